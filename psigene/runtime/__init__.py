@@ -1,0 +1,1 @@
+"""The scheduler that generated code runs on. It needs the standard library only."""

@@ -1,0 +1,112 @@
+"""The event queue: one heap of integers, each the key of an entry in some lane.
+
+A key packs time, priority, lane and serial number, most significant first. The order
+of events is therefore the order of integers, which is what a heap compares fastest.
+"""
+
+from collections.abc import Callable
+from heapq import heapify, heappop, heappush
+from typing import Any, Protocol
+
+SERIAL_BITS = 48
+SERIAL_MASK = (1 << SERIAL_BITS) - 1
+LANE_BITS = 32
+LANE_MASK = (1 << LANE_BITS) - 1
+PRIORITY_SHIFT = SERIAL_BITS + LANE_BITS
+TIME_SHIFT = PRIORITY_SHIFT + 4
+RANK_MASK = (1 << TIME_SHIFT - SERIAL_BITS) - 1
+
+NEVER = 1 << 96
+"""A time later than any event."""
+
+PRIORITIES = range(1, 11)
+DEFAULT_PRIORITY = 5
+
+
+def rank_of(priority: int, lane: int) -> int:
+    """The middle of a key, which orders the lanes within one instant."""
+    if priority not in PRIORITIES:
+        raise ValueError(
+            f"priority must be a whole number from 1 to 10, not {priority!r}"
+        )
+    return int(priority) << LANE_BITS | lane
+
+
+class Lane(Protocol):
+    """Entries of one kind, which a loop of their own runs."""
+
+    def drive(self, key: int) -> int:
+        """Run `key` and whatever of this lane follows it; return the next key, popped."""
+
+    def holds(self, key: int) -> bool:
+        """Whether the key is still in use, and not left behind by a cancellation."""
+
+    def cut(self) -> None:
+        """End the running entry after the present call; the rest of it stays due."""
+
+
+class Agenda:
+    __slots__ = ("_stale", "driver", "heap", "key", "lanes", "limit", "watch")
+
+    def __init__(self) -> None:
+        self.heap = [NEVER << TIME_SHIFT]  # so it is never empty
+        self.lanes: dict[int, Any] = {}  # by rank
+        self.key = 0  # of the running entry, or else of the present time
+        self.limit = 0  # `drain` stops here; any thread may lower it
+        self.driver: Lane | None = None
+        self.watch: Callable[[], None] | None = None  # called before each event
+        self._stale = 0
+
+    @property
+    def time(self) -> int:
+        return self.key >> TIME_SHIFT
+
+    def advance_to(self, time: int) -> None:
+        self.key = max(self.key, time << TIME_SHIFT)
+
+    def lane_of(self, key: int) -> Lane:
+        lane: Lane = self.lanes[key >> SERIAL_BITS & RANK_MASK]
+        return lane
+
+    def next_time(self) -> int:
+        heap = self.heap
+        while len(heap) > 1 and not self.lane_of(heap[0]).holds(heap[0]):
+            heappop(heap)
+        return heap[0] >> TIME_SHIFT
+
+    def push(self, key: int) -> None:
+        heappush(self.heap, key)
+        if key < self.key:
+            self.cut()
+
+    def cut(self) -> None:
+        """Make the running lane look at the queue again before its next call."""
+        if self.driver is not None:
+            self.driver.cut()
+
+    def note_stale_key(self) -> None:
+        """Count a key that was left behind, and sweep once they are the majority."""
+        self._stale += 1
+        heap = self.heap
+        if self._stale > 32 + len(heap) // 2:
+            end = NEVER << TIME_SHIFT
+            heap[:] = {
+                key for key in heap if key == end or self.lane_of(key).holds(key)
+            }
+            heapify(heap)
+            self._stale = 0
+
+    def drain(self) -> None:
+        """Run every entry whose key is below the limit."""
+        heap, lanes = self.heap, self.lanes
+        key = heappop(heap)
+        try:
+            while key < self.limit:
+                self.driver = lane = lanes[key >> SERIAL_BITS & RANK_MASK]
+                following = lane.drive(key)
+                if following is key and not lane.holds(key):
+                    following = heappop(heap)
+                key = following
+        finally:
+            self.driver = None
+        heappush(heap, key)

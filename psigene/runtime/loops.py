@@ -1,0 +1,63 @@
+"""The inner loop of a periodic computation, written out for its method.
+
+A loop that names the method and the interval runs about twice as fast as one that
+looks them up, because the interpreter then specialises both.
+"""
+
+import linecache
+from collections.abc import Callable
+from functools import cache
+from heapq import heappop, heappushpop
+from typing import Any
+
+from .agenda import SERIAL_MASK, TIME_SHIFT
+
+_DRIVE = """\
+def drive(lane, key):
+    agenda, find = lane.agenda, lane.by_serial.get
+    heap = agenda.heap
+    while key < agenda.limit:
+        batch = find(key & {SERIAL_MASK})
+        if batch is None or batch.key != key:
+            break
+        agenda.key = key
+        lane.running = batch
+        dt = batch.dt
+        interval = batch.interval
+        {read_time}
+        for obj in batch.objects:
+            lane.current = obj
+            {watch}
+            obj.{call}
+            if obj.{interval} != interval:
+                lane.retime(obj.{interval})
+        if batch.stride:
+            batch.key = key = key + batch.stride
+            key = heappushpop(heap, key)
+        else:
+            lane.settle()
+            key = heappop(heap)
+    return key
+"""
+
+
+@cache
+def driver_for(call: str, interval: str, watched: bool) -> Callable[[Any, int], int]:
+    source = _DRIVE.format(
+        SERIAL_MASK=SERIAL_MASK,
+        call=call,
+        interval=interval,
+        read_time=f"now = (key >> {TIME_SHIFT}) / 1e9" if "now" in call else "",
+        watch="agenda.watch()" if watched else "",
+    )
+    return define(source, {"heappop": heappop, "heappushpop": heappushpop})
+
+
+def define(source: str, names: dict[str, Any]) -> Callable[..., Any]:
+    """Make the function that `source` defines, and let tracebacks show its lines."""
+    filename = f"<psigene {hash(source):x}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+    defined: dict[str, Callable[..., Any]] = {}
+    exec(compile(source, filename, "exec"), names, defined)  # noqa: S102
+    (function,) = defined.values()
+    return function

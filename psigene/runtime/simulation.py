@@ -1,0 +1,311 @@
+"""The Simulation: the one object that users drive."""
+
+import difflib
+import math
+from collections.abc import Hashable, Iterator
+from datetime import datetime, timedelta
+from typing import Any, Literal, TypeVar, get_args
+
+from .active import Delivery, SimEvent
+from .agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
+from .nanoseconds import Duration, to_nanoseconds, to_period, to_seconds
+from .pacing import Clock, MonotonicClock
+from .periodic import Periodic
+from .roster import Member, Roster
+from .runner import Runner
+from .timers import Callback, Timer, Timers
+from .twins import linked, plan_of, twin_of, why_not_plain
+
+T = TypeVar("T")
+Backend = Literal["auto", "python"]
+
+
+class Simulation:
+    """Objects, a clock, and the events between them.
+
+    `speed` is simulated seconds per second of wall time, or None to run flat out.
+    `start` is the date and time of time 0. `post`, `stop`, `pause`, `resume` and `speed`
+    may be used from any thread; everything else belongs to the one that runs.
+    """
+
+    def __init__(
+        self,
+        speed: float | None = None,
+        backend: Backend = "auto",
+        seed: int = 0,
+        start: datetime | None = None,
+        *,
+        clock: Clock | None = None,
+    ) -> None:
+        if backend not in get_args(Backend):
+            raise ValueError(f"backend is one of {get_args(Backend)}, not {backend!r}")
+        if start is not None and not isinstance(start, datetime):
+            raise TypeError(f"start must be a datetime, not {start!r}")
+        self.backend = backend
+        self.seed = seed
+        self.start = start
+        self._empty(clock or MonotonicClock())
+        self.speed = speed
+
+    def _empty(self, clock: Clock) -> None:
+        self.agenda = Agenda()
+        self.periodic = Periodic(self.agenda)
+        self.roster = Roster(self)
+        self._timers = Timers(self.agenda)
+        self._runner = Runner(self.agenda, clock, self._prepare)
+        self._services: dict[type, Any] = {}
+        self._models: set[str] = set()
+        self._unchecked: list[Member] = []  # whose links are yet to be looked at
+        self._changed = False
+
+    # Objects
+
+    def add(self, obj: T, name: str | None = None) -> T:
+        """Let `obj` join, which starts its patterns, and return it."""
+        if obj is None or isinstance(obj, type):
+            raise TypeError(f"add() takes an object, such as Tank(), not {obj!r}")
+        plan = plan_of(type(obj))
+        if plan is None and (reason := why_not_plain(type(obj))):
+            raise TypeError(reason)
+        member = self.roster.enrol(obj, name)
+        self._note_change()
+        if plan is not None:
+            self._models.add(plan.model)
+            if plan.links:
+                self._unchecked.append(member)
+            try:
+                for method in plan.init:
+                    getattr(obj, method)()
+            except BaseException:
+                self.remove(obj)
+                raise
+        return obj
+
+    def create(self, cls: type[T], /, *args: Any, **values: Any) -> T:
+        """Make and add the twin of `cls`, for code that cannot import the twin."""
+        return self.add(twin_of(cls, self._models)(*args, **values))
+
+    def remove(self, obj: object) -> None:
+        """Take `obj` out. It gets no further periodic call and no further event."""
+        member = self._member(obj)
+        if hasattr(obj, "__dict__"):
+            self.periodic.discard(obj)
+        self.roster.strike(member)
+        self._note_change()
+
+    def name_of(self, obj: object) -> str:
+        """The name that `obj` was added under, or else one such as `Tank#3`."""
+        member = self._member(obj)
+        if member.name is None:
+            self.roster.name_everyone()
+        return member.name or ""
+
+    def service(self, cls: type[T]) -> T:
+        """The one instance of `cls` in this simulation, made as `cls()` on first use.
+
+        If it has a method `prepare`, that is called before the next event after any
+        add or remove, when links are complete.
+        """
+        if cls not in self._services:
+            self._services[cls] = service = cls()
+            self.roster.mark(service, cls.__name__)
+            self._note_change()
+        found: T = self._services[cls]
+        return found
+
+    def __getitem__(self, name: str) -> Any:
+        if member := self.roster.find_named(name):
+            return member.obj
+        close = difflib.get_close_matches(name, self.roster.named, n=1)
+        hint = f"; did you mean {close[0]!r}?" if close else ""
+        raise KeyError(f"no object is named {name!r}{hint}")
+
+    def __contains__(self, obj_or_name: object) -> bool:
+        if isinstance(obj_or_name, str):
+            return self.roster.find_named(obj_or_name) is not None
+        return self.roster.find(obj_or_name) is not None
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.roster)
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {len(self.roster)} objects at {self.now:g} s>"
+
+    def _member(self, obj: object) -> Member:
+        if member := self.roster.find(obj):
+            return member
+        raise ValueError(f"this {type(obj).__name__} is not in the simulation")
+
+    def _note_change(self) -> None:
+        self._changed = True
+        if self._runner.thread is not None and (self._services or self._unchecked):
+            self._runner.wake()
+
+    def _prepare(self) -> None:
+        while self._changed:
+            self._changed = False
+            try:
+                self._check_links()
+                for service in list(self._services.values()):
+                    if prepare := getattr(service, "prepare", None):
+                        prepare()
+            except BaseException:
+                self._changed = True
+                raise
+
+    def _check_links(self) -> None:
+        for member in self._unchecked:
+            plan = plan_of(type(member.obj))
+            for link in plan.links if plan else ():
+                for other in linked(getattr(member.obj, link, None)):
+                    if problem := self._why_unreachable(other):
+                        raise ValueError(f"{self.name_of(member.obj)}.{link} {problem}")
+        self._unchecked.clear()
+
+    def _why_unreachable(self, obj: object) -> str | None:
+        if self.roster.find(obj):
+            return None
+        kind, plan = type(obj), plan_of(type(obj))
+        if plan is None:
+            reason = why_not_plain(kind)
+            return reason and f"holds the wrong kind of {kind.__name__}: {reason}"
+        if not plan.required:
+            return None
+        return (
+            f"holds a {kind.__name__} that was never added to this simulation, "
+            "so its patterns would never run; pass it to sim.add()"
+        )
+
+    # Events
+
+    def at(
+        self, time: Duration, fn: Callback, priority: int = DEFAULT_PRIORITY
+    ) -> Timer:
+        """Call `fn()` at `time`."""
+        return self._timers.arm(self._moment(time, "the time"), fn, priority, 0)
+
+    def after(
+        self, delay: Duration, fn: Callback, priority: int = DEFAULT_PRIORITY
+    ) -> Timer:
+        """Call `fn()` once `delay` has passed."""
+        time = (self.agenda.key >> TIME_SHIFT) + to_nanoseconds(delay, "the delay")
+        return self._timers.arm(time, fn, priority, 0)
+
+    def every(
+        self, period: Duration, fn: Callback, priority: int = DEFAULT_PRIORITY
+    ) -> Timer:
+        """Call `fn()` after one period, and so on until it is cancelled."""
+        step = to_period(period, "the period")
+        return self._timers.arm(self.agenda.time + step, fn, priority, step)
+
+    def send(
+        self,
+        obj: object,
+        event_type: Hashable,
+        data: Any = None,
+        delay: Duration = 0,
+        *,
+        sender: object = None,
+    ) -> Timer:
+        """Send a SimEvent to the handlers of `obj`'s ActiveObject."""
+        self._member(obj)
+        time = self.agenda.time + to_nanoseconds(delay, "the delay")
+        event = SimEvent(sender, obj, to_seconds(time), event_type, data)
+        return Delivery(self._timers, event, time).timer
+
+    def post(self, fn: Callback) -> None:
+        """From any thread: call `fn()` between events, at once, even while paused."""
+        if not callable(fn):
+            raise TypeError(f"post() takes a function, not {fn!r}")
+        self._runner.inbox.append(fn)
+        self._runner.wake()
+
+    def _moment(self, time: Duration, what: str) -> int:
+        moment, present = to_nanoseconds(time, what), self.agenda.time
+        # Compared in seconds, in which `now` itself is never in the past.
+        if to_seconds(moment) < self.now and time != self.now:
+            raise ValueError(f"{what} is {time!r}, but it is {self.now!r} s already")
+        return max(moment, present)
+
+    # Running
+
+    @property
+    def now(self) -> float:
+        """Simulated seconds since the start."""
+        return (self.agenda.key >> TIME_SHIFT) / 1e9
+
+    @property
+    def date(self) -> datetime:
+        """The simulated date and time."""
+        if self.start is None:
+            raise ValueError("there is no date without Simulation(start=...)")
+        return self.start + timedelta(seconds=self.now)
+
+    def run(self, until: Duration | None = None) -> None:
+        """Run the events up to and including `until`, which is then the time.
+
+        Without `until`, run until `stop`; flat out, also until nothing is left to do.
+        """
+        endless = until is None or until == math.inf
+        self._runner.run(NEVER if endless else self._moment(until or 0, "until"))
+
+    def step(self) -> bool:
+        """Run the next instant, even while paused. False if nothing is left to do."""
+        return self._runner.run(None)
+
+    def stop(self) -> None:
+        """End the present `run` after the event in progress."""
+        self._runner.stopping = True
+        self._runner.wake()
+
+    def reset(self) -> None:
+        """Drop all objects, services and events, and set the time to 0."""
+        runner = self._runner
+        if runner.thread is not None:
+            raise RuntimeError("stop() the simulation before you reset it")
+        for member in self.roster.members:
+            self.roster.detach(member)
+        self._empty(runner.pacer.clock)
+        self.speed = runner.speed
+
+    def pause(self) -> None:
+        """Hold the time. `run` keeps waiting, and answers `post`."""
+        self._runner.paused = self._runner.needs_anchor = True
+        self._runner.wake()
+
+    def resume(self) -> None:
+        self._runner.paused = False
+        self._runner.wake()
+
+    @property
+    def paused(self) -> bool:
+        return self._runner.paused
+
+    @property
+    def speed(self) -> float | None:
+        return self._runner.speed
+
+    @speed.setter
+    def speed(self, speed: float | None) -> None:
+        if speed is not None and not 0 < speed < math.inf:
+            raise ValueError(
+                f"speed must be above zero, or None for flat out, but is {speed!r}"
+            )
+        if speed != self._runner.speed:
+            self._runner.speed, self._runner.needs_anchor = speed, True
+            self._runner.wake()
+
+    @property
+    def in_sync(self) -> bool:
+        """False from 10 ms behind the wall clock until the run has caught up."""
+        return self._runner.pacer.in_sync
+
+    @property
+    def lag(self) -> float:
+        """Seconds of wall time by which the latest event was late."""
+        return self._runner.pacer.lag
+
+    @property
+    def missed_deadlines(self) -> int:
+        """How many events started more than 3 simulated seconds late."""
+        return self._runner.pacer.missed_deadlines

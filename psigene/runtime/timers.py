@@ -1,0 +1,101 @@
+"""Callbacks: the lane behind `at`, `after`, `every` and `send`."""
+
+from collections.abc import Callable
+from heapq import heappop, heappush
+
+from .agenda import (
+    LANE_MASK,
+    PRIORITIES,
+    SERIAL_BITS,
+    SERIAL_MASK,
+    TIME_SHIFT,
+    Agenda,
+    rank_of,
+)
+from .nanoseconds import to_seconds
+from .roster import describe_callback
+
+Callback = Callable[[], object]
+
+# The last lane of each priority, so that callbacks follow periodic computations.
+_RANK_BITS = {p: rank_of(p, LANE_MASK) << SERIAL_BITS for p in PRIORITIES}
+
+
+class Timer:
+    """The handle of a scheduled callback."""
+
+    __slots__ = ("callback", "key", "stride", "timers")
+
+    timers: "Timers"
+    callback: Callback
+    key: int
+    stride: int  # what the key grows by after each call; 0 for a single call
+
+    def cancel(self) -> None:
+        """Prevent any further call. Cancelling twice, or too late, is harmless."""
+        if self.timers.pending.pop(self.key & SERIAL_MASK, None) is not None:
+            self.timers.agenda.note_stale_key()
+
+
+class Timers:
+    __slots__ = ("agenda", "pending", "serial")
+
+    def __init__(self, agenda: Agenda) -> None:
+        self.agenda = agenda
+        self.pending: dict[int, Timer] = {}  # by serial number
+        self.serial = 0
+        agenda.lanes.update({bits >> SERIAL_BITS: self for bits in _RANK_BITS.values()})
+
+    def arm(self, time: int, callback: Callback, priority: int, period: int) -> Timer:
+        rank = _RANK_BITS.get(priority) or rank_of(priority, LANE_MASK)
+        if not callable(callback):
+            raise TypeError(
+                f"the callback is {callback!r}, which cannot be called; "
+                "pass the function itself, without parentheses"
+            )
+        self.serial = serial = self.serial + 1
+        self.pending[serial] = timer = Timer()  # an __init__ would cost a fifth more
+        timer.timers = self
+        timer.callback = callback
+        timer.stride = period << TIME_SHIFT
+        timer.key = key = time << TIME_SHIFT | rank | serial
+        self.agenda.push(key)
+        return timer
+
+    def call_again(self, timer: Timer, priority: int) -> None:
+        """Queue a timer that has just fired for this instant, keeping its turn."""
+        serial = timer.key & SERIAL_MASK
+        timer.key = self.agenda.time << TIME_SHIFT | _RANK_BITS[priority] | serial
+        self.pending[serial] = timer
+        heappush(self.agenda.heap, timer.key)
+
+    def holds(self, key: int) -> bool:
+        timer = self.pending.get(key & SERIAL_MASK)
+        return timer is not None and timer.key == key
+
+    def cut(self) -> None:
+        """Nothing to do: each entry is a single call."""
+
+    def drive(self, key: int) -> int:
+        agenda, pending = self.agenda, self.pending
+        heap, watch = agenda.heap, agenda.watch
+        while key < agenda.limit:
+            timer = pending.get(serial := key & SERIAL_MASK)
+            if timer is None or timer.key != key:
+                break
+            agenda.key = key
+            if timer.stride:
+                timer.key = key + timer.stride
+                heappush(heap, timer.key)
+            else:
+                del pending[serial]
+            if watch:
+                watch()
+            try:
+                timer.callback()
+            except Exception as error:
+                who = describe_callback(timer.callback)
+                error.add_note(f"in {who} at t = {to_seconds(agenda.time):.15g} s")
+                raise
+            key = heappop(heap)
+        return key
