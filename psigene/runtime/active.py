@@ -10,7 +10,7 @@ from .batches import SUSPENDED
 from .nanoseconds import to_seconds
 from .pacing import DEADLINE_MARGIN
 from .periodic import Computation
-from .roster import describe, find_member, member_of, simulation_of
+from .roster import Member, describe, member_of, simulation_of
 from .timers import Timer, Timers
 
 Handler = Callable[["SimEvent"], object]
@@ -130,7 +130,10 @@ def _extras(obj: object) -> dict[Any, Any]:
 class Delivery:
     """Hands one event to its receiver's handlers, each at its own priority."""
 
-    def __init__(self, timers: Timers, event: SimEvent, time: int) -> None:
+    def __init__(
+        self, timers: Timers, member: Member, event: SimEvent, time: int
+    ) -> None:
+        self._member = member
         self._event = event
         self._waiting: _Handlers | None = None
         self._priority = PRIORITIES[0]  # handlers may still come, of any priority
@@ -143,7 +146,7 @@ class Delivery:
         if self._waiting is None:
             self._waiting = self._handlers()
         waiting = self._waiting
-        if not waiting or not find_member(self._event.receiver):
+        if not waiting or self._member.obj is None:
             return
         handler = waiting.pop(0)[1] if waiting[0][0] <= self._priority else None
         if waiting:  # queued first, so that a handler that raises skips nobody
@@ -157,6 +160,5 @@ class Delivery:
         return f"the {event.event_type!r} handler of {describe(event.receiver)}"
 
     def _handlers(self) -> _Handlers:
-        member = find_member(self._event.receiver)
-        extras = member.extras if member and member.extras else {}
+        extras = self._member.extras or {}
         return list(extras.get((SimEvent, self._event.event_type), ()))

@@ -6,6 +6,7 @@ with one entry per object would do.
 """
 
 from bisect import bisect_left, bisect_right
+from contextlib import suppress
 from heapq import heappush
 from itertools import groupby
 from operator import attrgetter
@@ -100,6 +101,8 @@ class PeriodicLane:
         except BaseException as error:
             who = f"{describe(self.current)}.{self.call.partition('(')[0]}"
             error.add_note(f"in {who} at t = {to_seconds(self.agenda.time):.15g} s")
+            with suppress(Exception):  # the interval may be what is wrong
+                self.retime(attrgetter(self.interval)(self.current))
             self.cut()
             self.settle()
             raise

@@ -2,8 +2,24 @@
 
 # The wrappers of the `signal` module cost more than a whole short run.
 import _signal  # type: ignore[import-not-found,unused-ignore]
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from types import CodeType
+
+
+def in_signal_handler(outermost: CodeType) -> bool:
+    """Whether a signal handler is among the callers, looking as far as `outermost`.
+
+    A handler is known by its last argument, which is the frame that it interrupted.
+    """
+    frame = sys._getframe(1)
+    while frame.f_code is not outermost and (caller := frame.f_back):
+        for value in frame.f_locals.values():
+            if (value[-1] if type(value) is tuple and value else value) is caller:
+                return True
+        frame = caller
+    return False
 
 
 class DeferredInterrupt:

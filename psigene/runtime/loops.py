@@ -11,6 +11,7 @@ from heapq import heappop, heappushpop
 from typing import Any
 
 from .agenda import SERIAL_MASK, TIME_SHIFT
+from .nanoseconds import SECOND
 
 _DRIVE = """\
 def drive(lane, key):
@@ -47,7 +48,7 @@ def driver_for(call: str, interval: str, watched: bool) -> Callable[[Any, int], 
         SERIAL_MASK=SERIAL_MASK,
         call=call,
         interval=interval,
-        read_time=f"now = (key >> {TIME_SHIFT}) / 1e9" if "now" in call else "",
+        read_time=f"now = (key >> {TIME_SHIFT}) / {SECOND}" if "now" in call else "",
         watch="agenda.watch()" if watched else "",
     )
     return define(source, {"heappop": heappop, "heappushpop": heappushpop})

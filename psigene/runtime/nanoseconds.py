@@ -1,16 +1,23 @@
 """Time inside the scheduler: whole nanoseconds, so that periods never drift."""
 
 from datetime import timedelta
+from fractions import Fraction
 
 Duration = float | timedelta
+
+SECOND = 1_000_000_000
+
+_FINE = 1e6  # seconds up to which a float resolves a nanosecond, with room to spare
 
 
 def to_nanoseconds(duration: Duration, what: str) -> int:
     """Convert a duration of zero or more; `what` names it if it is refused."""
     seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
     try:
-        if 0 <= seconds < 1e18:
+        if 0.0 <= seconds < _FINE:
             return round(float(seconds) * 1e9)
+        if _FINE <= seconds < 1e18:  # take the digits as they were written
+            return round(Fraction(repr(float(seconds))) * SECOND)
     except TypeError:
         raise TypeError(
             f"{what} must be seconds or a timedelta, not {duration!r}"
@@ -26,4 +33,4 @@ def to_period(duration: Duration, what: str) -> int:
 
 
 def to_seconds(nanoseconds: int) -> float:
-    return nanoseconds / 1e9
+    return nanoseconds / SECOND

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from threading import Lock, get_ident
 
 from .agenda import NEVER, TIME_SHIFT, Agenda
-from .interrupts import DeferredInterrupt
+from .interrupts import DeferredInterrupt, in_signal_handler
 from .nanoseconds import to_seconds
 from .pacing import Bell, Clock, Pacer
 from .roster import describe_callback
@@ -25,6 +25,7 @@ class Runner:
         self.stopping = False
         self.needs_anchor = False
         self.thread: int | None = None  # the one that is running
+        self._stepping = False
         self._prepare = prepare
         self._bell = Bell()
         self._busy = Lock()
@@ -32,11 +33,16 @@ class Runner:
 
     def wake(self) -> None:
         """From any thread: have the loop look at its requests before the next event."""
-        if self.thread == get_ident():
-            self.agenda.limit = 0
-            self.agenda.cut()
-        elif self.thread is not None:
+        if self.thread is not None:
             self._ring()
+        # Only an event may cut its batch; a signal could come in the midst of a change.
+        if self.thread == get_ident() and not in_signal_handler(Runner.run.__code__):
+            self.agenda.cut()
+
+    def break_off(self) -> None:
+        """From an event: return to the loop before the next one."""
+        self.agenda.limit = 0
+        self.agenda.cut()
 
     def run(self, end: int | None) -> bool:
         """Run up to and including `end`, or with None the next instant, paused or not.
@@ -50,14 +56,10 @@ class Runner:
             )
         try:
             self.stopping, self.needs_anchor = False, True
+            self._stepping = end is None
             self.thread = get_ident()
-            self.agenda.watch = None
             with self._interrupt:
-                self._attend()
-                last = self.agenda.next_time() if end is None else end
-                if end is not None or last < NEVER:
-                    self._loop(last, heed_pause=end is not None)
-            return last < NEVER
+                return self._loop(end)
         finally:
             self.thread = None
             self._busy.release()
@@ -66,46 +68,54 @@ class Runner:
         self.agenda.limit = 0
         self._bell.put(None)
 
-    def _loop(self, end: int, heed_pause: bool) -> None:
+    def _loop(self, end: int | None) -> bool:
         agenda = self.agenda
         while True:
-            self._hush()
-            agenda.limit = min(end + 1, NEVER) << TIME_SHIFT
             self._attend()
+            # Until a step has begun, a post may change which instant is next.
+            due = agenda.next_time()
+            last = due if end is None else end
+            # A request made before these two lines is seen below; a later one undoes them.
+            self._hush()
+            agenda.limit = min(last + 1, NEVER) << TIME_SHIFT
+            if self.inbox:
+                self._bell.put(None)
             if self.stopping or self._interrupt.pending:
-                return
-            if agenda.limit == 0:  # another request came meanwhile
-                continue
-            if self.paused and heed_pause:
+                return end is not None
+            if end is None and due == NEVER:
+                return False
+            if self.paused and not self._stepping:
                 self.needs_anchor = True
                 self.pacer.clock.wait_until(math.inf, self._bell)
-            elif self._advance(end):
-                return
+            elif not self._await(min(due, last)):
+                agenda.advance_to(min(self.pacer.present(), due, last))
+            elif due <= last and due < NEVER:
+                end = last
+                self._drain(due, last)
+            elif last < NEVER:
+                agenda.advance_to(last)
+                return True
+            elif not self.inbox:
+                return True
 
-    def _advance(self, end: int) -> bool:
-        """Run some events, waiting for them if paced; True once `end` is reached."""
-        agenda, due = self.agenda, self.agenda.next_time()
+    def _await(self, time: int) -> bool:
+        """Wait, if paced, until `time` is due; False if a request came first."""
         if self.needs_anchor:
-            self._anchor()
-        if agenda.watch:
-            if not self.pacer.wait_for(min(due, end), self._bell):
-                agenda.advance_to(min(self.pacer.present(), due, end))
-                return False
-            agenda.limit = min(agenda.limit, due + 1 << TIME_SHIFT)
-        if due <= end and due < NEVER:
-            agenda.drain()
-            if agenda.watch and self.inbox and not self.needs_anchor:
-                agenda.advance_to(min(self.pacer.present(), agenda.next_time(), end))
-            return False
-        if end < NEVER:
-            agenda.advance_to(end)
-        return True
+            self.needs_anchor = False
+            speed = None if self._stepping and self.paused else self.speed
+            self.agenda.watch = None if speed is None else self.pacer.watch
+            self.pacer.anchor(speed or 1.0)
+        return not self.agenda.watch or self.pacer.wait_for(time, self._bell)
 
-    def _anchor(self) -> None:
-        self.needs_anchor = False
-        speed = self.speed
-        self.agenda.watch = None if speed is None else self.pacer.watch
-        self.pacer.anchor(speed or 1.0)
+    def _drain(self, due: int, last: int) -> None:
+        agenda = self.agenda
+        if self.inbox:  # posts and events take turns, so that neither starves
+            agenda.limit = min(agenda.limit, agenda.heap[0] + 1)
+        elif agenda.watch:
+            agenda.limit = min(agenda.limit, (due + 1) << TIME_SHIFT)
+        agenda.drain()
+        if agenda.watch and self.inbox and not self.needs_anchor:
+            agenda.advance_to(min(self.pacer.present(), agenda.next_time(), last))
 
     def _hush(self) -> None:
         while not self._bell.empty():

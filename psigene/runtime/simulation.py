@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 from .active import Delivery, SimEvent
 from .agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
-from .nanoseconds import Duration, to_nanoseconds, to_period, to_seconds
+from .nanoseconds import SECOND, Duration, to_nanoseconds, to_period, to_seconds
 from .pacing import Clock, MonotonicClock
 from .periodic import Periodic
 from .roster import Member, Roster
@@ -57,6 +57,7 @@ class Simulation:
         self._models: set[str] = set()
         self._unchecked: list[Member] = []  # whose links are yet to be looked at
         self._changed = False
+        self._reached = 0.0  # `until` as it was given, while the time rests there
 
     # Objects
 
@@ -68,11 +69,11 @@ class Simulation:
         if plan is None and (reason := why_not_plain(type(obj))):
             raise TypeError(reason)
         member = self.roster.enrol(obj, name)
+        if plan is not None and plan.links:
+            self._unchecked.append(member)
         self._note_change()
         if plan is not None:
             self._models.add(plan.model)
-            if plan.links:
-                self._unchecked.append(member)
             try:
                 for method in plan.init:
                     getattr(obj, method)()
@@ -139,7 +140,7 @@ class Simulation:
     def _note_change(self) -> None:
         self._changed = True
         if self._runner.thread is not None and (self._services or self._unchecked):
-            self._runner.wake()
+            self._runner.break_off()
 
     def _prepare(self) -> None:
         while self._changed:
@@ -208,10 +209,10 @@ class Simulation:
         sender: object = None,
     ) -> Timer:
         """Send a SimEvent to the handlers of `obj`'s ActiveObject."""
-        self._member(obj)
+        member = self._member(obj)
         time = self.agenda.time + to_nanoseconds(delay, "the delay")
         event = SimEvent(sender, obj, to_seconds(time), event_type, data)
-        return Delivery(self._timers, event, time).timer
+        return Delivery(self._timers, member, event, time).timer
 
     def post(self, fn: Callback) -> None:
         """From any thread: call `fn()` between events, at once, even while paused."""
@@ -223,7 +224,9 @@ class Simulation:
     def _moment(self, time: Duration, what: str) -> int:
         moment, present = to_nanoseconds(time, what), self.agenda.time
         # Compared in seconds, in which `now` itself is never in the past.
-        if to_seconds(moment) < self.now and time != self.now:
+        if time == self.now:
+            return present
+        if to_seconds(moment) < to_seconds(present):
             raise ValueError(f"{what} is {time!r}, but it is {self.now!r} s already")
         return max(moment, present)
 
@@ -232,7 +235,7 @@ class Simulation:
     @property
     def now(self) -> float:
         """Simulated seconds since the start."""
-        return (self.agenda.key >> TIME_SHIFT) / 1e9
+        return self._reached or (self.agenda.key >> TIME_SHIFT) / SECOND
 
     @property
     def date(self) -> datetime:
@@ -247,10 +250,15 @@ class Simulation:
         Without `until`, run until `stop`; flat out, also until nothing is left to do.
         """
         endless = until is None or until == math.inf
-        self._runner.run(NEVER if endless else self._moment(until or 0, "until"))
+        end = NEVER if endless else self._moment(until or 0, "until")
+        self._reached = 0.0
+        self._runner.run(end)
+        if isinstance(until, float) and self.agenda.time == end:
+            self._reached = float(until)  # it may lie between two nanoseconds
 
     def step(self) -> bool:
         """Run the next instant, even while paused. False if nothing is left to do."""
+        self._reached = 0.0
         return self._runner.run(None)
 
     def stop(self) -> None:
@@ -263,7 +271,8 @@ class Simulation:
         runner = self._runner
         if runner.thread is not None:
             raise RuntimeError("stop() the simulation before you reset it")
-        for member in self.roster.members:
+        services = map(self._member, self._services.values())
+        for member in (*self.roster.members, *services):
             self.roster.detach(member)
         self._empty(runner.pacer.clock)
         self.speed = runner.speed

@@ -24,10 +24,11 @@ _RANK_BITS = {p: rank_of(p, LANE_MASK) << SERIAL_BITS for p in PRIORITIES}
 class Timer:
     """The handle of a scheduled callback."""
 
-    __slots__ = ("callback", "key", "stride", "timers")
+    __slots__ = ("begun", "callback", "key", "stride", "timers")
 
     timers: "Timers"
     callback: Callback
+    begun: bool  # a further call is part of the same event, which is late only once
     key: int
     stride: int  # what the key grows by after each call; 0 for a single call
 
@@ -57,6 +58,7 @@ class Timers:
         self.pending[serial] = timer = Timer()  # an __init__ would cost a fifth more
         timer.timers = self
         timer.callback = callback
+        timer.begun = False
         timer.stride = period << TIME_SHIFT
         timer.key = key = time << TIME_SHIFT | rank | serial
         self.agenda.push(key)
@@ -66,6 +68,7 @@ class Timers:
         """Queue a timer that has just fired for this instant, keeping its turn."""
         serial = timer.key & SERIAL_MASK
         timer.key = self.agenda.time << TIME_SHIFT | _RANK_BITS[priority] | serial
+        timer.begun = True
         self.pending[serial] = timer
         heappush(self.agenda.heap, timer.key)
 
@@ -89,7 +92,7 @@ class Timers:
                 heappush(heap, timer.key)
             else:
                 del pending[serial]
-            if watch:
+            if watch and not timer.begun:
                 watch()
             try:
                 timer.callback()
