@@ -74,11 +74,6 @@ class Agenda:
             heappop(heap)
         return heap[0] >> TIME_SHIFT
 
-    def push(self, key: int) -> None:
-        heappush(self.heap, key)
-        if key < self.key:
-            self.cut()
-
     def cut(self) -> None:
         """Make the running lane look at the queue again before its next call."""
         if self.driver is not None:

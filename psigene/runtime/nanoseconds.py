@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from fractions import Fraction
+from math import floor
 
 Duration = float | timedelta
 
@@ -12,17 +13,22 @@ _FINE = 1e6  # seconds up to which a float resolves a nanosecond, with room to s
 
 def to_nanoseconds(duration: Duration, what: str) -> int:
     """Convert a duration of zero or more; `what` names it if it is refused."""
+    if type(duration) is float and duration >= 0.0 and duration < _FINE:
+        return floor(duration * 1e9 + 0.5)
     seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
     try:
-        if 0.0 <= seconds < _FINE:
-            return round(float(seconds) * 1e9)
-        if _FINE <= seconds < 1e18:  # take the digits as they were written
-            return round(Fraction(repr(float(seconds))) * SECOND)
+        valid = 0 <= seconds < 1e18
     except TypeError:
         raise TypeError(
             f"{what} must be seconds or a timedelta, not {duration!r}"
         ) from None
-    raise ValueError(f"{what} must be finite and not negative, but is {duration!r}")
+    if not valid:
+        raise ValueError(f"{what} must be finite and not negative, but is {duration!r}")
+    if type(seconds) is int:
+        return seconds * SECOND
+    if (seconds := float(seconds)) < _FINE:
+        return to_nanoseconds(seconds, what)
+    return round(Fraction(repr(seconds)) * SECOND)  # the digits as they were written
 
 
 def to_period(duration: Duration, what: str) -> int:

@@ -19,6 +19,9 @@ SYNC_TOLERANCE = 0.010
 Bell = SimpleQueue[None]
 """Rung with `put`, which is safe in any thread and in a signal handler."""
 
+HEAD_START = 100e-6
+"""Seconds before an event at which the loop sets out for it. `watch` waits the rest."""
+
 _log = logging.getLogger("psigene")
 
 
@@ -35,7 +38,7 @@ class Clock(Protocol):
 class MonotonicClock:
     """Sleeps until just before the moment and spins for the rest: sleep overshoots."""
 
-    _SPIN = 250e-6
+    _SPIN = 180e-6
     _LONGEST_SLEEP = 0.5  # on Windows, Ctrl-C cannot end a wait for a lock
 
     now = staticmethod(time.perf_counter)
@@ -62,6 +65,7 @@ class Pacer:
         self._speed = 1.0
         self._wall_origin = 0.0
         self._origin = 0
+        self._silence = Bell()
 
     def anchor(self, speed: float) -> None:
         """Declare the present simulated time to be the present moment."""
@@ -75,18 +79,22 @@ class Pacer:
         elapsed = self.clock.now() - self._wall_origin
         return self._origin + int(elapsed * self._speed * 1e9)
 
-    def wait_for(self, time: int, bell: Bell) -> bool:
-        """Wait until `time` is due; False if the bell rang first."""
+    def wait_for(self, time: int, bell: Bell, early: float) -> bool:
+        """Wait until `early` seconds before `time`; False if the bell rang first."""
         moment = self._moment_of(time) if time < NEVER else math.inf
         if self.clock.now() >= moment:
             return True
         self._catch_up()
+        moment -= early
         self.clock.wait_until(moment, bell)
         return bell.empty() and self.clock.now() >= moment
 
     def watch(self) -> None:
-        """Note how late the event is that starts now."""
-        self.lag = lag = self.clock.now() - self._moment_of(self._agenda.time)
+        """Hold back the event that starts now if it is early; note it if it is late."""
+        moment = self._moment_of(self._agenda.time)
+        self.lag = lag = max(self.clock.now() - moment, 0.0)
+        if not lag:
+            return self.clock.wait_until(moment, self._silence)
         if lag * self._speed > DEADLINE_MARGIN:
             self.missed_deadlines += 1
         if lag > SYNC_TOLERANCE and self.in_sync:

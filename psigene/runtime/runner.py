@@ -8,7 +8,7 @@ from threading import Lock, get_ident
 from .agenda import NEVER, TIME_SHIFT, Agenda
 from .interrupts import DeferredInterrupt, in_signal_handler
 from .nanoseconds import to_seconds
-from .pacing import Bell, Clock, Pacer
+from .pacing import HEAD_START, Bell, Clock, Pacer
 from .roster import describe_callback
 from .timers import Callback
 
@@ -87,7 +87,7 @@ class Runner:
             if self.paused and not self._stepping:
                 self.needs_anchor = True
                 self.pacer.clock.wait_until(math.inf, self._bell)
-            elif not self._await(min(due, last)):
+            elif not self._await(due, last):
                 agenda.advance_to(min(self.pacer.present(), due, last))
             elif due <= last and due < NEVER:
                 end = last
@@ -98,14 +98,17 @@ class Runner:
             elif not self.inbox:
                 return True
 
-    def _await(self, time: int) -> bool:
-        """Wait, if paced, until `time` is due; False if a request came first."""
+    def _await(self, due: int, last: int) -> bool:
+        """Wait, if paced, for the next event or the end; False if a request came first."""
         if self.needs_anchor:
             self.needs_anchor = False
             speed = None if self._stepping and self.paused else self.speed
             self.agenda.watch = None if speed is None else self.pacer.watch
             self.pacer.anchor(speed or 1.0)
-        return not self.agenda.watch or self.pacer.wait_for(time, self._bell)
+        if not self.agenda.watch:
+            return True
+        early = HEAD_START if due <= last else 0.0
+        return self.pacer.wait_for(min(due, last), self._bell, early)
 
     def _drain(self, due: int, last: int) -> None:
         agenda = self.agenda

@@ -34,7 +34,7 @@ class Timer:
 
     def cancel(self) -> None:
         """Prevent any further call. Cancelling twice, or too late, is harmless."""
-        if self.timers.pending.pop(self.key & SERIAL_MASK, None) is not None:
+        if self.timers.pending.pop(self.key, None) is not None:
             self.timers.agenda.note_stale_key()
 
 
@@ -43,7 +43,7 @@ class Timers:
 
     def __init__(self, agenda: Agenda) -> None:
         self.agenda = agenda
-        self.pending: dict[int, Timer] = {}  # by serial number
+        self.pending: dict[int, Timer] = {}  # by key
         self.serial = 0
         agenda.lanes.update({bits >> SERIAL_BITS: self for bits in _RANK_BITS.values()})
 
@@ -55,13 +55,17 @@ class Timers:
                 "pass the function itself, without parentheses"
             )
         self.serial = serial = self.serial + 1
-        self.pending[serial] = timer = Timer()  # an __init__ would cost a fifth more
+        key = (time << TIME_SHIFT) + rank + serial
+        self.pending[key] = timer = Timer()  # an __init__ would cost a fifth more
         timer.timers = self
         timer.callback = callback
         timer.begun = False
-        timer.stride = period << TIME_SHIFT
-        timer.key = key = time << TIME_SHIFT | rank | serial
-        self.agenda.push(key)
+        timer.stride = period and period << TIME_SHIFT
+        timer.key = key
+        agenda = self.agenda
+        heappush(agenda.heap, key)
+        if key < agenda.key:  # it goes before the rest of a running batch
+            agenda.cut()
         return timer
 
     def call_again(self, timer: Timer, priority: int) -> None:
@@ -69,12 +73,11 @@ class Timers:
         serial = timer.key & SERIAL_MASK
         timer.key = self.agenda.time << TIME_SHIFT | _RANK_BITS[priority] | serial
         timer.begun = True
-        self.pending[serial] = timer
+        self.pending[timer.key] = timer
         heappush(self.agenda.heap, timer.key)
 
     def holds(self, key: int) -> bool:
-        timer = self.pending.get(key & SERIAL_MASK)
-        return timer is not None and timer.key == key
+        return key in self.pending
 
     def cut(self) -> None:
         """Nothing to do: each entry is a single call."""
@@ -82,23 +85,22 @@ class Timers:
     def drive(self, key: int) -> int:
         agenda, pending = self.agenda, self.pending
         heap, watch = agenda.heap, agenda.watch
-        while key < agenda.limit:
-            timer = pending.get(serial := key & SERIAL_MASK)
-            if timer is None or timer.key != key:
-                break
+        while True:  # Python 3.11 does not specialise a loop that has a condition
+            timer = pending.pop(key, None) if key < agenda.limit else None
+            if timer is None:
+                return key
             agenda.key = key
             if timer.stride:
-                timer.key = key + timer.stride
-                heappush(heap, timer.key)
-            else:
-                del pending[serial]
+                timer.key = key = key + timer.stride
+                pending[key] = timer
+                heappush(heap, key)
             if watch and not timer.begun:
                 watch()
             try:
-                timer.callback()
+                callback = timer.callback  # faster than calling it as a method
+                callback()
             except Exception as error:
                 who = describe_callback(timer.callback)
                 error.add_note(f"in {who} at t = {to_seconds(agenda.time):.15g} s")
                 raise
             key = heappop(heap)
-        return key
