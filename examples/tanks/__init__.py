@@ -1,0 +1,1 @@
+"""A leaking tank: the smallest use of psigene."""

@@ -1,0 +1,7 @@
+from generated.plant import Tank
+from psigene import Simulation
+
+sim = Simulation()
+tank = sim.add(Tank(level=3.0))
+sim.every(600, lambda: print(f"{sim.now / 60:3.0f} min  {tank.level:.3f} m"))
+sim.run(until=3600)

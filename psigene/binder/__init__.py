@@ -1,0 +1,1 @@
+"""Records and the user's classes to one checked model."""

@@ -1,0 +1,41 @@
+"""Durations as people write them: `500 ms`, `30 s`, `1 h 30 min`."""
+
+import re
+from fractions import Fraction
+
+UNITS: dict[str, Fraction | int] = {
+    "ms": Fraction(1, 1000),
+    "s": 1,
+    "min": 60,
+    "h": 3600,
+    "d": 86400,
+}
+UNITS_HELP = "give a unit: ms, s, min, h or d, as in `30 s`"
+
+_NUMBER = r"(?:\d{1,18}(?:\.\d{0,18})?|\.\d{1,18})(?:[eE][-+]?\d{1,2})?"
+_TERM = re.compile(rf"({_NUMBER})\s*([^\W\d_]+)\s*")
+_LOOKALIKE = re.compile(
+    r"[-+]?\s*\.?\d[\d.,_]*(?:[eE][-+]?\d+)?\s*(?:[^\W\d_][\w\s.]*)?"
+)
+
+
+def looks_like_duration(text: str) -> bool:
+    """Whether `text` is a number, with or without a word after it."""
+    return bool(_LOOKALIKE.fullmatch(text)) and not re.search(r"\b(if|or|and)\b", text)
+
+
+def parse_duration(text: str) -> float:
+    """The seconds that `text` stands for. Raises ValueError with the cause."""
+    text = text.strip()
+    if text.startswith("-"):
+        raise ValueError(f"a duration cannot be negative, but this is `{text}`")
+    if re.fullmatch(_NUMBER, text):
+        raise ValueError(f"the duration `{text}` has no unit")
+    if not text or _TERM.sub("", text):
+        raise ValueError(f"`{text}` is not a duration")
+    seconds = Fraction(0)
+    for number, unit in _TERM.findall(text):
+        if unit not in UNITS:
+            raise ValueError(f"`{unit}` is not a unit of time")
+        seconds += Fraction(number) * UNITS[unit]
+    return float(seconds)

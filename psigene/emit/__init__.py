@@ -1,0 +1,1 @@
+"""The model to Python, through Jinja and black, and Python to files."""

@@ -1,0 +1,19 @@
+"""PEdit text to records of patterns and bindings, with source positions."""
+
+from .bindings import parse_bindings, read_bindings
+from .descriptions import parse_pattern
+from .records import Assignment, Bind, BindingFile, Kind, Pattern, Role, Row, Text
+
+__all__ = [
+    "Assignment",
+    "Bind",
+    "BindingFile",
+    "Kind",
+    "Pattern",
+    "Role",
+    "Row",
+    "Text",
+    "parse_bindings",
+    "parse_pattern",
+    "read_bindings",
+]

@@ -1,0 +1,29 @@
+"""For the tests of patterns and bindings."""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from .binder.importing import ProjectImporter
+from .diagnostics import Mistake, Report
+from .generator import generate
+from .project import Project
+
+__all__ = ["Mistake", "generate_and_import"]
+
+
+def generate_and_import(binding_file: str | os.PathLike[str]) -> ModuleType:
+    """Generate the module of a binding file, and import it.
+
+    Raises Mistake, whose text is what `psigene generate` would print.
+    """
+    __tracebackhide__ = True  # pytest then shows the mistake, not psigene's insides
+    path = Path(binding_file)
+    project = Project.around(path)
+    (output,) = generate([path], Report())
+    ProjectImporter(project.import_paths).activate()
+    name = project.module_name(output.path)
+    sys.modules.pop(name, None)
+    return importlib.import_module(name)

@@ -1,0 +1,76 @@
+import sys
+import textwrap
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from psigene.cli import main
+from psigene.testing import generate_and_import
+
+CHECKOUT = Path(__file__).parents[1]
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class Folder:
+    """A user's project, and the ways in which a user works in it."""
+
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), "utf-8")
+        return path
+
+    def read(self, name):
+        return (self.root / name).read_text("utf-8")
+
+    def psigene(self, *arguments):
+        """Run the command here, in this process."""
+        out, err = StringIO(), StringIO()
+        with chdir(self.root), redirect_stdout(out), redirect_stderr(err):
+            status = main([str(each) for each in arguments])
+        return Outcome(status, out.getvalue(), err.getvalue())
+
+    def load(self, classes, bindings):
+        """Write model.py and app.bind, and return the generated module."""
+        return generate_and_import(self._write_model(classes, bindings))
+
+    def refusal(self, classes, bindings):
+        """Write model.py and app.bind, and return why they are refused."""
+        outcome = self.psigene("generate", self._write_model(classes, bindings).name)
+        assert outcome.status == 1, outcome
+        return outcome.err
+
+    def _write_model(self, classes, bindings):
+        self.write("model.py", classes)
+        return self.write("app.bind", "Classes model\n" + textwrap.dedent(bindings))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty project. What is imported from it is forgotten afterwards."""
+    modules, search_path = dict(sys.modules), list(sys.path)
+    yield Folder(tmp_path)
+    for name, module in list(sys.modules.items()):
+        if str(tmp_path) in str(getattr(module, "__dict__", {}).get("__spec__")):
+            del sys.modules[name]
+    sys.modules.update(modules)
+    sys.path[:] = search_path
+
+
+@pytest.fixture
+def shared():
+    """Other people's reference data, which is kept beside the checkout."""
+    path = CHECKOUT.parent / "shared"
+    if not path.is_dir():
+        pytest.skip("the reference data is not in ../shared")
+    return path
