@@ -1,8 +1,7 @@
 import math
 
-import pytest
-
 import psigene
+import pytest
 
 
 @pytest.fixture(params=["python"])

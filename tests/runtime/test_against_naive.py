@@ -3,9 +3,8 @@
 import random
 from functools import partial
 
-import pytest
-
 import psigene
+import pytest
 from psigene.runtime import batches
 
 COMPUTATIONS = [

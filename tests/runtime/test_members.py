@@ -1,9 +1,8 @@
 import copy
 from dataclasses import dataclass
 
-import pytest
-
 import psigene
+import pytest
 from psigene import active_object
 
 

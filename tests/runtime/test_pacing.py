@@ -5,9 +5,8 @@ import sys
 import threading
 import time
 
-import pytest
-
 import psigene
+import pytest
 
 
 @pytest.fixture

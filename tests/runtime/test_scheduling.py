@@ -3,9 +3,8 @@ import tracemalloc
 from datetime import datetime, timedelta
 from functools import partial
 
-import pytest
-
 import psigene
+import pytest
 
 
 def test_a_tenth_of_a_second_never_drifts_and_ties_with_three_tenths(sim, ticker):

@@ -1,0 +1,1 @@
+"""psigene beside SimPy: run `python -m benchmarks`."""

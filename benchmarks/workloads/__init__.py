@@ -1,0 +1,1 @@
+"""One module a workload, each with `measure(quick) -> Iterator[Figure]`."""
