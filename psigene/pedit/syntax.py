@@ -1,12 +1,14 @@
 """Running the grammar, and putting what it rejects into a user's words."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token
 from lark.exceptions import UnexpectedCharacters, UnexpectedToken
+from lark.lark import PostLex
 
 from ..diagnostics import Mistake, Place, Report, Reported, Source, closest, suggest
 from .records import Assignment, Bind, Row, Text
@@ -24,10 +26,20 @@ _TERMINALS_IN_WORDS = {
 _RARELY_MEANT = {"SigleMethod", ":", "->", "in", "at", "as"}
 
 
+class _WholeWords(PostLex):
+    """Always looks for a name, or `uses` would be read as `use` and `s`."""
+
+    always_accept = ("NAME",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return stream
+
+
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("pedit.lark").read_text("utf-8")
-    return Lark(grammar, parser="lalr", start=["description", "bindings"])
+    starts = ["description", "bindings"]
+    return Lark(grammar, parser="lalr", start=starts, postlex=_WholeWords())
 
 
 def keywords() -> dict[str, str]:
