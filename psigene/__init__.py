@@ -1,7 +1,7 @@
 """Bind patterns to your own classes, generate Python, and run it as a simulation."""
 
 from .runtime.active import ActiveObject, SimEvent, active_object
-from .runtime.nanoseconds import Duration
+from .runtime.nanoseconds import Duration, seconds
 from .runtime.pacing import Clock
 from .runtime.periodic import Computation
 from .runtime.roster import name_of, simulation_of
@@ -19,6 +19,7 @@ __all__ = [
     "Timer",
     "active_object",
     "name_of",
+    "seconds",
     "simulation_of",
     "twin",
 ]

@@ -11,24 +11,29 @@ SECOND = 1_000_000_000
 _FINE = 1e6  # seconds up to which a float resolves a nanosecond, with room to spare
 
 
+def seconds(duration: Duration) -> float:
+    """A duration as a number, to calculate with."""
+    return duration.total_seconds() if isinstance(duration, timedelta) else duration
+
+
 def to_nanoseconds(duration: Duration, what: str) -> int:
     """Convert a duration of zero or more; `what` names it if it is refused."""
     if type(duration) is float and duration >= 0.0 and duration < _FINE:
         return floor(duration * 1e9 + 0.5)
-    seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
+    span = seconds(duration)
     try:
-        valid = 0 <= seconds < 1e18
+        valid = 0 <= span < 1e18
     except TypeError:
         raise TypeError(
             f"{what} must be seconds or a timedelta, not {duration!r}"
         ) from None
     if not valid:
         raise ValueError(f"{what} must be finite and not negative, but is {duration!r}")
-    if type(seconds) is int:
-        return seconds * SECOND
-    if (seconds := float(seconds)) < _FINE:
-        return to_nanoseconds(seconds, what)
-    return round(Fraction(repr(seconds)) * SECOND)  # the digits as they were written
+    if type(span) is int:
+        return span * SECOND
+    if (span := float(span)) < _FINE:
+        return to_nanoseconds(span, what)
+    return round(Fraction(repr(span)) * SECOND)  # the digits as they were written
 
 
 def to_period(duration: Duration, what: str) -> int:

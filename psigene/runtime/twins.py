@@ -12,6 +12,7 @@ class Plan(NamedTuple):
     model: str  # the generated module
     init: tuple[str, ...]
     links: tuple[str, ...]
+    units: Mapping[str, str]
     required: bool
 
 
@@ -19,16 +20,21 @@ _twins: dict[type, dict[str, type]] = {}  # by the user's class, then by model
 
 
 def twin(
-    *, init: Iterable[str] = (), links: Iterable[str] = (), required: bool = True
+    *,
+    init: Iterable[str] = (),
+    links: Iterable[str] = (),
+    units: Mapping[str, str] | None = None,
+    required: bool = True,
 ) -> Callable[[_Class], _Class]:
     """Mark a class as the twin of its first base.
 
     `init` names the methods to call when an object joins a simulation, and `links` the
-    relations that its patterns follow. Unless `required`, the base may be used instead.
+    relations that its patterns follow. `units` are those of attributes, for plots and
+    displays. Unless `required`, the base may be used instead.
     """
 
     def mark(cls: _Class) -> _Class:
-        plan = Plan(cls.__module__, tuple(init), tuple(links), required)
+        plan = Plan(cls.__module__, tuple(init), tuple(links), units or {}, required)
         cls.__psigene__ = plan  # type: ignore[attr-defined]
         _twins.setdefault(cls.__bases__[0], {})[plan.model] = cls
         return cls
@@ -38,6 +44,12 @@ def twin(
 
 def plan_of(cls: type) -> Plan | None:
     return getattr(cls, "__psigene__", None)
+
+
+def unit_of(obj: object, attribute: str) -> str | None:
+    """The unit that a pattern has stated for an attribute."""
+    plan = plan_of(type(obj))
+    return plan.units.get(attribute) if plan else None
 
 
 def twin_of(cls: _Class, models: Collection[str]) -> _Class:
