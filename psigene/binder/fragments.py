@@ -1,13 +1,14 @@
 """Python that a template has yielded: parsed, and its names looked up."""
 
 import ast
+import re
 import warnings
 from dataclasses import dataclass
 
 from ..diagnostics import Mistake, Place, Report, closest
 from .model import Binding, Model, UserClass
 from .spelling import Import
-from .values import Expression, free_names
+from .values import UNBOUND, Expression, free_names
 
 
 @dataclass
@@ -28,16 +29,24 @@ class Fragment:
                 compile(tree, "", "exec")
         except SyntaxError as error:
             line = self.lines[min(error.lineno or 1, len(self.lines)) - 1].strip()
+            place = self.place(error.lineno)
             raise Mistake(
                 f"the template yields invalid Python: {error.msg}",
-                self.place(error.lineno),
-                f"this line became `{line}`",
+                place,
+                f"this line became `{line}`{_unbound_note(binding, place)}",
                 ("for this binding", binding.place),
             ) from None
         return tree
 
     def source_of(self, node: ast.expr) -> str:
         return ast.get_source_segment("\n".join(self.lines), node) or ""
+
+
+def _unbound_note(binding: Binding, place: Place) -> str:
+    for name in re.findall(r"\{\{\s*(\w+)", place.source.lines[place.line - 1]):
+        if binding.fillings.get(name) is UNBOUND:
+            return f"; `{name}` is unbound here, so test it with {{% if %}} first"
+    return ""
 
 
 def expressions_of(binding: Binding) -> list[Expression]:

@@ -48,6 +48,13 @@ def shape_of(hint: Any) -> Shape:
     return Shape(_classes(elements), True, is_optional(hint), keyed)
 
 
+def type_variables(cls: type) -> tuple[Any, ...]:
+    """Those of a generic class, unless subscripting it would make another class."""
+    is_subclassed = hasattr(cls, "__pydantic_generic_metadata__")
+    variables = () if is_subclassed else getattr(cls, "__parameters__", ())
+    return variables if isinstance(variables, tuple) else ()
+
+
 def is_plain_value(cls: type) -> bool:
     return issubclass(cls, Number | str | bytes | Enum | timedelta)
 

@@ -201,6 +201,12 @@ def frozen_by(cls: type) -> str | None:
     return None
 
 
+def constructor_parameters(cls: type) -> set[str]:
+    parameters = inspect.signature(cls.__init__).parameters.values()  # type: ignore[misc]
+    starred = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
+    return {each.name for each in parameters if each.kind not in starred}
+
+
 def is_pydantic(cls: type) -> bool:
     return any(base.__module__ == "pydantic.main" for base in cls.__mro__)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..diagnostics import Mistake, Place, suggest
 from ..pedit import Assignment, Pattern, Role, Text
-from .inspection import Inspector, frozen_by
+from .inspection import Inspector, constructor_parameters, frozen_by
 from .members import Member
 from .scopes import Scope
 from .spelling import Speller
@@ -32,6 +32,11 @@ class UserClass:
     @cached_property
     def frozen_by(self) -> str | None:
         return frozen_by(self.cls)
+
+    @cached_property
+    def unkept_parameters(self) -> set[str]:
+        """What its constructor takes without keeping it under the same name."""
+        return constructor_parameters(self.cls) - self.members.keys()
 
     def find(self, name: str) -> Member | None:
         """The member that an object of the twin has under this name."""

@@ -70,6 +70,8 @@ class Namer:
             return None
         name = given.value
         known = cls.find(name.text)
+        if known and known.owner is self.binding and self._only_presets_name(name):
+            raise _implemented_twice(cls, name, known)
         if not is_name(name.text) or (known and not _awaits_value(known)):
             return None
         if not known and closest(name.text, cls.members, cutoff=0.75):
@@ -102,6 +104,13 @@ class Namer:
             overrides = each is not cls and own and own.kind == kind == "method"
             if own and not (own.declared or own.fillable or overrides):
                 raise _would_replace(each, name, own)
+            if kind == "attribute" and name.text in each.unkept_parameters:
+                raise Mistake(
+                    f"{each.name} takes `{name.text}` in its constructor, "
+                    "but keeps no attribute of that name",
+                    name.place,
+                    "name the attribute that holds it, or choose another name",
+                )
         return self._register(cls, name.text, kind, shared, name.place)
 
     def claim_like(
@@ -139,6 +148,12 @@ class Namer:
         for each in self.model.family(cls, self.binding):
             each.generated.setdefault(name, member)
         return cls.generated[name]
+
+    def _only_presets_name(self, name: Text) -> bool:
+        """Whether several roles would each create this member for their own use."""
+        roles, given = self.binding.pattern.roles, self.binding.given
+        naming = [roles[role] for role in given if given[role].value.text == name.text]
+        return len(naming) > 1 and not any(role.implemented for role in naming)
 
     def _users_own(self, role: Role, cls: UserClass) -> Member | None:
         if role.implemented or role.default:
@@ -191,7 +206,7 @@ def _is_free(cls: UserClass, name: str, kind: MemberKind, shared: bool) -> bool:
     if rival and not (shared and rival.shared):
         return False
     if own is None:
-        return True
+        return kind == "method" or name not in cls.unkept_parameters
     return own.declared and (own.kind == "method") == (kind == "method")
 
 

@@ -84,6 +84,8 @@ def _exception(model: Model, binding: Binding, name: Text) -> UserClass:
     bases = [each for each in binding.classes.values() if each is not cls]
     if not any(issubclass(cls.cls, base.cls) for base in bases):
         message = f"{cls.name} is no subclass of {binding.target.name}"
+        if cls is binding.target:
+            message = f"{cls.name} is the very class that is bound"
         raise Mistake(message, name.place, "only a subclass can be excepted")
     for each in model.descendants(cls.cls):
         each.excepted = True

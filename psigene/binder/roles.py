@@ -10,6 +10,7 @@ from .model import Binding, Model, UserClass
 from .naming import usual_names
 from .paths import follow
 from .signatures import is_required
+from .types import spell_role_type
 from .values import NUMBERS, UNBOUND, is_name, read_expression, read_table
 from .views import ClassView, MemberView, Relations
 
@@ -184,10 +185,17 @@ class RoleFiller:
         if role.kind is Kind.COMPLEX_RELATION and not shape.many and not shape.classes:
             help = "annotate it, as in `walls: list[Wall]` or `room: Room | None`"
             yield "has no annotation that tells whether it holds one object or many", help
-        if wanted := self.binding.classes.get(role.type or ""):
-            for cls in shape.classes:
-                if not issubclass(cls, wanted.cls) and not issubclass(wanted.cls, cls):
-                    yield f"refers to {_a(cls.__name__)}, not to {_a(wanted.name)}", None
+        wanted = self._classes_wanted(role)
+        for cls in shape.classes if wanted else ():
+            if not any(cls in each.__mro__ or each in cls.__mro__ for each in wanted):
+                names = " or ".join(_a(each.__name__) for each in wanted)
+                yield f"refers to {_a(cls.__name__)}, not to {names}", None
+
+    def _classes_wanted(self, role: Role) -> tuple[type, ...]:
+        hint = self.model.speller.hint(
+            spell_role_type(role.type or "Any", self.binding)
+        )
+        return hints.shape_of(hint).classes
 
     def _call_misfits(
         self, role: Role, view: MemberView

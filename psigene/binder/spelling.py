@@ -4,13 +4,15 @@ import ast
 import builtins
 import math
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from enum import Enum
 from types import ModuleType, NoneType
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
-from .hints import is_union
+import psigene
+
+from .hints import is_union, type_variables
 from .scopes import Scope, evaluate_hint
 
 
@@ -37,9 +39,10 @@ class Speller:
 
     def __init__(self, classes: dict[str, type], member_names: Iterable[str]) -> None:
         self.imports = dict(_ALWAYS_THERE)  # by the name that each binds
-        self.values: dict[str, Any] = {"Any": Any, **classes}
+        self.values: dict[str, Any] = {"Any": Any, "psigene": psigene, **classes}
         self.constants: set[str] = set()  # what templates define at module level
         self._classes = classes
+        self._variables: tuple[Any, ...] = ()
         self._taken = {*vars(builtins), *classes, *member_names}
 
     def fresh(self, name: str) -> str:
@@ -108,6 +111,8 @@ class Speller:
             return hint
         if hint is NoneType or hint is None:
             return "None"
+        if isinstance(hint, TypeVar):
+            return self._type_variable(hint)
         if hint is ...:
             return "..."
         if isinstance(hint, list):
@@ -122,7 +127,7 @@ class Speller:
         cls = origin or hint
         if hint is Any or not isinstance(cls, type):
             return "Any"
-        arguments = arguments or _ANYTHING.get(cls, ())
+        arguments = arguments or _ANYTHING.get(cls) or type_variables(cls)
         inside = ", ".join(map(self.type, arguments))
         return f"{self.cls(cls)}[{inside}]" if inside else self.cls(cls)
 
@@ -131,7 +136,8 @@ class Speller:
         if isinstance(value, SourceText):
             return value
         if isinstance(value, Enum) and (value.name or "").isidentifier():
-            return f"{self.cls(type(value))}.{value.name}"
+            is_sentinel = type(value).__name__.startswith("_")  # such as attrs' NOTHING
+            return None if is_sentinel else f"{self.cls(type(value))}.{value.name}"
         if isinstance(value, float) and math.isinf(value):
             return f"{'-' * (value < 0)}{self.module('math')}.inf"
         if type(value) in (NoneType, bool, int, float, str, bytes, tuple):
@@ -143,6 +149,20 @@ class Speller:
     def hint(self, annotation: ast.expr | str | None) -> Any:
         """The reverse of `type`. A twin's name stands for the user's class."""
         return Any if annotation is None else evaluate_hint(annotation, self.values)
+
+    @contextmanager
+    def inside(self, cls: builtins.type) -> Iterator[None]:
+        """A block in which a generic class's type variables keep their names."""
+        self._variables = type_variables(cls)
+        yield
+        self._variables = ()
+
+    def _type_variable(self, variable: TypeVar) -> str:
+        home, name = variable.__module__, variable.__name__
+        is_reachable = getattr(sys.modules.get(home), name, None) is variable
+        if variable in self._variables and is_reachable:
+            return f"{self.module(home)}.{name}"
+        return "Any"
 
     def _import(self, wanted: Import, name: str, other_name: str, value: object) -> str:
         for bound in (name, other_name):

@@ -39,7 +39,21 @@ def declare(
         return _pydantic_fields(model, own)
     if style_of(cls) == "dataclass":
         return _dataclass_fields(cls, own)
-    return _constructor(model, cls, fields, has_parent=bool(inherited))
+    declared = _constructor(model, cls, fields, has_parent=bool(inherited))
+    if cls.cls.__getstate__.__name__ in _SLOT_SAVERS:
+        declared.methods.append(_KEEP_STATE)
+    return declared
+
+
+# What attrs and dataclasses give a class with slots saves those slots and no more.
+_SLOT_SAVERS = ("slots_getstate", "_dataclass_getstate")
+_KEEP_STATE = """\
+def __getstate__(self) -> Any:
+    return super().__getstate__(), vars(self)
+
+def __setstate__(self, state: Any) -> None:
+    super().__setstate__(state[0])  # type: ignore[misc, unused-ignore]
+    vars(self).update(state[1])"""
 
 
 def _pydantic_fields(model: Model, fields: list[Addition]) -> Declarations:
@@ -123,10 +137,30 @@ def _constructor(
     if cls.cls.__init__ is object.__init__:  # type: ignore[misc]
         call = call * has_parent
     assignments = [_assignment(cls, each, each in keywords) for each in fields]
-    # The user's constructor may use them; but it may also reach the parent twin's.
-    body = call + assignments if has_parent else assignments + call
+    if _resets_fields(cls, fields, has_parent):
+        body = call + assignments
+    elif len(model.descendants(cls.cls)) > 1:
+        body = [*map(_unless_set, fields, assignments), *call]
+    else:
+        body = assignments + call  # first, since the user's constructor may use them
     header = f"def __init__({', '.join(['self', *parameters])}) -> None:"
     return Declarations([], attributes, ["\n    ".join([header, *body])])
+
+
+def _resets_fields(cls: UserClass, fields: list[Addition], has_parent: bool) -> bool:
+    """Whether the constructors above a twin's would undo what it has assigned."""
+    in_slot = any(
+        inspect.ismemberdescriptor(getattr(cls.cls, each.name, None)) for each in fields
+    )
+    replaces_dict = hasattr(cls.cls, "__pydantic_fields__")
+    return replaces_dict or (
+        has_parent and (in_slot or dataclasses.is_dataclass(cls.cls))
+    )
+
+
+def _unless_set(field: Addition, assignment: str) -> str:
+    """The twin of a subclass gets there first, with the value that the user gave."""
+    return f'if "{field.name}" not in vars(self):\n        {assignment}'
 
 
 def _constructor_signature(model: Model, cls: UserClass) -> inspect.Signature:

@@ -53,6 +53,11 @@ def unmark(text: str) -> str:
     return text
 
 
+def blames_a_mark(message: str) -> bool:
+    """Whether Jinja has met the mark at a line's end, inside a tag that was left open."""
+    return repr(_ORIGIN) in message
+
+
 def origin_of(line: str) -> tuple[int, int] | None:
     """The number of the template that a line came from, and its line there."""
     found = _ORIGIN_MARK.search(line)

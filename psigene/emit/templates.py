@@ -1,5 +1,6 @@
 """Rendering a binding's template, and tracing what goes wrong back to its line."""
 
+import inspect
 import re
 import textwrap
 import traceback
@@ -21,7 +22,7 @@ from ..binder.views import BindingView, ClassView
 from ..catalog import Catalog
 from ..diagnostics import Mistake, Place, Reported, Source, suggest
 from ..pedit import Text
-from .marks import mark_lines, mark_value, origin_of, unmark
+from .marks import blames_a_mark, mark_lines, mark_value, origin_of, unmark
 
 
 class _Sections(Extension):
@@ -72,16 +73,20 @@ class Templates(jinja2.BaseLoader):
         def add(cls: UserClass | None, text: str) -> None:
             expansion.fragments.append(self._fragment(cls, text, path))
 
-        def section(*at: ClassView, caller: Callable[[], str]) -> str:
+        def section(*at: object, caller: Callable[[], str]) -> str:
             if not at:
                 add(None, caller())
-            elif at[0] is not UNBOUND:  # type: ignore[comparison-overlap]
+            elif isinstance(at[0], ClassView):
                 view.require_twin(at[0].subject)
                 add(at[0].subject, caller())
+            elif at[0] is not UNBOUND:
+                raise jinja2.TemplateRuntimeError(
+                    f"{{% at %}} takes an ObjectType role, and `{at[0]}` is no class"
+                )
             return ""
 
         def apply(pattern: str, name: object = None, /, **values: Any) -> str:
-            where = Text(pattern, binding.pattern.place)
+            where = Text(pattern, self._line_being_rendered())
             expansion.applications.append(
                 Application(where, str(name or "") or None, values)
             )
@@ -111,6 +116,15 @@ class Templates(jinja2.BaseLoader):
         lines = textwrap.dedent("\n".join(map(unmark, marked))).split("\n")
         return Fragment(cls, lines, places)
 
+    def _line_being_rendered(self) -> Place | None:
+        for frame, line in traceback.walk_stack(inspect.currentframe()):
+            if template := frame.f_globals.get("__jinja_template__"):
+                source = next(
+                    s for s in self._sources if str(s.path) == template.filename
+                )
+                return source.whole_line(template.get_corresponding_lineno(line))
+        return None
+
     def _explain(self, error: Exception, binding: Binding, names: list[str]) -> Mistake:
         by_file = {str(source.path): source for source in self._sources}
         frames = traceback.extract_tb(error.__traceback__)
@@ -121,7 +135,9 @@ class Templates(jinja2.BaseLoader):
         message, help = f"{type(error).__name__}: {error}", None
         if isinstance(error, jinja2.TemplateError):
             message = unmark(error.message or message)
-        if undefined := re.fullmatch(r"'(\w+)' is undefined", message):
+        if blames_a_mark(message):
+            message, help = "a tag is not closed", "end it with `}}` or `%}`"
+        elif undefined := re.fullmatch(r"'(\w+)' is undefined", message):
             name = undefined[1]
             message = f"the template variable `{name}` is undefined"
             help, place = suggest(name, names, "variables"), place and _narrowed(

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from functools import cache
 
+from ..binder.hints import type_variables
 from ..binder.model import Addition, Model, Part, UserClass
 from .constructors import declare, style_of
 
@@ -29,13 +30,16 @@ class Twins:
             if style_of(p) == style_of(cls) or style_of(cls) == "plain"
         ]
         inherited = [each for each in fields if any(each in p.additions for p in alike)]
-        declared = declare(self.model, cls, fields, inherited)
+        with self.model.speller.inside(cls.cls):
+            declared = declare(self.model, cls, fields, inherited)
+            bases = [self.model.speller.type(cls.cls), *map(_as_base, parents)]
+        if cls.frozen_by and style_of(cls) == "pydantic":
+            bases.append("frozen=True")  # inherited anyway, but not for type checkers
         decorators = [
             _plan(additions),
             *_names(additions, Part.DECORATOR),
             *declared.decorators,
         ]
-        bases = [self.model.speller.cls(cls.cls), *(parent.name for parent in parents)]
         patterns = ", ".join(dict.fromkeys(_origin(each) for each in additions))
         blocks = [
             f'"""{cls.name} with {patterns or "no patterns"}."""',
@@ -64,6 +68,11 @@ class Twins:
             if twin and twin.additions and not is_implied and _can_inherit(cls, twin):
                 parents.append(twin)
         return parents
+
+
+def _as_base(parent: UserClass) -> str:
+    arguments = ", ".join("Any" for _ in type_variables(parent.cls))
+    return f"{parent.name}[{arguments}]" if arguments else parent.name
 
 
 def _can_inherit(cls: UserClass, twin: UserClass) -> bool:
