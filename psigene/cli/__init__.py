@@ -2,24 +2,39 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 
 from ..diagnostics import Mistake
-from . import generate
+from ..extras import MissingExtra
+from . import check, explain, generate, list_, new, show
 
-_COMMANDS = (generate,)
+_COMMANDS = (generate, check, explain, list_, show, new)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # users' text, in any locale
-    options = _parser().parse_args(arguments)
+    try:
+        try:
+            return _run(_parser().parse_args(arguments))
+        finally:
+            sys.stdout.flush()  # so that a closed pipe shows here, not at exit
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _run(options: argparse.Namespace) -> int:
     try:
         status: int = options.run(options)
     except Mistake as mistake:
         print(mistake, file=sys.stderr)
+        return 1
+    except MissingExtra as missing:
+        print(Mistake(str(missing)), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -2,19 +2,15 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..diagnostics import Report, shown
+from .common import add_files, conclude
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files",
-        nargs="*",
-        type=Path,
-        metavar="FILE",
-        help="binding files (default: those in [tool.psigene], or else *.bind)",
-    )
+    add_files(parser, "binding files")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument(
         "--check",
@@ -24,9 +20,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode.add_argument(
         "--force", action="store_true", help="overwrite a hand-edited or foreign file"
     )
+    mode.add_argument(
+        "--watch", action="store_true", help="generate again after each change"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
+    return _watch(options.files) if options.watch else _generate(options)
+
+
+def _watch(files: Sequence[Path]) -> int:
+    import subprocess
+
+    from ..watching import changes
+
+    print("watching for changes; Ctrl-C stops", flush=True)
+    # A process for each round: nothing that the user's code does outlives it.
+    command = [sys.executable, "-P", "-m", "psigene", "generate", "--"]
+    for _ in changes(files):
+        subprocess.run([*command, *files], check=False)
+    return 0
+
+
+def _generate(options: argparse.Namespace) -> int:
     from .. import generator
     from ..emit.files import State
 
@@ -36,8 +52,7 @@ def run(options: argparse.Namespace) -> int:
         outputs = generator.check_current(files, report)
     else:
         outputs = generator.generate(files, report, options.force)
-    for warning in report.diagnostics:
-        print(warning, file=sys.stderr)
+    conclude(report)
     for output in outputs:
         path = shown(output.path)
         print(

@@ -1,0 +1,122 @@
+"""The order of one instant, read from the generated code and not from any pattern."""
+
+import ast
+import math
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..binder.model import Addition, Binding, Model, Part, UserClass
+from ..runtime.agenda import DEFAULT_PRIORITY
+from ..runtime.periodic import Computation
+from .layout import columns
+from .roles import title_of
+
+_TIMERS = ("at", "after", "every")
+
+
+class Activity(NamedTuple):
+    """Something that generated code has the scheduler call."""
+
+    binding: Binding
+    classes: list[UserClass]
+    priority: str  # Python source
+    call: str
+    computation: Computation | None  # None for a timer's callback
+
+
+def activities(model: Model) -> list[Activity]:
+    """In the order in which they run; last, those whose priority only a run can tell."""
+    computations = dict(_computations(model))
+    holders: dict[Addition, list[UserClass]] = defaultdict(list)
+    for cls in model.classes:
+        for addition in cls.additions:
+            if addition.part is Part.CODE:
+                holders[addition].append(cls)
+    found = [
+        Activity(addition.binding, classes, *scheduled)
+        for addition, classes in holders.items()
+        for scheduled in dict.fromkeys(_scheduled_in(addition.text, computations))
+    ]
+    return sorted(found, key=lambda each: _turn(each.priority, each.computation))
+
+
+def order_section(model: Model) -> Iterator[str]:
+    found = activities(model)
+    if not found:
+        yield "These bindings schedule nothing."
+        return
+    yield "Order in one instant"
+    yield from columns([("priority", "class", "runs", "when", "by"), *map(_row, found)])
+    if not all(each.priority.isdecimal() for each in found):
+        yield "  A priority that is an expression takes its turn by its value."
+
+
+def _row(activity: Activity) -> tuple[str, ...]:
+    computation = activity.computation
+    return (
+        activity.priority,
+        ", ".join(cls.name for cls in activity.classes),
+        activity.call,
+        f"every {computation.interval}" if computation else "on a timer",
+        " in ".join(map(title_of, activity.binding.lineage())),
+    )
+
+
+def _turn(priority: str, computation: Computation | None) -> tuple[float, float]:
+    return (
+        int(priority) if priority.isdecimal() else math.inf,
+        computation.order if computation else math.inf,
+    )
+
+
+def _computations(model: Model) -> Iterator[tuple[str, Computation]]:
+    for statement in model.statements:
+        for node in ast.parse(statement.text).body:
+            match node:
+                case ast.Assign([ast.Name(name)], ast.Call() as call) | ast.AnnAssign(
+                    ast.Name(name), _, ast.Call() as call
+                ) if (ast.unparse(call.func).split(".")[-1] == "Computation"):
+                    yield name, _declared(call)
+
+
+def _declared(call: ast.Call) -> Computation:
+    def text(position: int, name: str) -> str:
+        node = _argument(call, position, name)
+        if node is None:
+            return str(Computation._field_defaults.get(name))
+        return str(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
+
+    order = text(2, "order")
+    return Computation(
+        text(0, "call"), text(1, "interval"), int(order) if order.isdecimal() else 0
+    )
+
+
+def _scheduled_in(
+    code: str, computations: dict[str, Computation]
+) -> Iterator[tuple[str, str, Computation | None]]:
+    for node in ast.walk(ast.parse(textwrap.dedent(code))):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(name), "start")) if (
+                name in computations
+            ):
+                yield _priority(node, 1), computations[name].call, computations[name]
+            case ast.Call(ast.Attribute(_, method)) if (
+                method in _TIMERS and "simulation_of" in code
+            ):
+                if callback := _argument(node, 1, "fn"):
+                    call = ast.unparse(callback).removeprefix("self.")
+                    yield _priority(node, 2), call, None
+
+
+def _priority(call: ast.Call, position: int) -> str:
+    node = _argument(call, position, "priority")
+    return ast.unparse(node) if node else str(DEFAULT_PRIORITY)
+
+
+def _argument(call: ast.Call, position: int, name: str) -> ast.expr | None:
+    if position < len(call.args):
+        return call.args[position]
+    return next((each.value for each in call.keywords if each.arg == name), None)
