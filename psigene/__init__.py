@@ -1,11 +1,17 @@
 """Bind patterns to your own classes, generate Python, and run it as a simulation."""
 
 from .runtime.active import ActiveObject, SimEvent, active_object
+from .runtime.inverses import Inverse
+from .runtime.later import call_later
+from .runtime.machines import Machine
 from .runtime.nanoseconds import Duration, seconds
+from .runtime.observers import observable, observe
 from .runtime.pacing import Clock
 from .runtime.periodic import Computation
 from .runtime.roster import name_of, simulation_of
 from .runtime.simulation import Simulation
+from .runtime.singletons import Singletons
+from .runtime.timeline import Timeline, time_of_week
 from .runtime.timers import Timer
 from .runtime.twins import twin
 
@@ -14,12 +20,20 @@ __all__ = [
     "Clock",
     "Computation",
     "Duration",
+    "Inverse",
+    "Machine",
     "SimEvent",
     "Simulation",
+    "Singletons",
+    "Timeline",
     "Timer",
     "active_object",
+    "call_later",
     "name_of",
+    "observable",
+    "observe",
     "seconds",
     "simulation_of",
+    "time_of_week",
     "twin",
 ]

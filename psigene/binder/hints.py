@@ -15,6 +15,7 @@ class Shape(NamedTuple):
     many: bool = False
     optional: bool = False
     keyed: bool = False  # a mapping, whose values are the objects
+    gaps: bool = False  # None may be among the many
 
 
 def is_union(hint: Any) -> bool:
@@ -45,7 +46,8 @@ def shape_of(hint: Any) -> Shape:
     keyed = issubclass(get_origin(container) or container, Mapping)
     arguments = get_args(container)[1 if keyed else 0 :]
     elements = [each for argument in arguments for each in alternatives(argument)]
-    return Shape(_classes(elements), True, is_optional(hint), keyed)
+    gaps = any(map(is_optional, arguments))
+    return Shape(_classes(elements), True, is_optional(hint), keyed, gaps)
 
 
 def type_variables(cls: type) -> tuple[Any, ...]:

@@ -1,7 +1,7 @@
 """A member of a class, be it the user's or one that a binding generates."""
 
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from ..diagnostics import Place
@@ -33,3 +33,4 @@ class Member:
     defined: bool = False
     annotation: str | None = None  # as the template wrote it
     initial: str | None = None  # source of the value that it starts with
+    callees: list["Member"] = field(default_factory=list)  # that it forwards to

@@ -7,7 +7,7 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..diagnostics import Mistake, Place
 from ..durations import UNITS_HELP, looks_like_duration, parse_duration
@@ -66,6 +66,12 @@ class Expression:
         return self.bare if self.atomic else f"({self.bare})"
 
 
+class Argument(NamedTuple):
+    key: str | None  # its keyword, or `**`
+    value: ast.expr
+    annotation: ast.expr | None = None
+
+
 def is_name(text: str) -> bool:
     return text.isidentifier() and not keyword.iskeyword(text)
 
@@ -97,6 +103,8 @@ def read_expression(value: Text, type_: str | None, scope: Scope) -> Expression:
         if not is_name(text):
             raise Mistake(f"expected a name, not `{text}`", value.place)
         return Expression(text, text, value.place, value=text)
+    if type_ == "arguments":
+        return _read_arguments(value, scope)
     if type_ == "text":
         quoted = read_literal(value, None) if text[0] in "\"'" else None
         return (
@@ -108,6 +116,53 @@ def read_expression(value: Text, type_: str | None, scope: Scope) -> Expression:
     expression = Expression(text, text, value.place, items=[text], scope=scope)
     if isinstance(tree, ast.Expression):
         _note_shape(expression, tree.body)
+    _note_names(expression, tree, value)
+    return expression
+
+
+def parse_arguments(text: str) -> list[Argument]:
+    """Those of a call, or a list such as `self, dt: float`. Raises SyntaxError."""
+    with suppress(SyntaxError):
+        match ast.parse(f"f({text})", mode="eval").body:
+            case ast.Call(ast.Name(), values, keywords):
+                named = [Argument(each.arg or "**", each.value) for each in keywords]
+                return [*(Argument(None, each) for each in values), *named]
+    # To Python, `dt: float` between brackets is a slice.
+    match ast.parse(f"f[{text.rstrip(',')},]", mode="eval").body:
+        case ast.Subscript(ast.Name(), ast.Tuple(items)):
+            return list(map(_annotated, items))
+    raise SyntaxError(text)
+
+
+def _annotated(node: ast.expr) -> Argument:
+    match node:
+        case ast.Slice(ast.Name(text) as name, ast.expr() as hint, None) if (
+            text != "self"
+        ):
+            return Argument(None, name, hint)
+        case ast.Slice():
+            raise SyntaxError(ast.unparse(node))
+    return Argument(None, node)
+
+
+def _read_arguments(value: Text, scope: Scope) -> Expression:
+    try:
+        arguments = parse_arguments(value.text)
+    except (SyntaxError, RecursionError, MemoryError):
+        message = "expected arguments, such as `self, dt` or `dt: float`"
+        raise Mistake(message, value.place) from None
+    items = [
+        {None: "", "**": "**"}.get(key, f"{key}=") + ast.unparse(node)
+        for key, node, _ in arguments
+    ]
+    expression = Expression(
+        ", ".join(items), value.text, value.place, items=items, scope=scope
+    )
+    nodes = [node for each in arguments for node in each[1:] if node]
+    tree = ast.Tuple(nodes, ast.Load())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name | ast.Attribute) and node.end_col_offset:
+            node.end_col_offset -= len("f(")
     _note_names(expression, tree, value)
     return expression
 

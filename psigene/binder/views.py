@@ -10,14 +10,16 @@ from typing import Any
 from ..diagnostics import Mistake, Place
 from ..pedit import Role, Text
 from . import hints
+from .forwarding import Forwarding
 from .members import Member
 from .model import Addition, Binding, Model, Part, UserClass
 from .naming import Namer, snake_case
 from .paths import Trail, follow
+from .routes import Route
 from .signatures import spell_arguments, spell_parameters, spellable
 from .spelling import SourceText
 from .types import spell_role_type
-from .values import UNBOUND, Unbound, read_literal
+from .values import UNBOUND, Expression, Unbound, read_literal
 
 
 class ClassView:
@@ -46,6 +48,11 @@ class ClassView:
         named = [binding.given[r].value.place for r in roles if r in binding.given]
         return named[0] if named else binding.place
 
+    @property
+    def original(self) -> str:
+        """Code for the user's own class, as opposed to its twin."""
+        return self._model.speller.cls(self.subject.cls)
+
     def is_a(self, other: "ClassView") -> bool:
         return issubclass(self.subject.cls, other.subject.cls)
 
@@ -71,6 +78,18 @@ class ClassView:
         members = [self.member(name) for name in names]
         return [each for each in members if each.links_to_model]
 
+    def route_to(
+        self,
+        end: "ClassView",
+        avoiding: Expression | None = None,
+        using: Expression | None = None,
+        avoiding_classes: Expression | None = None,
+    ) -> Route:
+        """The relations on all paths to `end`. The other arguments are lists of names."""
+        avoided = map(self._model.class_named, _listed(avoiding_classes))
+        views = [self._view(each) for each in avoided]
+        return Route(self._model, self, end, _listed(avoiding), _listed(using), views)
+
     def decorate(self, decorator: object) -> None:
         """Put a class decorator on the twin, once however often it is asked for."""
         self._model.add(
@@ -79,6 +98,11 @@ class ClassView:
 
     def _view(self, subject: UserClass) -> "ClassView":
         return ClassView(self._model, self._binding, subject)
+
+
+def _listed(names: Expression | None) -> list[Text]:
+    parts = Text(names.text, names.place).split(",") if names else []
+    return [each for each in parts if each.text]
 
 
 class MemberView:
@@ -108,6 +132,15 @@ class MemberView:
     @property
     def is_attribute(self) -> bool:
         return not self.is_method
+
+    @property
+    def is_property(self) -> bool:
+        return self._member.kind == "property"
+
+    @property
+    def suspends(self) -> bool:
+        """Whether it is a generator or a coroutine, which a mere call does not run."""
+        return self._member.suspends
 
     @property
     def stands_in(self) -> bool:
@@ -169,10 +202,19 @@ class MemberView:
         return self._shape.many
 
     @property
+    def gaps(self) -> bool:
+        """Whether None may be among its many objects."""
+        return self._shape.gaps
+
+    @property
     def each(self) -> str:
         """Code to iterate over, for a relation to many."""
-        values = f"{self.read}.values()" if self._shape.keyed else self.read
-        return f"({values} if {self.read} else ())" if self.optional else values
+        return self.each_of("self")
+
+    def each_of(self, owner: str) -> str:
+        read = f"{owner}.{self.call}"
+        values = f"{read}.values()" if self._shape.keyed else read
+        return f"({values} if {read} else ())" if self.optional else values
 
     @property
     def classes(self) -> list[ClassView]:
@@ -240,6 +282,22 @@ class MemberView:
         positional, keywords = self.offered_arguments()
         arguments = [*positional, *(f"{name}={name}" for name in keywords)]
         return f"{self.name}({', '.join(arguments)})"
+
+    def forward(
+        self,
+        *callees: "MemberView | Unbound | str",
+        at: list[ClassView] | None = None,
+        arguments: Expression | None = None,
+    ) -> Forwarding:
+        """Plan this method as one that calls `callees`: members, or names `at` classes."""
+        members = [each._member for each in callees if isinstance(each, MemberView)]
+        for cls in at or ():
+            for name in map(str, callees):
+                found = cls.subject.find(name)
+                # Of a method that calls itself, only the overrides tell anything.
+                kinds = [cls, *cls.subclasses] if found is self._member else [cls]
+                members += filter(None, (each.subject.find(name) for each in kinds))
+        return Forwarding(self._model, self._member, members, arguments or None)
 
     def offered_arguments(self) -> tuple[list[str], list[str]]:
         offered = [column.name for column in (self._role and self._role.columns) or ()]
