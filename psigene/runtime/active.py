@@ -72,7 +72,7 @@ class ActiveObject:
     ) -> None:
         """Call `fn(event)` for each event of this type that is sent to the object."""
         rank_of(priority, 0)  # refuses a bad priority now, not at the first event
-        handlers = _extras(self.obj).setdefault((SimEvent, event_type), [])
+        handlers = extras_of(self.obj).setdefault((SimEvent, event_type), [])
         insort(handlers, (priority, fn), key=itemgetter(0))
 
     def suspend(self) -> None:
@@ -112,7 +112,7 @@ class ActiveObject:
 
 def active_object(obj: object, computation: Computation | None = None) -> ActiveObject:
     """The ActiveObject of `obj`, for one of its computations or for all of them."""
-    extras = _extras(obj)
+    extras = extras_of(obj)
     key = ActiveObject, computation
     if key not in extras:
         extras[key] = ActiveObject(obj, computation)
@@ -120,7 +120,7 @@ def active_object(obj: object, computation: Computation | None = None) -> Active
     return active
 
 
-def _extras(obj: object) -> dict[Any, Any]:
+def extras_of(obj: object) -> dict[Any, Any]:
     member = member_of(obj)
     if member.extras is None:
         member.extras = {}

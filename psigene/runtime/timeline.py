@@ -1,0 +1,79 @@
+"""Values over time: timetables and measured series."""
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+_SLACK = 1e-7  # seconds; more than a float time is off by after ten years
+
+
+@dataclass(frozen=True)
+class Timeline(Generic[T]):
+    """Values at rising times, in seconds. Each holds until the next, unless `linear`.
+
+    With a `period` it repeats. Without one, the first and last values hold outside it.
+    """
+
+    times: tuple[float, ...]
+    values: tuple[T, ...]
+    period: float = 0.0
+    linear: bool = False
+
+    def __post_init__(self) -> None:
+        times = self.times
+        if not times or len(times) != len(self.values):
+            raise ValueError("a timeline needs at least one time, and a value for each")
+        for earlier, later in pairwise(times):
+            if not earlier < later:
+                raise ValueError(f"times must rise, but {later} follows {earlier}")
+        if self.period and not times[-1] - times[0] < self.period:
+            raise ValueError(f"the times must lie within one period of {self.period} s")
+
+    def at(self, seconds: float) -> T:
+        """The value at a time."""
+        position = self._position(seconds)
+        index = bisect_right(self.times, position + _SLACK) - 1
+        if index < 0:
+            return self.values[0]
+        if not self.linear:
+            return self.values[index]
+        start = self.times[index]
+        share = max(position - start, 0.0) / (self._time_after(index) - start)
+        here: Any = self.values[index]
+        following = self.values[(index + 1) % len(self.values)]
+        between: T = here + share * (following - here) if share else here
+        return between
+
+    def until_next(self, seconds: float) -> float:
+        """The wait from a time to the next point; infinity after the last."""
+        position = self._position(seconds)
+        index = bisect_right(self.times, position + _SLACK) - 1
+        if index >= 0 and position - self.times[index] < _SLACK:
+            position = self.times[index]  # so that rounding errors do not add up
+        return self._time_after(index) - position
+
+    def _position(self, seconds: float) -> float:
+        """The same moment in the period that starts at the first point."""
+        if not self.period:
+            return seconds
+        position = self.times[0] + (seconds - self.times[0]) % self.period
+        is_at_end = position + _SLACK >= self.times[0] + self.period
+        return self.times[0] if is_at_end else position
+
+    def _time_after(self, index: int) -> float:
+        if index + 1 < len(self.times):
+            return self.times[index + 1]
+        return self.times[0] + self.period if self.period else math.inf
+
+
+def time_of_week(moment: datetime | None) -> float:
+    """Seconds since Monday 00:00, by the wall clock; 0 for None."""
+    if moment is None:
+        return 0.0
+    midnight = moment.replace(hour=0, minute=0, second=0, microsecond=0)
+    return moment.weekday() * 86400 + (moment - midnight).total_seconds()

@@ -1,0 +1,173 @@
+from datetime import datetime
+
+import pytest
+from psigene import Simulation
+
+HOUR, DAY = 3600, 86400
+MODEL = """
+from dataclasses import dataclass, field
+from enum import Enum
+
+class Mode(Enum):
+    ECO = 1
+    COMFORT = 2
+
+@dataclass
+class Room:
+    level: float = 0.0
+    mode: Mode = Mode.ECO
+    log: list[object] = field(default_factory=list)
+
+class Cellar(Room):
+    pass
+
+@dataclass
+class Lamp:
+    room: Room | None = None
+    log: list[object] = field(default_factory=list)
+
+    def note(self, new: float, old: float) -> None:
+        self.log.append((old, new))
+"""
+WATCH = """
+Bind Observer
+    target = Lamp
+    source = room
+    attribute = level
+    action = note
+End
+Bind Observer
+    target = Room
+    attribute = level
+    code = self.log.append(new)
+End
+"""
+
+
+def schedule(*rows, attribute="level"):
+    table = "\n".join(f"| {row} |" for row in rows)
+    return f"Bind Schedule\ntarget = Room\nattribute = {attribute}\ntimetable =\n{table}\nEnd\n"
+
+
+def machine(*rows, more=""):
+    table = "\n".join(f"| {row} |" for row in rows)
+    return f"Bind StateMachine\ntarget = Room\ntransitions =\n{table}\n{more}\nEnd\n"
+
+
+@pytest.mark.parametrize("kind", ["Room", "Cellar"])
+def test_observers_see_each_real_change_once(folder, kind):
+    app, sim = folder.load(MODEL, WATCH), Simulation()
+    room = getattr(app, kind)()
+    lamps = [sim.add(app.Lamp(room)) for _ in range(2)]
+    sim.add(room)
+    for value in 1.0, 1, 2.0:
+        room.level = value
+    assert room.log == [1, 2]
+    assert [lamp.log for lamp in lamps] == [[(0, 1), (1, 2)]] * 2
+    assert type(room).__setattr__ is object.__setattr__
+
+
+def test_an_observer_follows_its_relation_until_removed(folder):
+    app, sim = folder.load(MODEL, WATCH), Simulation()
+    lamp, first, second = map(sim.add, [app.Lamp(), app.Room(), app.Room()])
+    lamp.room = first
+    lamp.room = second  # equal, but another object
+    first.level, second.level = 1, 2
+    sim.remove(lamp)
+    second.level = 3
+    sim.add(lamp)
+    second.level = 4
+    assert lamp.log == [(0, 2), (3, 4)]
+
+
+def test_nan_after_nan_is_no_change(folder):
+    room = Simulation().add(folder.load(MODEL, WATCH).Room())
+    room.level = float("nan")
+    room.level = float("nan")
+    assert len(room.log) == 1
+
+
+def test_a_transition_completes_before_the_next_event(folder):
+    bindings = machine(
+        "a | b | go | | data > 1 | self.fire('back'); self.log.append('action')",
+        "* | a | back",
+        more="states =\n| a | | self.log.append('exit') |\n| b | self.log.append('entry') |",
+    )
+    room = Simulation().add(folder.load(MODEL, bindings).Room())
+    room.fire("go", 1)
+    assert room.log == []
+    room.fire("go", 2)
+    assert (room.state, room.log) == ("a", ["exit", "action", "entry"])
+    with pytest.raises(ValueError, match="no event 'og'"):
+        room.fire("og")
+
+
+def test_timeouts_end_with_the_state_and_with_the_object(folder):
+    app = folder.load(MODEL, machine("a | b | | 10 s", "a | a | again"))
+    sim = Simulation()
+    kept, removed = sim.add(app.Room()), sim.add(app.Room())
+    sim.send(kept, "again", delay=5)
+    sim.remove(removed)
+    sim.run(until=14)
+    assert kept.state == "a"
+    sim.run(until=15)
+    assert (kept.state, removed.state) == ("b", "a")
+    with pytest.raises(ValueError, match="no state 'c'"):
+        sim.add(app.Room(state="c"))
+
+
+def test_a_manual_value_holds_until_the_next_switch(folder):
+    app, sim = folder.load(MODEL, schedule("22:00 | 16", "06:30 | 21")), Simulation()
+    room = sim.add(app.Room())
+    sim.run(until=7 * HOUR)
+    room.level = 25
+    sim.run(until=22 * HOUR - 1)
+    assert room.level == 25
+    sim.run(until=22 * HOUR)
+    assert room.level == 16
+
+
+def test_a_weekly_timetable_honours_the_start(folder):
+    rows = "0:00 | Mode.COMFORT | SAT - mon, Wednesday", "0:00 | Mode.ECO | tue thu-Fri"
+    app = folder.load(MODEL, schedule(*rows, attribute="mode"))
+    sim = Simulation(start=datetime.fromisoformat("2025-01-03 23:00"))  # a Friday
+    room, modes = sim.add(app.Room()), []
+    for time in 0, *range(HOUR, 7 * DAY, DAY):
+        sim.run(until=time)
+        modes.append(room.mode.value)
+    assert modes == [1, 2, 2, 2, 1, 2, 1, 1]
+
+
+def test_switch_points_do_not_drift_in_a_year(folder):
+    app = folder.load(MODEL, schedule("6:00 | 1", "18:00 | 2") + WATCH)
+    sim = Simulation(start=datetime.fromisoformat("2025-01-01 00:00:00.123457"))
+    sim.run(until=1 / 3)
+    room = sim.add(app.Room())
+    sim.run(until=1)
+    for count in range(730):
+        assert sim.step()
+        assert sim.now == pytest.approx((6 + 12 * count) * HOUR - 0.123457, abs=1e-8)
+        assert room.level == 1 + count % 2
+
+
+@pytest.mark.parametrize(
+    ("bindings", "message"),
+    [
+        (schedule("24:00 | 1"), "`24:00` is not a time of day"),
+        (schedule("6 | 1"), "`6` is not a time of day"),
+        (schedule("6:00 | 1 | Mon-Fry"), "`mon-fry` is not a day"),
+        (schedule("6:00 | 1", "06:00 | 2 | weekend"), "this time on Saturday"),
+        (schedule("6:00 | 'warm'"), "is not of type float"),
+        (schedule("6:00 | self.level"), "cannot refer to it"),
+        (machine("a | c | go", more="states =\n| a |\n| b |"), "no state `c`"),
+        (machine("a | b | go", more="initial = c"), "no state `c`"),
+        (machine("a | b | go", "bb | a | go"), "leads to the state `bb`"),
+        (machine("a | b"), "neither an `event`"),
+        (machine("a | b | go | 1 s"), "not both"),
+        (machine("a | b | go", "a | a | go"), "never taken"),
+        (WATCH.replace("= level", "= levle"), "did you mean `level`"),
+        (WATCH.replace("action = note", ""), "nothing is to happen"),
+    ],
+)
+def test_refusals(folder, bindings, message):
+    assert message in folder.refusal(MODEL, bindings)
