@@ -46,7 +46,7 @@ def _lines(role: Role) -> Iterator[tuple[str, str]]:
         yield f"{mark}{role.name} =", _note(role)
         yield f"{mark}    | {headings} |", ""
     else:
-        value = role.default.text if role.default else "..."
+        value = role.default.text if role.default else "?"  # `...` would be valid
         yield f"{mark}{role.name} = {value}", _note(role)
 
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..diagnostics import Report, Source, shown
+from ..diagnostics import Mistake, Report, Source, shown
 from .common import add_files, conclude
 
 
@@ -16,12 +16,16 @@ def run(options: argparse.Namespace) -> int:
     from ..pedit import parse_pattern
 
     files = options.files or generator.binding_files(Path.cwd())
-    descriptions = [path for path in files if path.suffix.lower() == ".pedit"]
-    report = Report()
-    for path in descriptions:
+    report, bindings = Report(), []
+    for path in files:
         with report.collecting():
-            parse_pattern(Source.read(path), report)
-    generator.drafts([path for path in files if path not in descriptions], report)
+            if path.suffix.lower() == ".pedit":
+                parse_pattern(Source.read(path), report)
+            elif path.suffix.lower() == ".bind" or not options.files:
+                bindings.append(path)
+            else:
+                raise Mistake(f"{shown(path)} is neither a .bind nor a .pedit file")
+    generator.drafts(bindings, report)
     conclude(report)
     for path in files:
         print(f"{shown(path)} has no mistakes")

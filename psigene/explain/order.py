@@ -107,8 +107,15 @@ def _scheduled_in(
                 method in _TIMERS and "simulation_of" in code
             ):
                 if callback := _argument(node, 1, "fn"):
-                    call = ast.unparse(callback).removeprefix("self.")
-                    yield _priority(node, 2), call, None
+                    yield _priority(node, 2), _name(callback), None
+            case ast.Call(ast.Attribute(ast.Name("psigene"), "call_later"), [fn, *_]):
+                yield _priority(node, len(node.args)), _name(fn), None
+            case ast.Call(ast.Attribute(_, "time_out"), [_, ast.Constant(event), _]):
+                yield str(DEFAULT_PRIORITY), f"timeout {event!r}", None
+
+
+def _name(callback: ast.expr) -> str:
+    return ast.unparse(callback).removeprefix("self.")
 
 
 def _priority(call: ast.Call, position: int) -> str:

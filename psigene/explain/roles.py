@@ -50,7 +50,7 @@ def _value(binding: Binding, role: Role) -> str:
 
 def _member(binding: Binding, role: Role, view: MemberView) -> str:
     text = f"{view.trail.start.name}.{view}{'()' * view.is_method}"
-    if not (view.created and view.initial):
+    if not (view.created and view.initial and view.trail.member.kind == "attribute"):
         return text
     given = binding.given.get(role.name)
     written = given.value if given and given.value.text != view.name else role.default

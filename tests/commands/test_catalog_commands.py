@@ -79,7 +79,7 @@ def test_show_gives_a_binding_that_works_without_a_page(folder):
     block = folder.psigene("show", "Greeter").out.split("```")[1].removeprefix("pedit")
     assert "# word = hello" in block
     assert "| heard | said |" in block
-    filled = block.replace("...", "Host", 1).replace("...", "wave", 1)
+    filled = block.replace("= ?", "= Host", 1).replace("= ?", "= wave", 1)
     assert folder.load(CLASSES, filled).Host().wave() == "hello ."
 
 
@@ -127,6 +127,13 @@ def test_check_writes_nothing_and_tells_every_mistake(folder):
     assert "did you mean `mass`?" in err
     assert "Other needs a class" in err
     assert "cannot read Absent.pedit" in err
+
+
+def test_check_names_the_files_it_takes(folder):
+    folder.write("model.py", CLASSES)
+    status, _, err = folder.psigene("check", "model.py")
+    assert (status, err.count("error:")) == (1, 1)
+    assert "model.py is neither a .bind nor a .pedit file" in err
 
 
 def test_a_description_is_checked_without_its_template_or_page(folder):

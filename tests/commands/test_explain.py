@@ -72,6 +72,7 @@ def test_roles_show_defaults_and_applied_patterns(folder, model):
         "ContinuousComputation as logging (app.bind:6:6)",
         "compute | Pump.log()",
         "interval | Pump.logging_interval = 30 s | default, generated",
+        "event | Pump.event | default, generated",
         "priority | 5 | default",
         "first | - | unbound",
         "Except | Spare",
@@ -95,6 +96,18 @@ def test_the_order_told_is_the_order_run(folder, model):
 def test_a_priority_that_is_an_expression_is_not_guessed(folder, model):
     folder.load(CLASSES, BINDINGS.replace("10", "1 + len(self.spares)"))
     assert rows(folder)[-2].startswith("1 + len(self.spares) | Pump | log()")
+
+
+def test_delayed_calls_and_timeouts_are_in_the_order(folder, model):
+    folder.write(
+        "templates/Alarm.py.j2",
+        "def {{ init }}(self) -> None:\n"
+        "    psigene.call_later(self.ring, delay=30, priority=1)\n",
+    )
+    machine = "Bind StateMachine\n target = Pump\n transitions =\n |on|off||9 s|\nEnd\n"
+    folder.load(CLASSES, machine + BINDINGS)
+    runs = [row.split(" | ")[2] for row in rows(folder)[-5:]]
+    assert runs == ["ring", "wear()", "turn()", "timeout 'after 9 s'", "log()"]
 
 
 def test_mermaid(folder, model):

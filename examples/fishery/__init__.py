@@ -1,0 +1,1 @@
+"""A fishery: boats, a stock that regrows, and a ban while the stock is low."""
