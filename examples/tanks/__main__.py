@@ -1,5 +1,6 @@
-from generated.plant import Tank
 from psigene import Simulation
+
+from generated.plant import Tank
 
 sim = Simulation()
 tank = sim.add(Tank(level=3.0))

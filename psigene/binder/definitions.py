@@ -13,6 +13,7 @@ from .model import Addition, Binding, Model, Part, Statement, UserClass
 from .naming import Namer
 from .signatures import signature_of_node
 from .spelling import SourceText
+from .types import zero_of
 from .values import free_names
 from .views import MemberView, Relations
 
@@ -63,7 +64,7 @@ class Definer:
             if not member.defined and member.kind == "attribute":
                 annotation, initial = (
                     member.annotation or "Any",
-                    member.initial or "None",
+                    member.initial or zero_of(member.annotation or "Any"),
                 )
                 self._check_type(annotation)
                 if initial == "None" and annotation != "Any" and not view.optional:
@@ -108,7 +109,7 @@ class Definer:
         if isinstance(first, ast.AnnAssign):
             initial = fragment.source_of(first.value) if first.value else member.initial
             annotation = fragment.source_of(first.annotation)
-            self._add_field(cls, member, annotation, initial or "None")
+            self._add_field(cls, member, annotation, initial or zero_of(annotation))
         else:
             if isinstance(first, _Function):
                 self._describe_function(member, first, place)

@@ -89,10 +89,16 @@ class _ClassBody:
             if name in members:
                 members[name].declared = False
                 members[name].fillable = not has_value
+        for name in _left_to_others(self.cls) - self._assigned_at_birth():
+            members[name].declared, members[name].fillable = True, False
         for name, info in getattr(self.cls, "__pydantic_fields__", {}).items():
             if info.frozen and name in members:
                 members[name].read_only = "is a frozen field"
         return members
+
+    def _assigned_at_birth(self) -> set[str]:
+        functions = [f for name, f in self.functions.items() if name in _CONSTRUCTORS]
+        return {name for each in functions for name, _ in _assignments_to_self(each)}
 
     def _annotated(self) -> Iterator[Member]:
         nodes = [node for node in self.body if isinstance(node, ast.AnnAssign)]
@@ -219,6 +225,13 @@ def _fields(cls: type) -> dict[str, bool]:
     if "__dataclass_fields__" in vars(cls):
         return {each.name: has_default(each) for each in dataclasses.fields(cls)}
     return {each.name: True for each in vars(cls).get("__attrs_attrs__", ())}
+
+
+def _left_to_others(cls: type) -> set[str]:
+    """The dataclass fields that get a value from neither a default nor an argument."""
+    fields = vars(cls).get("__dataclass_fields__", {})
+    own = (fields[name] for name in inspect.get_annotations(cls) if name in fields)
+    return {each.name for each in own if not each.init and not has_default(each)}
 
 
 def has_default(field: dataclasses.Field[Any]) -> bool:

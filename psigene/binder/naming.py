@@ -9,7 +9,7 @@ from ..diagnostics import Mistake, Place, closest
 from ..pedit import Kind, Role, Text
 from .members import Member, MemberKind
 from .model import Binding, Model, UserClass
-from .types import annotation_for, spell_role_type, zero_of
+from .types import annotation_for, spell_role_type
 from .values import Expression, is_name, read_literal
 
 
@@ -190,7 +190,7 @@ class Namer:
         if member.kind == "attribute":
             if not initial and role.default:
                 initial = read_literal(role.default, role.type)
-            member.initial = initial.bare if initial else zero_of(annotation)
+            member.initial = initial.bare if initial else None
 
 
 def _kind(role: Role) -> MemberKind:
