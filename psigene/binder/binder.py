@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from ..catalog import Catalog
 from ..diagnostics import Mistake, Report, Reported
 from ..pedit import Assignment, Bind, BindingFile, Role, Text
-from . import hints
 from .definitions import Definer, Definition
 from .fragments import Fragment
 from .importing import ProjectImporter
@@ -138,23 +137,14 @@ class Binder:
                 cls, (first, dot, _) = view.trail.start, view.name.partition(".")
                 if name == "init" and view.is_method and not dot:
                     self.model.add(cls, Addition(binding, Part.INIT, first))
-                if (dot or role.kind.is_relation) and self._may_reach_twins(
-                    view, first
-                ):
-                    self.model.add(cls, Addition(binding, Part.LINK, first))
+                if dot or role.kind.is_relation:
+                    view.check_links()
                 holder = view.trail.holder
                 if role.unit and holder and view.is_attribute:
                     unit = Addition(
                         binding, Part.UNIT, view.trail.member.name, role.unit
                     )
                     self.model.add(holder, unit)
-
-    def _may_reach_twins(self, view: MemberView, link: str) -> bool:
-        member = view.trail.start.find(link)
-        if member is None or (member.owner and member.kind != "attribute"):
-            return False
-        classes = hints.shape_of(member.hint).classes
-        return not classes or any(map(self.model.descendants, classes))
 
     def _apply(self, applications: list[Application], parent: Binding) -> None:
         if applications and len(list(parent.lineage())) >= MAX_APPLICATION_DEPTH:

@@ -138,6 +138,11 @@ class MemberView:
         return self._member.kind == "property"
 
     @property
+    def read_only(self) -> str | Unbound:
+        """Why it cannot be assigned, if so, as in `is a property without a setter`."""
+        return self._member.read_only or UNBOUND
+
+    @property
     def suspends(self) -> bool:
         """Whether it is a generator or a coroutine, which a mere call does not run."""
         return self._member.suspends
@@ -232,6 +237,19 @@ class MemberView:
             self._model.descendants(cls) and not hints.is_plain_value(cls)
             for cls in self._shape.classes
         )
+
+    def check_links(self) -> None:
+        """Declare that the pattern follows this relation, or the first of this path.
+
+        A run then refuses a twin in it that was never added.
+        """
+        cls, link = self.trail.start, self.name.partition(".")[0]
+        member = cls.find(link)
+        if member is None or (member.owner and member.kind != "attribute"):
+            return
+        classes = hints.shape_of(member.hint).classes
+        if not classes or any(map(self._model.descendants, classes)):
+            self._model.add(cls, Addition(self._binding, Part.LINK, link))
 
     # Methods
 

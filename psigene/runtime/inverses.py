@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from .roster import describe, find_member, simulation_of
+from .hooks import add_hook
+from .roster import Member, describe, simulation_of
 from .twins import linked
 
 _Class = TypeVar("_Class", bound=type)
@@ -27,30 +28,25 @@ class Inverse:
 
     def join(self, source: object) -> None:
         """Enter an object that was just added, and follow it from now on."""
-        ledgers = simulation_of(source).service(_Ledgers).by_inverse
+        simulation = simulation_of(source)
+        ledgers = simulation.service(_Ledgers).by_inverse
         if self not in ledgers:
             ledgers[self] = _Ledger(self)
+            simulation.roster.on_departure.append(ledgers[self].note_departure)
         ledgers[self].entries.setdefault(id(source), (source, []))
         ledgers[self].refresh([source])
 
     def watch(self, cls: _Class) -> _Class:
         """A class decorator, by which assigning a relation takes effect at once."""
-        watched = getattr(cls, "_psigene_inverses", ())
-        if self in watched:
-            return cls
-        assign: Any = cls.__setattr__
-        relations = self.relations
-
-        def __setattr__(source: object, name: str, value: object) -> None:
-            assign(source, name, value)
-            if name in relations and (member := find_member(source)):
-                ledger = member.simulation.service(_Ledgers).by_inverse.get(self)
-                if ledger and id(source) in ledger.entries:
-                    ledger.refresh([source])
-
-        type.__setattr__(cls, "__setattr__", __setattr__)
-        type.__setattr__(cls, "_psigene_inverses", (*watched, self))
+        for relation in self.relations:
+            # First, so that observers of the relation find the other side filled.
+            add_hook(cls, relation, self._follow, first=True)
         return cls
+
+    def _follow(self, member: Member, name: str, old: object, new: object) -> None:
+        ledger = member.simulation.service(_Ledgers).by_inverse.get(self)
+        if ledger and id(member.obj) in ledger.entries:
+            ledger.refresh([member.obj])
 
 
 class _Ledgers:
@@ -58,20 +54,16 @@ class _Ledgers:
 
     def __init__(self) -> None:
         self.by_inverse: dict[Inverse, _Ledger] = {}
-        self._departures = 0
 
     def prepare(self) -> None:
         roster = simulation_of(self).roster
-        departures = roster._serial - len(roster)
         for inverse, ledger in list(self.by_inverse.items()):
-            if inverse.polled or departures != self._departures:
-                sources = [source for source, _ in ledger.entries.values()]
-                gone = [each for each in sources if not roster.find(each)]
-                ledger.forget(gone)
-                if inverse.polled:
-                    ledger.refresh([each for each in sources if roster.find(each)])
+            left, ledger.left = ledger.left, {}
+            # One that was added again keeps its place.
+            ledger.forget([each for each in left.values() if not roster.find(each)])
+            if inverse.polled:
+                ledger.refresh([source for source, _ in ledger.entries.values()])
             ledger.check_claims()
-        self._departures = departures
 
 
 class _Ledger:
@@ -80,21 +72,28 @@ class _Ledger:
     def __init__(self, inverse: Inverse) -> None:
         self.inverse = inverse
         self.entries: dict[int, tuple[Any, list[Any]]] = {}  # a source and its holders
+        self.left: dict[int, Any] = {}  # removed sources that are still entered
         self._claims: dict[int, list[Any]] = {}  # the sources of a holder of one
         self._contested: list[Any] = []  # such holders that were claimed twice
         self._listed: dict[int, tuple[list[Any], int, set[int]]] = {}
 
     def __getstate__(self) -> Any:
-        return self.inverse, list(self.entries.values()), self._contested
+        entries, left = list(self.entries.values()), list(self.left.values())
+        return self.inverse, entries, left, self._contested
 
     def __setstate__(self, state: Any) -> None:
         # Copies have other ids.
-        self.inverse, entries, self._contested = state
+        self.inverse, entries, left, self._contested = state
+        self.left = {id(each): each for each in left}
         self.entries = {id(entry[0]): entry for entry in entries}
         self._claims, self._listed = {}, {}
         for source, holders in () if self.inverse.many else entries:
             for holder in holders:
                 self._claims.setdefault(id(holder), []).append(source)
+
+    def note_departure(self, obj: object) -> None:
+        if id(obj) in self.entries:
+            self.left[id(obj)] = obj
 
     def refresh(self, sources: list[Any]) -> None:
         self._move([(each, self._holders_of(each)) for each in sources])

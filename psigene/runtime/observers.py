@@ -4,26 +4,23 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from .roster import find_member, member_of, simulation_of
+from .hooks import UNSET, add_hook
+from .roster import Member, find_member, member_of, simulation_of
 
 _Class = TypeVar("_Class", bound=type)
-_UNSET: Any = object()
 
 
 def observable(attribute: str) -> Callable[[_Class], _Class]:
     """A class decorator that lets `observe` see the assignments to an attribute."""
 
     def install(cls: _Class) -> _Class:
-        inherited = inspect.getattr_static(cls, attribute, _UNSET)
+        inherited = inspect.getattr_static(cls, attribute, UNSET)
         if isinstance(inherited, property) and inherited.fset is None:
             raise TypeError(
                 f"{cls.__name__}.{attribute} is a property without a setter, so its "
                 "changes cannot be seen; observe what it is computed from"
             )
-        if hasattr(cls, "__pydantic_validator__"):
-            _report_from_setattr(cls, attribute)
-        elif not isinstance(inherited, _Reporting):
-            setattr(cls, attribute, _Reporting(attribute, inherited))
+        add_hook(cls, attribute, _report)
         return cls
 
     return install
@@ -98,7 +95,7 @@ class _Watches:
 
 def _differ(old: Any, new: Any) -> bool:
     """Whether two values, which are not the same object, count as a change."""
-    if old is _UNSET:
+    if old is UNSET:
         return False
     if find_member(old) or find_member(new):
         return True
@@ -108,64 +105,6 @@ def _differ(old: Any, new: Any) -> bool:
         return True
 
 
-def _assign(
-    obj: object, attribute: str, value: object, store: Callable[[Any, Any], None]
-) -> None:
-    member = find_member(obj)
-    if member is None:
-        store(obj, value)
-        return
-    old = getattr(obj, attribute, _UNSET)
-    store(obj, value)
-    new = getattr(obj, attribute)  # a setter or a validator may have changed it
+def _report(member: Member, attribute: str, old: object, new: object) -> None:
     if new is not old:
-        member.simulation.service(_Watches).notify(obj, attribute, old, new)
-
-
-class _Reporting:
-    """Stands before a slot, a property, or an entry of the object's `__dict__`."""
-
-    def __init__(self, name: str, inherited: Any) -> None:
-        self._name, self._inherited = name, inherited
-        self._delegates = inspect.isdatadescriptor(inherited)
-
-    def __get__(self, obj: object, cls: type | None = None) -> Any:
-        if self._delegates:
-            return self._inherited.__get__(obj, cls)
-        value = (
-            self._inherited
-            if obj is None
-            else vars(obj).get(self._name, self._inherited)
-        )
-        if value is _UNSET:
-            raise AttributeError(f"{self._name!r} has no value yet")
-        return value
-
-    def __set__(self, obj: object, value: object) -> None:
-        _assign(obj, self._name, value, self._store)
-
-    def _store(self, obj: object, value: object) -> None:
-        if self._delegates:
-            self._inherited.__set__(obj, value)
-        else:
-            vars(obj)[self._name] = value
-
-
-def _report_from_setattr(cls: Any, attribute: str) -> None:
-    """pydantic writes straight to `__dict__`, past any descriptor."""
-    inherited = cls.__setattr__
-    reported = getattr(inherited, "reported", ())
-    if attribute in reported:
-        return
-
-    def store(obj: object, value: object) -> None:
-        inherited(obj, attribute, value)
-
-    def __setattr__(obj: object, name: str, value: object) -> None:
-        if name == attribute:
-            _assign(obj, name, value, store)
-        else:
-            inherited(obj, name, value)
-
-    vars(__setattr__)["reported"] = (*reported, attribute)
-    cls.__setattr__ = __setattr__
+        member.simulation.service(_Watches).notify(member.obj, attribute, old, new)

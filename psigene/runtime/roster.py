@@ -1,7 +1,7 @@
 """Who is in a simulation, and under which name."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -80,6 +80,8 @@ class Roster:
         self.simulation = simulation
         self.members: list[Member] = []
         self.named: dict[str, Member] = {}
+        self.departures = 0  # how many objects have left
+        self.on_departure: list[Callable[[Any], None]] = []  # each is told who leaves
         self._unmarked: dict[int, Member] = {}  # by id: objects without a __dict__
         self._serial = 0
         self._departed = 0  # members still listed whose object has left
@@ -130,7 +132,10 @@ class Roster:
     def strike(self, member: Member) -> None:
         self.name_everyone()  # so that a name never depends on when it was asked for
         del self.named[member.name or ""]
+        for listener in self.on_departure:
+            listener(member.obj)
         self.detach(member)
+        self.departures += 1
         self._departed += 1
         if self._departed > len(self.members) // 2:
             self.members = [each for each in self.members if each.obj is not None]

@@ -1,7 +1,7 @@
 from datetime import datetime
 
 import pytest
-from psigene import Simulation
+from psigene import Simulation, active_object
 
 HOUR, DAY = 3600, 86400
 MODEL = """
@@ -171,3 +171,15 @@ def test_switch_points_do_not_drift_in_a_year(folder):
 )
 def test_refusals(folder, bindings, message):
     assert message in folder.refusal(MODEL, bindings)
+
+
+def test_a_resumed_schedule_writes_the_value_of_the_moment(folder):
+    app, sim = folder.load(MODEL, schedule("6:00 | 21", "22:00 | 16")), Simulation()
+    room = sim.add(app.Room())
+    sim.run(until=HOUR)
+    active_object(room).suspend()
+    sim.run(until=7 * HOUR)
+    assert room.level == 16
+    active_object(room).resume()
+    writes = [(sim.now / HOUR, room.level) for _ in range(3) if sim.step()]
+    assert writes == [(13, 21), (22, 16), (30, 21)]

@@ -1,4 +1,5 @@
 import pytest
+from psigene import Simulation
 
 MODEL = """
     from __future__ import annotations
@@ -88,3 +89,16 @@ def test_too_many_paths_are_refused(folder):
     model = MODEL + "".join(f"        {name}: Disk\n" for name in names)
     bindings = traversal(f"usingRelations = {', '.join(names)}")
     assert "more than 20,000 paths" in folder.refusal(model, bindings)
+
+
+def test_a_reached_twin_must_have_been_added(folder):
+    observer = "Bind Observer\ntarget = File\nattribute = calls\ncode = print(new)\nEnd"
+    app, sim = folder.load(MODEL, traversal() + observer), Simulation()
+    file = app.File()
+    root = app.Folder([file])
+    sim.add(app.Disk({"root": root}))
+    sim.add(root)
+    with pytest.raises(ValueError, match="items holds a File that was never added"):
+        sim.run(until=1)
+    sim.add(file)
+    sim.run(until=1)
