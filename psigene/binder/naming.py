@@ -55,9 +55,8 @@ class Namer:
         if initial and given and role.writable:
             _refuse_literal(role, cls, own, given.value)
         kind = "attribute" if initial else _kind(role)
-        name = usual_names(role)[
-            -1 if initial and role.kind is Kind.SINGLE_METHOD else 0
-        ]
+        name = snake_case(role.name)
+        name = name.removeprefix("get_") if initial else name
         member = self.claim_like(cls, name, kind, role.shared)
         self._describe(member, role, initial)
         place = given.value.place if given else self.binding.place

@@ -81,23 +81,22 @@ class RoleFiller:
             return binding.names[role.name]
         if role.name in binding.given:
             return binding.given[role.name].value
-        if role.default and role.default.text in binding.pattern.roles:
-            return self._value(binding.pattern.roles[role.default.text], hosts)
-        if role.default:
-            is_name_to_find = role.kind.is_member
-            return (
-                Text(role.default.text, binding.place)
-                if is_name_to_find
-                else role.default
-            )
+        # A role that is its own default takes the member of its name, if there is one.
+        seeks_namesake = role.default is not None and role.default.text == role.name
+        if role.default and not seeks_namesake:
+            if other := binding.pattern.roles.get(role.default.text):
+                return self._value(other, hosts)
+            is_name = role.kind.is_member
+            return Text(role.default.text, binding.place) if is_name else role.default
+        can_find = role.kind.is_member and not role.implemented and hosts
+        if can_find and (seeks_namesake or not role.optional):
+            for name in usual_names(role):
+                if hosts[0].find(name):
+                    return Text(name, binding.place)
         if role.optional:
             return None
-        if not role.kind.is_member or role.implemented:
-            raise missing_role(binding, role)
-        for name in usual_names(role):
-            if hosts and hosts[0].find(name):
-                return Text(name, binding.place)
-        raise missing_role(binding, role, self._candidates_help(role, hosts))
+        help = self._candidates_help(role, hosts) if can_find else None
+        raise missing_role(binding, role, help)
 
     def _candidates_help(self, role: Role, hosts: list[UserClass]) -> str | None:
         is_method = role.kind is Kind.SINGLE_METHOD

@@ -206,6 +206,8 @@ def _is_private(field: Addition) -> bool:
 
 def _is_shareable(field: Addition) -> bool:
     """Whether all objects can start with the very same value."""
+    if field.text in ("float('inf')", "float('-inf')"):
+        return True
     making = ast.List | ast.Dict | ast.Set | ast.Call | ast.comprehension
     return not any(
         isinstance(node, making) for node in ast.walk(ast.parse(f"({field.text})"))

@@ -24,7 +24,7 @@ class Computation(NamedTuple):
     """The attribute that holds the interval. It is read after each call."""
 
     order: int = 0
-    """Its turn among the computations of one priority."""
+    """Its turn among the computations of one priority; -1 is before all bindings."""
 
     def start(
         self,
@@ -102,7 +102,7 @@ class Periodic:
         return self.lanes.setdefault(computation, {})
 
     def _open_lane(self, computation: Computation, priority: int) -> PeriodicLane:
-        rank = rank_of(priority, computation.order << _TIE_BITS)
+        rank = rank_of(priority, (computation.order + 1) << _TIE_BITS)
         while rank in self.agenda.lanes:
             rank += 1
         lane = PeriodicLane(self.agenda, rank, computation.call, computation.interval)

@@ -1,0 +1,71 @@
+"""One step of the heat balance, by the implicit Euler method.
+
+It solves for the change of temperature, from flows that cancel exactly between two
+nodes. That keeps a closed network's energy, where solving for the temperature drifts.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.roster import describe
+from .columns import Floats
+from .ideal import IdealLoads
+from .layout import Groups, Layout
+from .solver import Solver
+
+
+class Balance:
+    def __init__(self, groups: Groups) -> None:
+        self.layout = Layout(groups)
+        self.solver = Solver(self.layout)
+        self.ideal: IdealLoads | None = None
+
+    def is_rewired(self) -> bool:
+        return any(links.moved() for links in self.layout.links)
+
+    def read(self, dt: float) -> None:
+        """Fetch and check all that a step of `dt` needs."""
+        layout = self.layout
+        for column in layout.inputs:
+            column.read()
+        changed = layout.capacity.read() | layout.conductance.read()
+        if changed or dt != self.solver.dt:
+            self.refactor(dt)
+
+    def refactor(self, dt: float) -> list[int]:
+        blocks = self.solver.refactor(dt)
+        if blocks and len(self.layout.sensor):
+            self.solver.dt = 0.0  # should this fail, it is tried again
+            self.ideal = IdealLoads(self.layout, self.solver)
+            self.solver.dt = dt
+        return blocks
+
+    def step(self) -> None:
+        layout = self.layout
+        present = layout.masses.values
+        following = present + self.solver.solve(self._flows())
+        if self.ideal:
+            following += self.solver.solve(self.ideal.flows(following))
+        if not np.isfinite(following.sum()):
+            node = layout.nodes[np.isfinite(following).argmin()]
+            raise ValueError(
+                f"the temperature of {describe(node)} has grown without bound"
+            )
+        present[:] = following
+        layout.masses.write()
+        layout.load.write()
+
+    def _flows(self) -> Floats:
+        """The heat that flows into each mass at the present temperatures."""
+        layout = self.layout
+        size, temperature = len(layout.nodes), layout.temperature
+        flow = temperature[layout.a] - temperature[layout.b]
+        flow *= layout.conductance.values
+        flows: Any = np.bincount(layout.b, flow, size) - np.bincount(
+            layout.a, flow, size
+        )
+        into: Floats = (flows + np.bincount(layout.heated, layout.power.values, size))[
+            : layout.mass_count
+        ]
+        return into.astype(np.float64, copy=False)  # a count of nothing is of integers

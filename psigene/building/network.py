@@ -1,0 +1,83 @@
+"""The thermal network: the service that solves all masses of a simulation together."""
+
+from typing import TYPE_CHECKING, Any
+
+from ..extras import require
+from ..runtime import formulas
+from ..runtime.active import active_object
+from ..runtime.nanoseconds import Duration, seconds, to_period
+from ..runtime.periodic import Computation
+from ..runtime.roster import describe, simulation_of
+from .parts import Boundary, Mass, Part
+
+if TYPE_CHECKING:
+    from .balance import Balance
+
+PRIORITY = 1
+_STEP = Computation("step(dt)", order=-1)
+
+
+class ThermalNetwork:
+    """`sim.service(ThermalNetwork)`. Set its `interval` to trade accuracy for speed."""
+
+    def __init__(self) -> None:
+        self.interval: Duration = 30.0
+        self._groups: dict[tuple[type, Part], list[Any]] = {}
+        self._balance: Balance | None = None
+        self._thermometers: dict[type, str] = {}
+        self._started = False
+
+    def join(self, obj: object, part: Part) -> None:
+        """Give `obj` a part in the network, until it leaves the simulation."""
+        self._groups.setdefault((type(part), part), []).append(obj)
+        self._balance = None
+        if isinstance(part, Boundary):
+            self._thermometers[obj.__class__] = part.temperature
+        elif isinstance(part, Mass):
+            self._thermometers.setdefault(obj.__class__, part.temperature)
+
+    def temperature_of(self, node: object) -> float:
+        """The temperature of a mass or a boundary, whatever its class calls it."""
+        if node.__class__ not in self._thermometers:
+            raise ValueError(f"{describe(node)} is no thermal mass and no boundary")
+        return float(formulas.read([node], self._thermometers[node.__class__])[0])
+
+    def prepare(self) -> None:
+        simulation = simulation_of(self)
+        for objects in self._groups.values():
+            # An object that left and came back has joined twice.
+            present = {id(obj): obj for obj in objects if obj in simulation}
+            if len(present) < len(objects):
+                objects[:], self._balance = present.values(), None
+        if self._balance is None:
+            self._read(to_period(self.interval, "the network's interval") / 10**9)
+        if not self._started:
+            self._started = True
+            _STEP.start(self, PRIORITY)
+
+    def time_to_step(self) -> float:
+        """Seconds until the next step."""
+        if not self._started:
+            return seconds(self.interval)
+        return active_object(self).next_time() - simulation_of(self).now
+
+    def step(self, dt: float) -> None:
+        self._read(dt).step()
+
+    def _read(self, dt: float) -> "Balance":
+        if self._balance is None or self._balance.is_rewired():
+            require("scipy", "the thermal network", extra="building")
+            from .balance import Balance
+
+            self._balance = None
+            balance = Balance(self._groups)
+            balance.read(dt)
+            self._balance = balance
+        else:
+            self._balance.read(dt)
+        return self._balance
+
+
+def network(obj: object) -> ThermalNetwork:
+    """The network of the simulation that `obj` is in."""
+    return simulation_of(obj).service(ThermalNetwork)

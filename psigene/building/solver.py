@@ -1,0 +1,149 @@
+"""The linear system of one implicit step, (C/dt + G) x = heat flows, and its factors.
+
+Nodes that no junction connects are independent. They are factored in separate blocks,
+so that an opened window costs the same on a campus as in a street.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_array, csc_array
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import splu
+
+from ..runtime.roster import describe
+from .columns import Floats, Indices
+from .layout import Layout
+
+BLOCK_SIZE = 1024
+"""Small components share a block of about this many nodes: each solve has its overhead."""
+
+
+class Block:
+    def __init__(
+        self, layout: Layout, nodes: Indices, junctions: Indices, local: Indices
+    ) -> None:
+        self.layout = layout
+        self.nodes = nodes
+        self.junctions = junctions
+        self.factors: Any = None
+        a, b = local[layout.a[junctions]], local[layout.b[junctions]]  # -1: a boundary
+        self._a, self._b, size = a, b, len(nodes)
+        diagonal = np.arange(size)
+        rows, cols = np.concatenate([diagonal, a, b, a, b]), np.concatenate(
+            [diagonal, a, b, b, a]
+        )
+        self._inside = (rows >= 0) & (cols >= 0)
+        cells, self._slots = np.unique(
+            (cols * size + rows)[self._inside], return_inverse=True
+        )
+        where = (cells % size).astype(np.int32), (cells // size).astype(np.int32)
+        self._matrix = csc_array((np.ones(len(cells)), where), shape=(size, size))
+
+    def factor(self, dt: float) -> None:
+        capacity = self.layout.capacity.values[self.nodes]
+        g = self.layout.conductance.values[self.junctions]
+        if not capacity.all():
+            self._refuse_islands(capacity, g)
+        terms = np.concatenate([capacity / dt, g, g, -g, -g])
+        self._matrix.data[:] = np.bincount(self._slots, terms[self._inside])
+        try:
+            # The matrix is symmetric and positive definite, so it needs no pivoting.
+            self.factors = splu(
+                self._matrix,
+                permc_spec="MMD_AT_PLUS_A",
+                diag_pivot_thresh=0.0,
+                relax=1,
+                panel_size=1,
+                options={"SymmetricMode": True},
+            )
+        except RuntimeError:
+            junction = self.layout.conductance.objects[self.junctions[g.argmax()]]
+            raise ValueError(
+                f"{describe(junction)}: a conductance of {g.max():g} W/K is too large "
+                "beside the others to be solved; make the two nodes one"
+            ) from None
+
+    def _refuse_islands(self, capacity: Floats, g: Floats) -> None:
+        # One more node stands for all that hold a temperature: boundaries and capacities.
+        ground, held = len(self.nodes), np.flatnonzero(capacity)
+        a = np.concatenate([self._a[g > 0], held]) % (ground + 1)
+        b = np.concatenate([self._b[g > 0], np.full(len(held), ground)]) % (ground + 1)
+        labels = components(ground + 1, a, b)
+        for at in np.flatnonzero(labels != labels[ground])[:1]:
+            raise ValueError(
+                f"{describe(self.layout.nodes[self.nodes[at]])} has no heat capacity, and "
+                "no junction leads from it to a node that has one or to a boundary, "
+                "so its temperature is undefined"
+            )
+
+
+class Solver:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.dt = 0.0
+        count = layout.mass_count
+        inner = (layout.a < count) & (layout.b < count)
+        self.component = components(count, layout.a[inner], layout.b[inner])
+        sizes = np.bincount(self.component)
+        _, block = np.unique((np.cumsum(sizes) - 1) // BLOCK_SIZE, return_inverse=True)
+        self._of_node = block[self.component]
+        # A junction between two boundaries belongs to no block.
+        padded = np.append(self._of_node, -1)
+        self._of_junction = padded[np.minimum(np.minimum(layout.a, layout.b), count)]
+        self._capacity = layout.capacity.values.copy()
+        self._conductance = layout.conductance.values.copy()
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        count = int(self._of_node.max(initial=-1)) + 1
+        nodes, junctions = members(self._of_node, count), members(
+            self._of_junction, count
+        )
+        local = np.full(len(self.layout.nodes), -1)
+        for each in nodes:
+            local[each] = np.arange(len(each))
+        return [
+            Block(self.layout, *pair, local)
+            for pair in zip(nodes, junctions, strict=True)
+        ]
+
+    def refactor(self, dt: float) -> list[int]:
+        """Factor the blocks whose values have changed, and return their numbers."""
+        capacity, conductance = (
+            self.layout.capacity.values,
+            self.layout.conductance.values,
+        )
+        stale = set(self._of_node[capacity != self._capacity].tolist())
+        stale.update(self._of_junction[conductance != self._conductance].tolist())
+        numbers = (
+            sorted(stale - {-1}) if dt == self.dt else list(range(len(self.blocks)))
+        )
+        self.dt = 0.0  # should one fail, all are tried again
+        for number in numbers:
+            self.blocks[number].factor(dt)
+        self.dt, self._capacity[:], self._conductance[:] = dt, capacity, conductance
+        return numbers
+
+    def solve(self, flows: Floats) -> Floats:
+        """The changes of temperature that these flows into the masses bring about."""
+        if len(self.blocks) == 1:
+            change: Floats = self.blocks[0].factors.solve(flows)
+            return change
+        change = np.empty_like(flows)
+        for block in self.blocks:
+            change[block.nodes] = block.factors.solve(flows[block.nodes])
+        return change
+
+
+def components(size: int, a: Indices, b: Indices) -> Indices:
+    graph = coo_array((np.ones(len(a)), (a, b)), shape=(size, size))
+    return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def members(labels: Indices, count: int) -> list[Indices]:
+    """For each label from 0 to `count`, the positions that have it."""
+    order = np.argsort(labels, kind="stable")
+    bounds = np.searchsorted(labels[order], np.arange(count + 1))
+    return [order[bounds[at] : bounds[at + 1]] for at in range(count)]
