@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from psigene import Simulation
 from psigene.cli import main
 from psigene.testing import generate_and_import
 
@@ -74,3 +75,14 @@ def shared():
     if not path.is_dir():
         pytest.skip("the reference data is not in ../shared")
     return path
+
+
+@pytest.fixture(params=["python"])
+def make_sim(request):
+    """Makes simulations on each back end in turn."""
+    return lambda **kwargs: Simulation(backend=request.param, **kwargs)
+
+
+@pytest.fixture
+def sim(make_sim):
+    return make_sim()

@@ -4,6 +4,7 @@ It solves for the change of temperature, from flows that cancel exactly between 
 nodes. That keeps a closed network's energy, where solving for the temperature drifts.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,11 @@ class Balance:
         layout = self.layout
         for column in layout.inputs:
             column.read()
-        changed = layout.capacity.read() | layout.conductance.read()
+        try:
+            changed = layout.capacity.read() | layout.conductance.read()
+        except BaseException:
+            self.solver.dt = 0.0  # a change read before the error must not be lost
+            raise
         if changed or dt != self.solver.dt:
             self.refactor(dt)
 
@@ -44,10 +49,13 @@ class Balance:
     def step(self) -> None:
         layout = self.layout
         present = layout.masses.values
-        following = present + self.solver.solve(self._flows())
+        following = present + self.solver.solve(self._flows(layout.temperature))
+        self._refine(following, 0.0)
         if self.ideal:
-            following += self.solver.solve(self.ideal.flows(following))
-        if not np.isfinite(following.sum()):
+            loads = self.ideal.flows(following)
+            following += self.solver.solve(loads)
+            self._refine(following, loads)
+        if not math.isfinite(following.sum()):
             node = layout.nodes[np.isfinite(following).argmin()]
             raise ValueError(
                 f"the temperature of {describe(node)} has grown without bound"
@@ -56,16 +64,22 @@ class Balance:
         layout.masses.write()
         layout.load.write()
 
-    def _flows(self) -> Floats:
-        """The heat that flows into each mass at the present temperatures."""
-        layout = self.layout
-        size, temperature = len(layout.nodes), layout.temperature
+    def _refine(self, following: Floats, loads: Floats | float) -> None:
+        """Solve again for the heat that rounding in a stiff network has left over."""
+        layout, solver = self.layout, self.solver
+        for _ in range(solver.refinements):
+            flows = self._flows(np.append(following, layout.boundaries.values))
+            stored = layout.capacity.values * (following - layout.masses.values)
+            following += solver.solve(flows + loads - stored / solver.dt)
+
+    def _flows(self, temperature: Floats) -> Floats:
+        """The heat that flows into each mass at these temperatures of all nodes."""
+        layout, size = self.layout, len(temperature)
         flow = temperature[layout.a] - temperature[layout.b]
         flow *= layout.conductance.values
-        flows: Any = np.bincount(layout.b, flow, size) - np.bincount(
-            layout.a, flow, size
-        )
-        into: Floats = (flows + np.bincount(layout.heated, layout.power.values, size))[
-            : layout.mass_count
-        ]
-        return into.astype(np.float64, copy=False)  # a count of nothing is of integers
+        flows: Any = np.bincount(layout.b, flow, size)
+        flows -= np.bincount(layout.a, flow, size)
+        flows = flows + np.bincount(layout.heated, layout.power.values, size)
+        # A count of nothing is of integers.
+        into: Floats = flows[: layout.mass_count].astype(np.float64, copy=False)
+        return into

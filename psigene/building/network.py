@@ -26,6 +26,7 @@ class ThermalNetwork:
         self._balance: Balance | None = None
         self._thermometers: dict[type, str] = {}
         self._started = False
+        self._owed = 0.0  # the seconds of steps that failed
 
     def join(self, obj: object, part: Part) -> None:
         """Give `obj` a part in the network, until it leaves the simulation."""
@@ -62,7 +63,9 @@ class ThermalNetwork:
         return active_object(self).next_time() - simulation_of(self).now
 
     def step(self, dt: float) -> None:
-        self._read(dt).step()
+        self._owed += dt
+        self._read(self._owed).step()
+        self._owed = 0.0
 
     def _read(self, dt: float) -> "Balance":
         if self._balance is None or self._balance.is_rewired():

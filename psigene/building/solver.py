@@ -4,6 +4,7 @@ Nodes that no junction connects are independent. They are factored in separate b
 so that an opened window costs the same on a campus as in a street.
 """
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +20,9 @@ from .layout import Layout
 BLOCK_SIZE = 1024
 """Small components share a block of about this many nodes: each solve has its overhead."""
 
+_PRECISION = 1e-11  # of a step's change, after refinement
+_WORST_ROUNDING = 0.1  # beyond this, refinement may not converge
+
 
 class Block:
     def __init__(
@@ -28,6 +32,7 @@ class Block:
         self.nodes = nodes
         self.junctions = junctions
         self.factors: Any = None
+        self.refinements = 0
         a, b = local[layout.a[junctions]], local[layout.b[junctions]]  # -1: a boundary
         self._a, self._b, size = a, b, len(nodes)
         diagonal = np.arange(size)
@@ -58,12 +63,21 @@ class Block:
                 panel_size=1,
                 options={"SymmetricMode": True},
             )
-        except RuntimeError:
+            rounding = self._rounding()
+        except RuntimeError:  # singular
+            rounding = math.inf
+        if not rounding < _WORST_ROUNDING:
             junction = self.layout.conductance.objects[self.junctions[g.argmax()]]
             raise ValueError(
                 f"{describe(junction)}: a conductance of {g.max():g} W/K is too large "
                 "beside the others to be solved; make the two nodes one"
-            ) from None
+            )
+        self.refinements = int(math.log(_PRECISION) / math.log(rounding))
+
+    def _rounding(self) -> float:
+        """The relative error of one solve: the condition number, in units of rounding."""
+        condition = np.abs(self.factors.solve(self._matrix.diagonal())).max()
+        return float(condition) * math.ulp(1.0)
 
     def _refuse_islands(self, capacity: Floats, g: Floats) -> None:
         # One more node stands for all that hold a temperature: boundaries and capacities.
@@ -83,6 +97,7 @@ class Solver:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.dt = 0.0
+        self.refinements = 0  # further solves a step, where links are very stiff
         count = layout.mass_count
         inner = (layout.a < count) & (layout.b < count)
         self.component = components(count, layout.a[inner], layout.b[inner])
@@ -123,6 +138,7 @@ class Solver:
         self.dt = 0.0  # should one fail, all are tried again
         for number in numbers:
             self.blocks[number].factor(dt)
+        self.refinements = max((each.refinements for each in self.blocks), default=0)
         self.dt, self._capacity[:], self._conductance[:] = dt, capacity, conductance
         return numbers
 

@@ -4,17 +4,6 @@ import psigene
 import pytest
 
 
-@pytest.fixture(params=["python"])
-def make_sim(request):
-    """Makes simulations on each back end in turn."""
-    return lambda **kwargs: psigene.Simulation(backend=request.param, **kwargs)
-
-
-@pytest.fixture
-def sim(make_sim):
-    return make_sim()
-
-
 class FakeClock:
     """A wall clock that jumps instead of sleeping."""
 

@@ -1,0 +1,77 @@
+"""Houses of nine heated rooms, in steps of 30 s; times are per room and step."""
+
+import time
+import tracemalloc
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ..campus_by_hand import with_numba, with_psigene, with_scipy, with_simpy
+from ..harness import Figure, Trial, race
+
+TOLERANCE = 0.1
+"""In K, of any room. A thermostat may switch a step apart under explicit Euler."""
+
+
+class Roughly:
+    """Temperatures that equal others within the tolerance."""
+
+    def __init__(self, temperatures: object) -> None:
+        self.values = np.array(temperatures)
+
+    def __eq__(self, other: object) -> bool:
+        return bool(np.abs(self.values - other).max() <= TOLERANCE)
+
+
+def measure(quick: bool) -> Iterator[Figure]:
+    for houses, steps in [(1, 1000), (111, 200), (11_111, 10)][: 2 if quick else 3]:
+        yield _against_simpy(houses, steps, quick)
+    yield from _by_hand(111, 200)
+    yield from _growth(111, 1_111 if quick else 11_111)
+
+
+def _against_simpy(houses: int, steps: int, quick: bool) -> Figure:
+    def theirs() -> Trial:
+        run, result = with_simpy(houses, steps)
+        return Trial(run, lambda: Roughly(result()))
+
+    ours, rooms = partial(with_psigene, houses, steps), 9 * houses
+    target = 1 if houses == 1 else 3
+    return race(f"{rooms:,} rooms", theirs, ours, rooms * steps, quick, target)
+
+
+def _by_hand(houses: int, steps: int) -> Iterator[Figure]:
+    ours = with_psigene(houses, steps)
+    ours.run()
+    for name, build in {"SciPy": with_scipy, "Numba": with_numba}.items():
+        trial = build(houses, steps)
+        start = time.perf_counter()
+        trial.run()
+        each = (time.perf_counter() - start) / (9 * houses * steps)
+        np.testing.assert_allclose(trial.result(), ours.result(), rtol=0, atol=1e-9)
+        yield Figure(f"{name} by hand, {9 * houses} rooms", each * 1e9, "ns")
+
+
+def _growth(few: int, many: int) -> Iterator[Figure]:
+    """The cost per room of set-up and ten steps, on a large campus against a small one."""
+    for name, cost, unit in ("time", _microseconds, "µs"), ("memory", _bytes, "bytes"):
+        small, large = (cost(houses) / (9 * houses) for houses in (few, many))
+        detail = f"{small:,.0f} {unit} at {9 * few:,}, {large:,.0f} at {9 * many:,}"
+        yield Figure(
+            f"growth of {name} per room", large / small, "x", detail, at_most=2
+        )
+
+
+def _microseconds(houses: int) -> float:
+    start = time.perf_counter()
+    with_psigene(houses, 10).run()
+    return (time.perf_counter() - start) * 1e6
+
+
+def _bytes(houses: int) -> float:
+    tracemalloc.start()
+    with_psigene(houses, 10).run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
