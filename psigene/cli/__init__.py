@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from ..diagnostics import Mistake
 from ..extras import MissingExtra
-from . import check, explain, generate, list_, new, show
+from . import check, explain, generate, list_, new, run, show
 
-_COMMANDS = (generate, check, explain, list_, show, new)
+_COMMANDS = (generate, run, check, explain, list_, show, new)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

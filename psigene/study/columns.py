@@ -1,0 +1,104 @@
+"""Which attributes of which objects a pattern such as `Room.*.temperature` names."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
+from enum import Enum
+from fnmatch import fnmatchcase
+from numbers import Real
+from typing import Any, NamedTuple
+
+from ..binder.hints import alternatives
+from ..diagnostics import suggest
+from ..runtime.simulation import Simulation
+from ..runtime.twins import unit_of
+from .attributes import attributes_of, split
+from .values import Unfit
+
+
+class Column(NamedTuple):
+    name: str
+    obj: object
+    attribute: str
+    is_number: bool
+
+    @property
+    def unit(self) -> str | None:
+        """What an annotation such as `Annotated[float, "kWh"]` states, or a pattern."""
+        _, notes = split(_hints(self.obj).get(self.attribute))
+        texts = (note for note in notes if isinstance(note, str))
+        return next(texts, None) or unit_of(self.obj, self.attribute)
+
+
+def select(sim: Simulation, patterns: Iterable[str]) -> list[Column]:
+    """Each column once, in the order of the patterns and then of the objects."""
+    columns: dict[str, Column] = {}
+    for pattern in patterns:
+        who, _, what = pattern.rpartition(".")
+        if not who:
+            raise Unfit(f"`{pattern}` names no object", "write OBJECT.ATTRIBUTE")
+        objects = _objects(sim, who)
+        found = [c for obj in objects for c in _columns(sim.name_of(obj), obj, what)]
+        if not found:
+            known = dict.fromkeys(name for obj in objects for name in _names(obj))
+            help = suggest(what, known, "attributes")
+            raise Unfit(f"`{pattern}` names nothing that can be recorded", help)
+        columns |= {column.name: column for column in found}
+    return list(columns.values())
+
+
+def _objects(sim: Simulation, who: str) -> list[Any]:
+    if who in sim:
+        return [sim[who]]
+    kind, _, rest = who.partition(".")
+    found = [
+        obj
+        for obj in sim
+        if fnmatchcase(name := sim.name_of(obj), who)
+        or (fnmatchcase(name, rest) and kind in _kinds(obj))
+    ]
+    if not found:
+        known = {f"{name}.*": None for obj in sim for name in _kinds(obj)}
+        help = suggest(who, [*map(sim.name_of, sim), *known], "objects")
+        raise Unfit(f"no object matches `{who}`", help)
+    return found
+
+
+def _hints(obj: object) -> Mapping[str, Any]:
+    cls: type = type(obj)
+    return attributes_of(cls)
+
+
+def _kinds(obj: object) -> list[str]:
+    return [cls.__name__ for cls in type(obj).__mro__[:-1]]
+
+
+def _names(obj: object) -> list[str]:
+    every = [*_hints(obj), *getattr(obj, "__dict__", ())]
+    return [name for name in dict.fromkeys(every) if not name.startswith("_")]
+
+
+def _columns(name: str, obj: object, what: str) -> Iterator[Column]:
+    if not what.isidentifier():
+        for attribute in _names(obj):
+            if fnmatchcase(attribute, what) and _is_number(obj, attribute):
+                yield Column(f"{name}.{attribute}", obj, attribute, True)
+    elif _is_property(obj, what) or not callable(getattr(obj, what, callable)):
+        yield Column(f"{name}.{what}", obj, what, _is_number(obj, what))
+
+
+def _is_property(obj: object, attribute: str) -> bool:
+    return isinstance(getattr(type(obj), attribute, None), property)
+
+
+def _is_number(obj: object, attribute: str) -> bool:
+    hint, _ = split(_hints(obj).get(attribute, Any))
+    is_declared = all(
+        each in (float, int, bool, timedelta) for each in alternatives(hint)
+    )
+    if _is_property(obj, attribute) and hint is not Any:
+        return is_declared  # it may not be ready to be read
+    if not hasattr(obj, attribute):
+        return False
+    if (value := getattr(obj, attribute)) is None:
+        return is_declared
+    return isinstance(value, Real | timedelta) and not isinstance(value, Enum)

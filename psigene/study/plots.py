@@ -1,0 +1,117 @@
+"""A picture of a recording, with one panel for each unit."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..atomic import replacing
+from ..extras import require
+from .columns import Column
+from .sinks import Block, check_destination
+
+_MOST_POINTS = 4000
+_MOST_PANELS = 8
+_MOST_LINES = 12
+_TIME_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
+_COLOURS = (
+    "#1f77b4 #ff7f0e #2ca02c #d62728 #9467bd #8c564b "
+    "#e377c2 #7f7f7f #bcbd22 #17becf #1b2a49 #f2c14e"
+)
+
+
+class Plot:
+    """A sink that keeps a bounded number of points, and draws them when closed."""
+
+    def __init__(self, path: Path, columns: Sequence[Column], title: str) -> None:
+        check_destination(path, [".png", ".svg", ".pdf"])
+        self._matplotlib = require("matplotlib", "plotting", extra="study")
+        self.path, self.title = path, title
+        panels: dict[str, list[Column]] = {}
+        for column in columns:
+            if column.is_number:
+                panels.setdefault(column.unit or column.attribute, []).append(column)
+        self._left_out = max(0, len(panels) - _MOST_PANELS)
+        self._panels = list(panels.values())[:_MOST_PANELS]
+        self._traces = {c.name: Trace() for p in self._panels for c in p[:_MOST_LINES]}
+        self._end: float | None = None
+
+    def write(self, block: Block) -> None:
+        for name, trace in self._traces.items():
+            trace.extend(block["time"], block[name])
+        self._end = block["time"][-1] if block["time"] else 0.0
+
+    def close(self) -> None:
+        if self._end is not None:
+            style: Any = {"text.parse_math": False, "font.size": 9}  # names stay text
+            with self._matplotlib.rc_context(style), replacing(self.path) as scratch:
+                self._figure(self._end).savefig(scratch, format=self.path.suffix[1:])
+
+    def _figure(self, end: float) -> Any:
+        from matplotlib.figure import Figure
+
+        count = max(1, len(self._panels))
+        figure = Figure((10, 0.8 + 2.3 * count), dpi=120, layout="constrained")
+        more = f" ({self._left_out} more panels are left out)" if self._left_out else ""
+        figure.suptitle(self.title + more, fontweight="bold")
+        rows = figure.subplots(count, sharex=True, squeeze=False)[:, 0]
+        unit, size = next((u for u in _TIME_UNITS if end >= 3 * u[1]), _TIME_UNITS[-1])
+        for axes, columns in zip(rows, self._panels, strict=False):
+            self._draw(axes, columns, size)
+        rows[-1].set_xlabel(f"time ({unit})")
+        rows[-1].set_xlim(0, end / size or 1)
+        return figure
+
+    def _draw(self, axes: Any, columns: list[Column], time_unit: int) -> None:
+        drawn = columns[:_MOST_LINES]
+        for column, colour in zip(drawn, _COLOURS.split(), strict=False):
+            trace = self._traces[column.name]
+            times = [time / time_unit for time, _ in trace.points()]
+            axes.plot(
+                times, [value for _, value in trace.points()], colour, linewidth=1.2
+            )
+        attributes = list(dict.fromkeys(column.attribute for column in columns))
+        what, unit = ", ".join(attributes[:3]), columns[0].unit
+        axes.set_ylabel(f"{what} ({unit})" if unit else what)
+        axes.grid(alpha=0.25)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.legend(
+            axes.lines,
+            [column.name for column in drawn],
+            title=f"{len(drawn)} of {len(columns)}" if drawn != columns else None,
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            frameon=False,
+            fontsize=8,
+        )
+
+
+class Trace:
+    """One line. As it grows, stretches of it shrink to their lowest and highest point."""
+
+    def __init__(self) -> None:
+        self._kept: list[tuple[float, float]] = []
+        self._waiting: list[tuple[float, float]] = []
+        self._stretch = 2  # rows for each two points that are kept
+
+    def extend(self, times: Sequence[float], values: Sequence[float]) -> None:
+        self._waiting += zip(times, values, strict=True)
+        whole = len(self._waiting) // self._stretch * self._stretch
+        self._kept += _extremes(self._waiting[:whole], self._stretch)
+        del self._waiting[:whole]
+        while len(self._kept) > _MOST_POINTS:
+            self._kept, self._stretch = _extremes(self._kept, 4), self._stretch * 2
+
+    def points(self) -> list[tuple[float, float]]:
+        return self._kept + self._waiting
+
+
+def _extremes(
+    points: list[tuple[float, float]], size: int
+) -> list[tuple[float, float]]:
+    if size == 2:
+        return points
+    kept = []
+    for at in range(0, len(points), size):
+        stretch = sorted(points[at : at + size], key=lambda point: point[1])
+        kept += sorted((stretch[0], stretch[-1]))
+    return kept

@@ -1,0 +1,164 @@
+"""The Recorder: attributes over time, in memory or in a file."""
+
+import atexit
+import math
+import os
+from array import array
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from ..extras import require
+from ..runtime.nanoseconds import Duration, to_period, to_seconds
+from ..runtime.simulation import Simulation
+from .columns import select
+from .sampling import ACCUMULATE, LABEL, SAMPLE, Labeller, Sampler, grouped
+from .sinks import Block, CsvFile, Memory, ParquetFile, Sink, file_sink
+
+if TYPE_CHECKING:
+    import pandas
+
+_ROUND_INTERVALS = (0.001, 0.01, 0.1, 1, 10, 30, 60, 300, 600, 1800, 3600)
+_FRESH = 0.25  # seconds of wall time that a row of a paced run may wait
+_STEPS_WITHOUT_PERIODS = 60
+
+
+class Recorders(list["Recorder"]):
+    """`sim.service(Recorders)`: those that were made for the simulation."""
+
+
+class Recorder:
+    """Records `columns`, such as `kitchen.temperature` or `Room.*.temperature`.
+
+    Rows are samples, from now on, or the means of the intervals that end at their
+    times. With `out`, a .csv or .parquet file, they are streamed there; then close
+    the recorder, or use it in a `with` statement.
+    """
+
+    def __init__(
+        self,
+        sim: Simulation,
+        columns: str | Iterable[str] = "*.*",
+        every: Duration | None = None,
+        mode: Literal["samples", "means"] = "samples",
+        out: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if mode not in ("samples", "means"):
+            raise ValueError(f"mode is 'samples' or 'means', not {mode!r}")
+        self.columns = select(sim, [columns] if isinstance(columns, str) else columns)
+        self.mode = mode
+        self._period = to_period(
+            usual_interval(sim) if every is None else every, "every"
+        )
+        self.every = to_seconds(self._period)
+        self.sinks: list[Sink] = [Memory() if out is None else file_sink(Path(out))]
+        self.rows = 0  # that have reached the sinks
+        self._sim = sim
+        self._closed = False
+        # Sorted, so that one loop reads an attribute of all objects.
+        ordered = sorted(self.columns, key=lambda column: column.attribute)
+        self._numbers = [column for column in ordered if column.is_number]
+        self._texts = [column for column in ordered if not column.is_number]
+        self._sampler = Sampler(grouped(self._numbers), self._deliver)
+        self._labeller = Labeller(grouped(self._texts), self.every)
+        sim.roster.mark(self._sampler, "recorder")
+        sim.roster.mark(self._labeller, "recorder")
+        sim.service(Recorders).append(self)
+        # Not at once: services start their computations when the run does.
+        self._beginning = sim.at(sim.now, self._begin, priority=9)
+        if out is not None:
+            atexit.register(self.close, complete=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.close(complete=error is None)
+
+    def close(self, complete: bool = True) -> None:
+        """Stop and finish the file. One without rows is written only if `complete`."""
+        if self._closed:
+            return
+        self._closed = True
+        atexit.unregister(self.close)
+        self._beginning.cancel()
+        with ExitStack() as stack:
+            for sink in self.sinks:
+                stack.callback(sink.close)
+            self._sampler.hand_over()
+            if complete and not self.rows:
+                self._deliver(array("d"))
+        self._sim.periodic.discard(self._sampler)
+        self._sim.periodic.discard(self._labeller)
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """The rows so far, with `time` as the first column."""
+        require("pandas", "a DataFrame", extra="study")
+        import pandas
+
+        self._sampler.hand_over()
+        names, sink = ["time", *(column.name for column in self.columns)], self.sinks[0]
+        if isinstance(sink, Memory):
+            columns = {name: sink.columns.get(name, [])[:] for name in names}
+            return pandas.DataFrame(columns)
+        if isinstance(sink, CsvFile):
+            return pandas.read_csv(
+                sink.path, header=0, names=names, float_precision="round_trip"
+            )
+        if isinstance(sink, ParquetFile) and self._closed:
+            return pandas.read_parquet(sink.path)
+        raise ValueError(
+            "these rows are in a file that is unfinished; close() it first"
+        )
+
+    def _begin(self) -> None:
+        sampler = self._sampler
+        if self.mode == "means":
+            sampler.steps_per_row = _steps(self._period, _finest_period(self._sim))
+        sampler.interval = to_seconds(self._period // sampler.steps_per_row)
+        self._set_limit()
+        # Means are read after the physics, while the inputs of that step still hold.
+        priority, first = (1, None) if self.mode == "means" else (10, 0)
+        (ACCUMULATE if self.mode == "means" else SAMPLE).start(sampler, priority, first)
+        if self._texts:
+            LABEL.start(self._labeller, priority, first)
+
+    def _set_limit(self) -> None:
+        rows = _FRESH * (self._sim.speed or math.inf) / self.every
+        self._sampler.limit = max(1, int(min(rows, self._sampler.capacity)))
+
+    def _deliver(self, numbers: "array[float]") -> None:
+        width = self._sampler.width
+        count = len(numbers) // width
+        found: Block = {
+            c.name: numbers[at::width] for at, c in enumerate(self._numbers, 1)
+        }
+        texts = self._labeller.take(count) or [()] * len(self._texts)
+        found |= {c.name: text for c, text in zip(self._texts, texts, strict=True)}
+        block: Block = {"time": numbers[::width]}
+        block |= {column.name: found[column.name] for column in self.columns}
+        self.rows += count
+        for sink in self.sinks:
+            sink.write(block)
+        self._set_limit()
+
+
+def usual_interval(sim: Simulation, until: float | None = None) -> float:
+    """The model's finest period, or longer if that gives thousands of rows."""
+    finest = to_seconds(_finest_period(sim) or 0)
+    if not until:
+        return finest or 30.0
+    fitting = (each for each in _ROUND_INTERVALS if until / each <= 1000)
+    return max(finest, next(fitting, _ROUND_INTERVALS[-1]))
+
+
+def _finest_period(sim: Simulation) -> int | None:
+    lanes = (lane for group in sim.periodic.lanes.values() for lane in group.values())
+    return min((batch.period for lane in lanes for batch in lane.batches), default=None)
+
+
+def _steps(period: int, finest: int | None) -> int:
+    """Into how many equal steps a row's period is cut, each about the finest."""
+    wanted = math.ceil(period / finest) if finest else _STEPS_WITHOUT_PERIODS
+    return next(steps for steps in range(wanted, 0, -1) if period % steps == 0)

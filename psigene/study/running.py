@@ -1,0 +1,151 @@
+"""One run of a scenario, as `psigene run` does it: outputs, progress, signals."""
+
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..diagnostics import Mistake, shown
+from ..durations import UNITS
+from ..runtime.simulation import Simulation
+from .places import Places
+from .plots import Plot
+from .recorder import Recorder, Recorders, usual_interval
+from .scenario import Scenario
+from .sinks import Memory, Sink, file_sink
+
+_PACKAGE = str(Path(__file__).parents[1])
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: str
+    signal: int | None  # the one that ended the run early
+
+
+def run(
+    scenario: Scenario,
+    sim: Simulation,
+    until: float | None,
+    out: Path | None = None,
+    plot: Path | None = None,
+) -> Outcome:
+    """Run `sim`, which was built from `scenario`, and finish its files come what may."""
+    recorder = _record(scenario, sim, until, out, plot) if out or plot else None
+    with ExitStack() as stack:
+        signals = stack.enter_context(_stopping_on_sigterm(sim))
+        for each in sim.service(Recorders):
+            stack.enter_context(each)
+        began = time.perf_counter()
+        try:
+            with _progress(sim, until):
+                sim.run(until)
+        except KeyboardInterrupt:
+            signals.append(signal.SIGINT)
+        except ValueError as error:
+            raise _as_mistake(error, scenario, sim) or error from error.__cause__
+        wall = time.perf_counter() - began
+    verb = "interrupted after" if signals else "simulated"
+    lines = [f"{verb} {spelled(sim.now)} of {len(sim.roster)} objects in {wall:.2f} s"]
+    if sim.speed:
+        lines.append(f"missed {sim.missed_deadlines} deadlines")
+    if recorder and out:
+        size = f"{recorder.rows} rows, {len(recorder.columns) + 1} columns"
+        lines.append(f"wrote {shown(out)}: {size}")
+    if plot:
+        lines.append(f"wrote {shown(plot)}")
+    return Outcome("\n".join(lines), signals[0] if signals else None)
+
+
+def spelled(seconds: float) -> str:
+    unit = next((u for u in ("d", "h", "min") if seconds >= UNITS[u]), "s")
+    return f"{seconds / UNITS[unit]:.4g} {unit}"
+
+
+def _record(
+    scenario: Scenario,
+    sim: Simulation,
+    until: float | None,
+    out: Path | None,
+    plot: Path | None,
+) -> Recorder:
+    settings, places = scenario.settings, Places(scenario.source)
+    recorders = sim.service(Recorders)
+    if not recorders:
+        with places.at("record", "columns"):
+            every = settings.every or usual_interval(sim, until)
+            Recorder(sim, settings.columns, every, settings.mode)
+        places.report.raise_if_failed()
+    recorder = recorders[0]
+    sinks: list[Sink] = [s for s in recorder.sinks if not isinstance(s, Memory)]
+    if out:
+        with places.at("--out"):
+            sinks.append(file_sink(out))
+    if plot:
+        with places.at("--plot"):
+            title = f"{scenario.source.path.stem}: {recorder.mode} every {spelled(recorder.every)}"
+            sinks.append(Plot(plot, recorder.columns, title))
+    places.report.raise_if_failed()
+    recorder.sinks = sinks
+    return recorder
+
+
+def _as_mistake(
+    error: ValueError, scenario: Scenario, sim: Simulation
+) -> Mistake | None:
+    """What psigene refuses with none of the user's code under way is the scenario's fault."""
+    files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
+    if not all(file.startswith((_PACKAGE, "<")) for file in files):
+        return None
+    words = (word.strip("`:,").partition(".")[0] for word in str(error).split())
+    name = next((word for word in words if word in sim), None)
+    kind = next((k for k, table in scenario.tables.items() if name in table), None)
+    place = Places(scenario.source).of(kind, name) if kind and name else None
+    return Mistake(" ".join([str(error), *getattr(error, "__notes__", ())]), place)
+
+
+@contextmanager
+def _stopping_on_sigterm(sim: Simulation) -> Iterator[list[int]]:
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        sim.post(sim.stop)
+
+    with ExitStack() as stack:
+        with suppress(ValueError):  # not the main thread
+            stack.callback(
+                signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, stop)
+            )
+        yield received
+
+
+@contextmanager
+def _progress(sim: Simulation, until: float | None) -> Iterator[None]:
+    """A thread looks at the time now and then, so the run has no events for it."""
+    done = threading.Event()
+    watcher = threading.Thread(target=_show, args=(sim, until, done), daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+
+
+def _show(sim: Simulation, until: float | None, done: threading.Event) -> None:
+    if not sys.stderr.isatty() or done.wait(0.5):
+        return
+    with suppress(ModuleNotFoundError):  # the run matters more than its bar
+        from tqdm import tqdm
+
+        shape = "{l_bar}{bar}| {elapsed}<{remaining}" if until else "{desc} {elapsed}"
+        with tqdm(total=until, initial=sim.now, bar_format=shape, leave=False) as bar:
+            while not done.wait(0.2):
+                bar.set_description_str(spelled(sim.now), refresh=False)
+                bar.update(sim.now - bar.n)

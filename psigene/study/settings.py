@@ -1,0 +1,70 @@
+"""What a scenario says besides its objects."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from ..diagnostics import suggest
+from .places import Places
+from .values import Converter, Unfit, duration
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str | None = None
+    until: float | None = None
+    start: datetime | None = None
+    seed: int = 0
+    columns: tuple[str, ...] = ("*.*",)
+    every: float | None = None
+    mode: Literal["samples", "means"] = "samples"
+    interval: float | None = None  # of the thermal network
+
+
+def _typed(hint: Any) -> Callable[[Any], Any]:
+    return lambda value: Converter(Path(), {}).convert(value, hint)
+
+
+def _period(value: Any) -> float:
+    if (seconds := duration(value)) < 1e-9:
+        raise Unfit("it must be longer than zero")
+    return seconds
+
+
+KEYS: dict[str, Any] = {
+    "model": _typed(str),
+    "until": duration,
+    "start": _typed(datetime),
+    "seed": _typed(int),
+    "record": {
+        "columns": _typed(tuple[str, ...]),
+        "every": _period,
+        "mode": _typed(Literal["samples", "means"]),
+    },
+    "network": {"interval": _period},
+}
+
+
+def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
+    found: dict[str, Any] = {}
+
+    def read(table: Mapping[str, Any], known: Mapping[str, Any], *above: str) -> None:
+        for key, value in table.items():
+            with places.at(*above, key):
+                if key not in known:
+                    raise Unfit("there is no such key", suggest(key, known, "keys"))
+                if callable(reader := known[key]):
+                    is_python = places.source.path.suffix == ".py"
+                    is_time = reader in (duration, _period)
+                    if is_python and is_time and isinstance(value, int | float):
+                        value = f"{value} s"
+                    found[key] = reader(value)
+                elif isinstance(value, Mapping):
+                    read(value, reader, key)
+                else:
+                    raise Unfit("this must be a table", f"it takes {', '.join(reader)}")
+
+    read(table, KEYS)
+    return Settings(**found)

@@ -1,0 +1,202 @@
+"""Turning what a scenario or a command line says into what an annotation asks for."""
+
+import math
+import operator
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from enum import Enum
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from ..binder.hints import alternatives, is_optional, is_union, shape_of
+from ..diagnostics import suggest
+from ..durations import UNITS_HELP, parse_duration
+from .attributes import split
+
+_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+_PLAIN = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text in quotes",
+    datetime: "a date and time, such as 2025-01-13T00:00:00",
+    date: "a date, such as 2025-01-13",
+    time: "a time of day, such as 06:30:00",
+}
+
+
+class Unfit(ValueError):
+    """A value that cannot be used. Whoever catches it knows where it stands."""
+
+    def __init__(self, message: str, help: str | None = None) -> None:
+        super().__init__(message)
+        self.help = help
+
+
+class Link(NamedTuple):
+    """Stands for an object until that is made."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Converter:
+    folder: Path  # where relative paths start
+    classes: Mapping[str, type]  # of the objects, by their names
+    is_relation: bool = False  # known to be one, whatever the hint says
+
+    def from_text(self, value: Any, hint: Any) -> Any:
+        """Convert a value from a command line, where text needs no quotes."""
+        if isinstance(value, str):
+            options = alternatives(split(hint)[0])
+            if value.lower() == "none" and is_optional(split(hint)[0]):
+                return None
+            if str not in options and Path not in options and value not in self.classes:
+                value = _parsed(value)
+        return replace(self, folder=Path.cwd()).convert(value, hint)
+
+    def convert(self, value: Any, hint: Any) -> Any:
+        hint, notes = split(hint)
+        result = self._one_of(value, hint) if is_union(hint) else self._one(value, hint)
+        _check_bounds(result, notes)
+        return result
+
+    def _one_of(self, value: Any, hint: Any) -> Any:
+        options = alternatives(hint)
+        if value is None and is_optional(hint):
+            return None
+        if timedelta in options and float in options:
+            return duration(value)
+        refusals = []
+        for option in sorted(options, key=lambda each: not _is_path(each)):
+            try:
+                return self.convert(value, option)
+            except Unfit as unfit:
+                refusals.append(unfit)
+        raise refusals[-1]
+
+    def _one(self, value: Any, hint: Any) -> Any:
+        cls = get_origin(hint) or hint
+        if cls in _PLAIN:
+            return _plain(value, cls)
+        if cls is Literal:
+            return _choice(value, {str(each): each for each in get_args(hint)})
+        if cls is timedelta:
+            return timedelta(seconds=duration(value))
+        if _is_path(cls):
+            text = value if isinstance(value, Path) else _plain(value, str)
+            if not text:
+                raise Unfit("it takes a path, and this one is empty")
+            return self.folder / Path(text).expanduser()
+        if cls in (Any, object) or not isinstance(cls, type):
+            return self._untyped(value)
+        if issubclass(cls, Enum):
+            return _choice(value, cls.__members__)
+        if shape_of(hint).many:
+            return self._many(value, cls, get_args(hint))
+        return self._link(value, cls)
+
+    def _untyped(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._untyped(each) for each in value]
+        if self.is_relation or (isinstance(value, str) and value in self.classes):
+            return self._link(value, object)
+        return value
+
+    def _many(self, value: Any, cls: type, arguments: tuple[Any, ...]) -> Any:
+        if issubclass(cls, Mapping):
+            if not isinstance(value, dict):
+                raise Unfit(f"it takes a table, not {value!r}")
+            hint = arguments[-1] if arguments else Any
+            return {key: self.convert(each, hint) for key, each in value.items()}
+        values = value if isinstance(value, list | tuple) else [value]
+        hints = [arguments[0] if arguments else Any] * len(values)
+        if cls is tuple and arguments and ... not in arguments:
+            if len(values) != len(arguments):
+                raise Unfit(f"it takes {len(arguments)} values, not {len(values)}")
+            hints = list(arguments)
+        kind = cls if cls in (tuple, set, frozenset) else list
+        return kind(map(self.convert, values, hints))
+
+    def _link(self, value: Any, cls: type) -> Link:
+        if not isinstance(value, str):
+            raise Unfit(f"it takes an object's name in quotes, not {value!r}")
+        if value not in self.classes:
+            fitting = [name for name, has in self.classes.items() if _fits(has, cls)]
+            help = suggest(value, fitting, "objects that fit")
+            raise Unfit(f"no object is named `{value}`", help)
+        if not _fits(found := self.classes[value], cls):
+            raise Unfit(
+                f"it takes a {cls.__name__}, but `{value}` is a {found.__name__}"
+            )
+        return Link(value)
+
+
+def duration(value: Any) -> float:
+    """Seconds, from text with a unit or from a timedelta."""
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    try:
+        return parse_duration(str(value))
+    except ValueError as error:
+        raise Unfit(str(error), UNITS_HELP) from None
+
+
+def _parsed(text: str) -> Any:
+    with suppress(ValueError):
+        return int(text)
+    with suppress(ValueError):
+        return float(text)
+    with suppress(tomllib.TOMLDecodeError):
+        word = text.lower() if text in ("True", "False") else text
+        return tomllib.loads(f"value = {word}")["value"]
+    return text
+
+
+def _is_path(hint: Any) -> bool:
+    cls = get_origin(hint) or hint
+    return isinstance(cls, type) and issubclass(cls, PathLike)
+
+
+def _fits(cls: type, wanted: type) -> bool:
+    return getattr(wanted, "_is_protocol", False) or issubclass(cls, wanted)
+
+
+def _plain(value: Any, cls: type) -> Any:
+    if cls is float and type(value) is int:
+        return float(value)
+    if cls is datetime and type(value) is date:
+        return datetime.combine(value, time())
+    if cls is datetime and isinstance(value, str):
+        with suppress(ValueError):
+            return datetime.fromisoformat(value)
+    is_nan = isinstance(value, float) and math.isnan(value)
+    is_stray_bool = isinstance(value, bool) and cls is not bool
+    if is_nan or is_stray_bool or not isinstance(value, cls):
+        raise Unfit(f"it takes {_PLAIN[cls]}, not {value!r}")
+    return value
+
+
+def _choice(value: Any, choices: Mapping[str, Any]) -> Any:
+    word = value.name if isinstance(value, Enum) else str(value)
+    alike = [name for name in choices if name.lower() == word.lower()]
+    if word not in choices and len(alike) != 1:
+        raise Unfit(f"`{word}` is not a choice", suggest(word, choices, "choices"))
+    return choices[word if word in choices else alike[0]]
+
+
+def _check_bounds(value: Any, notes: tuple[Any, ...]) -> None:
+    bounds = {
+        name: bound
+        for note in notes
+        for name in _BOUNDS
+        if (bound := getattr(note, name, None)) is not None
+    }
+    kept = (getattr(operator, name)(value, bound) for name, bound in bounds.items())
+    if value is not None and not all(kept):
+        wanted = " and ".join(f"{_BOUNDS[name]} {at}" for name, at in bounds.items())
+        raise Unfit(f"it must be {wanted}, not {value}")

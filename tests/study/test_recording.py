@@ -1,0 +1,104 @@
+import signal
+import subprocess
+import sys
+import time
+from array import array
+
+import pandas
+import pytest
+from psigene.study import Recorder, Scenario
+from psigene.study.plots import Trace
+
+READERS = {"x.csv": pandas.read_csv, "x.parquet": pandas.read_parquet}
+
+
+def test_samples_start_at_time_zero(plant):
+    sim = Scenario.load(plant.scenario("[Tank.a]\n[Tank.b]\nlevel = 5")).build()
+    recorder = Recorder(sim, ["b.mode", "Tank.*.level"], every=20)
+    sim.run(40)
+    assert list(recorder.to_dataframe().to_dict("list").items()) == [
+        ("time", [0, 20, 40]),
+        ("b.mode", ["FILL"] * 3),
+        ("a.level", [0, 2, 4]),
+        ("b.level", [5, 7, 9]),
+    ]
+
+
+def test_means_weigh_an_input_by_how_long_it_held(plant):
+    sim = Scenario.load(plant.scenario('[Tank.a]\n[Pipe.p]\nto = "a"')).build()
+    recorder = Recorder(sim, ["p.flow", "a.mode"], every=40, mode="means")
+    sim.at(10, lambda: setattr(sim["p"], "flow", 8), priority=2)
+    sim.run(80)
+    assert recorder.to_dataframe().to_numpy().tolist() == [
+        [40, 6, "FILL"],
+        [80, 8, "FILL"],
+    ]
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_long_run_records_every_number_by_default(plant, name):
+    plant.scenario('[record]\nevery = "10 s"\n[Tank.a]')
+    outcome = plant.psigene("run", "plant.toml", "--until", "3d", "--out", name)
+    table = READERS[name](plant.root / name)
+    assert "25921 rows" in outcome.out
+    assert list(table) == ["time", "a.level", "a.bursts_at", "a.interval"]
+    assert table["a.level"].tolist() == list(range(25921))
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_an_exception_keeps_its_traceback_and_the_rows(plant, name):
+    plant.scenario("[Tank.a]\nbursts_at = 30")
+    with pytest.raises(ValueError, match="burst"):
+        plant.psigene("run", "plant.toml", "--until", "1min", "--out", name)
+    assert READERS[name](plant.root / name)["a.level"].tolist() == [0, 1, 2]
+
+
+def test_a_failure_before_the_first_row_spares_the_old_file(plant):
+    sim = Scenario.load(plant.scenario("[Tank.a]")).build()
+    sim.at(0, lambda: 1 / 0)
+    with (
+        pytest.raises(ZeroDivisionError),
+        Recorder(sim, out=plant.write("x.csv", "old")),
+    ):
+        sim.run(60)
+    assert plant.read("x.csv") == "old"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_paced_run_shows_fresh_rows_and_ends_on_a_signal(plant, number):
+    plant.scenario("[Tank.a]")
+    command = [sys.executable, "-m", "psigene", "run", "plant.toml", "--speed=100"]
+    with subprocess.Popen(
+        [*command, "--out=x.csv"],
+        cwd=plant.root,
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # noqa: PLW1509
+    ) as process:
+        while process.poll() is None and not (plant.root / "x.csv").exists():
+            time.sleep(0.02)
+        process.send_signal(number)
+    levels = pandas.read_csv(plant.root / "x.csv")["a.level"].tolist()
+    assert process.returncode == 128 + number
+    assert len(levels) >= 2 and levels == list(range(len(levels)))
+
+
+def test_formulas_stay_text(plant):
+    plant.scenario('record.columns = ["*.label"]\n[Tank."=a"]\nlabel = "@b"')
+    plant.psigene("run", "plant.toml", "--until", "0s", "--out", "x.csv")
+    assert plant.read("x.csv") == "time,'=a.label\n0.0,'@b\n"
+
+
+def test_a_plot_has_labelled_axes(plant):
+    plant.scenario('[Tank."$a"]')
+    assert plant.psigene("run", "plant.toml", "--until=6h", "--plot=x.svg").status == 0
+    for label in "time (h)", "level (m)", "$a.level":
+        assert label in plant.read("x.svg")
+
+
+def test_a_thinned_line_keeps_its_peak():
+    trace = Trace()
+    for start in range(0, 100_000, 1000):
+        times = array("d", range(start, start + 1000))
+        trace.extend(times, [float(each == 43_211) for each in times])
+    assert len(trace.points()) < 4200 and (43_211, 1) in trace.points()

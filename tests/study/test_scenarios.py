@@ -1,0 +1,100 @@
+import pickle
+from itertools import pairwise
+
+import pytest
+from psigene.study import Scenario
+
+SCRIPT = """
+from generated.plant import Tank
+
+until = 20
+record = {"columns": ["a.level"], "every": "10 s"}
+
+def build(sim):
+    sim.add(Tank(), "a")
+"""
+
+
+def test_values_take_the_type_of_their_attribute(plant):
+    text = '[Tank.a]\nlevel = 2\nmode = "hold"\ninterval = "5 min"\nlog = "x.txt"'
+    tank = Scenario.load(plant.scenario(text)).build({"a.label": "12"})["a"]
+    assert repr((tank.level, tank.interval, tank.label)) == "(2.0, 300.0, '12')"
+    assert (tank.mode.name, tank.log) == ("HOLD", plant.root / "x.txt")
+
+
+def test_an_overriding_path_starts_in_the_working_directory(plant, monkeypatch):
+    scenario = Scenario.load(plant.scenario("[Tank.a]"))
+    monkeypatch.chdir(plant.root / "generated")
+    assert scenario.build({"a.log": "x"})["a"].log == plant.root / "generated/x"
+
+
+def test_links_may_point_forward_and_in_circles(plant):
+    text = """Pipe.p.to = "q"\nPipe.q.to = "p"
+    Tank.a = {spare = "b", feeds = ["a", "b"]}\nTank.b = {spare = "a"}"""
+    sim = Scenario.load(plant.scenario(text)).build()
+    assert sim["p"].to is sim["q"] and sim["q"].to is sim["p"]
+    assert sim["a"].spare.spare is sim["a"] and sim["a"].feeds[1] is sim["b"]
+
+
+def test_a_long_chain_of_required_links(plant):
+    text = "".join(f'[Pipe.p{n}]\nto = "p{n + 1}"\n' for n in range(3000))
+    sim = Scenario.load(plant.scenario(text + "[Tank.p3000]")).build()
+    assert all(one.to is other for one, other in pairwise(sim))
+
+
+def test_builds_of_a_pickled_scenario_are_independent(plant):
+    scenario = Scenario.load(plant.scenario("seed = 4\n[Tank.a]"))
+    scenario = pickle.loads(pickle.dumps(scenario))
+    one, other = scenario.build({"a.level": 5}, seed=1), scenario.build()
+    one.run(10)
+    assert (one["a"].level, one.seed, other["a"].level, other.seed) == (6, 1, 0, 4)
+
+
+def test_all_mistakes_are_told_at_once(plant):
+    plant.scenario(
+        'untill = "1 h"\n[Tank.main]\nlevle = 1\nspare = "mian"\ninterval = 5\n'
+        "level = 100\n[Pipe.p]\n[Tnak.b]"
+    )
+    outcome = plant.psigene("run", "plant.toml")
+    assert outcome.status == 1
+    expected = ["`until`?", "`level`?", "`main`?", "no unit", "at most 99"]
+    for text in [*expected, "`to` is missing", "`Tank`?"]:
+        assert text in outcome.err
+    for line in 2, 4, 5, 6, 7, 8, 9:
+        assert f"plant.toml:{line}:" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--set a.level=high", "--set a.level: it takes a number"),
+        ("--set a.level=nan", "it takes a number"),
+        ("--set a.level=-1", "at least 0"),
+        ("--set p.flow=much", "it takes a number"),
+        ("--set aa.level=1", "did you mean `a`"),
+        ("--set a.event=1", "cannot be set"),
+        ("--until 1s --out x.xlsx", "must end in .csv or .parquet"),
+        ("--until 1s --plot no/x.png", "there is no folder"),
+        ("", "--until"),
+    ],
+)
+def test_bad_options(plant, arguments, message):
+    plant.scenario('[Tank.a]\n[Pipe.p]\nto = "a"')
+    outcome = plant.psigene("run", "plant.toml", *arguments.split())
+    assert outcome.status == 1 and message in outcome.err
+
+
+def test_a_python_scenario(plant):
+    plant.write("script.py", SCRIPT)
+    outcome = plant.psigene("run", "script.py", "--set", "a.level=3", "--out", "x.csv")
+    assert outcome.status == 0
+    assert plant.read("x.csv") == "time,a.level\n0.0,3.0\n10.0,4.0\n20.0,5.0\n"
+
+
+@pytest.mark.parametrize("name", ["plant.toml", "script.py"])
+def test_stale_code_is_refused(plant, name):
+    plant.scenario("[Tank.a]")
+    plant.write("script.py", SCRIPT)
+    plant.write("plant.bind", plant.read("plant.bind").replace("10 s", "20 s"))
+    outcome = plant.psigene("run", name, "--until", "1h")
+    assert outcome.status == 1 and "psigene generate plant.bind" in outcome.err
