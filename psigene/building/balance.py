@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..runtime.roster import describe
-from .columns import Floats
+from .columns import Floats, Links
+from .dense import DenseStep, suits_dense
 from .ideal import IdealLoads
 from .layout import Groups, Layout
 from .solver import Solver
@@ -21,9 +22,10 @@ class Balance:
         self.layout = Layout(groups)
         self.solver = Solver(self.layout)
         self.ideal: IdealLoads | None = None
+        self._dense: DenseStep | None = None
 
     def is_rewired(self) -> bool:
-        return any(links.moved() for links in self.layout.links)
+        return any(map(Links.moved, self.layout.links))
 
     def read(self, dt: float) -> None:
         """Fetch and check all that a step of `dt` needs."""
@@ -40,6 +42,7 @@ class Balance:
 
     def refactor(self, dt: float) -> list[int]:
         blocks = self.solver.refactor(dt)
+        self._dense = DenseStep(self.solver) if suits_dense(self.solver) else None
         if blocks and len(self.layout.sensor):
             self.solver.dt = 0.0  # should this fail, it is tried again
             self.ideal = IdealLoads(self.layout, self.solver)
@@ -49,20 +52,24 @@ class Balance:
     def step(self) -> None:
         layout = self.layout
         present = layout.masses.values
-        following = present + self.solver.solve(self._flows(layout.temperature))
-        self._refine(following, 0.0)
+        if self._dense:
+            following = present + self._dense.change()
+        else:
+            following = present + self.solver.solve(self._flows(layout.temperature))
+            self._refine(following, 0.0)
         if self.ideal:
             loads = self.ideal.flows(following)
             following += self.solver.solve(loads)
             self._refine(following, loads)
-        if not math.isfinite(following.sum()):
-            node = layout.nodes[np.isfinite(following).argmin()]
+        if not math.isfinite(following.dot(following)):  # quicker than a sum
+            node = layout.nodes[np.abs(following).argmax()]
             raise ValueError(
                 f"the temperature of {describe(node)} has grown without bound"
             )
         present[:] = following
         layout.masses.write()
-        layout.load.write()
+        if self.ideal:
+            layout.load.write()
 
     def _refine(self, following: Floats, loads: Floats | float) -> None:
         """Solve again for the heat that rounding in a stiff network has left over."""

@@ -39,6 +39,7 @@ class Stretch:
         self.formula = formula
         self.values = values  # a view
         self.seen: list[Any] | None = None
+        self.fetch = _fetcher(formula)
 
 
 class Column:
@@ -62,7 +63,12 @@ class Column:
         """Fetch the objects' values, and tell whether any may have changed."""
         changed = False
         for stretch in self.stretches:
-            found = formulas.read(stretch.objects, stretch.formula)
+            try:
+                found = stretch.fetch(stretch.objects)
+            except Exception:
+                # Once more, in the slower way that names the object at fault.
+                formulas.read(stretch.objects, stretch.formula)
+                raise
             if found != stretch.seen:
                 self._store(stretch, found)
                 changed = True
@@ -109,25 +115,31 @@ class Links:
         self.objects = objects
         self.relations = tuple(relations)
         self.targets = [tuple(formulas.read(objects, each)) for each in relations]
+        self._rows = list(zip(objects, *self.targets, strict=True))
+        self._compare = _comparer(self.relations)
 
     def moved(self) -> bool:
-        what = ", ".join(self.relations)
-        return formulas.over(
-            self.objects, what, _comparer(self.relations), *self.targets
-        )
+        try:
+            return self._compare(self._rows)
+        except AttributeError:
+            return True  # reading the links anew names the object
+
+
+def _fetcher(formula: str) -> Callable[..., list[Any]]:
+    values = f"[{formulas.spell(formula)} for obj in objects]"
+    return formulas.loop(f"def fetch(objects):\n    return {values}\n")
 
 
 @cache
 def _comparer(relations: tuple[str, ...]) -> Callable[..., bool]:
     olds = [f"old_{at}" for at in range(len(relations))]
-    columns = ", ".join(f"{old}s" for old in olds)
     tests = (
         f"{formulas.spell(r)} is not {old}"
         for r, old in zip(relations, olds, strict=True)
     )
     return formulas.loop(
-        f"def moved(objects, {columns}):\n"
-        f"    for obj, {', '.join(olds)} in zip(objects, {columns}):\n"
+        "def moved(rows):\n"
+        f"    for obj, {', '.join(olds)} in rows:\n"
         f"        if {' or '.join(tests)}:\n"
         "            return True\n"
         "    return False\n"

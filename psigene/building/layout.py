@@ -24,7 +24,9 @@ class Layout:
         self._numbers = _numbered(self.nodes)
         self.links: list[Links] = []
 
-        self.temperature = np.zeros(len(self.nodes))
+        # All that drives a step, in one array: the temperatures, then the powers.
+        self.state = np.zeros(len(self.nodes) + len(self._objects(Source)))
+        self.temperature, powers = np.split(self.state, [len(self.nodes)])
         given, computed = self.temperature[count:], self.temperature[:count]
         self.masses = self._column(Mass, "temperature", columns.TEMPERATURE, computed)
         self.boundaries = self._column(
@@ -36,7 +38,7 @@ class Layout:
         self.conductance = self._column(Junction, "conductance", columns.CONDUCTANCE)
 
         (self.heated,) = self._ends(Source, "mass")
-        self.power = self._column(Source, "power", columns.POWER)
+        self.power = self._column(Source, "power", columns.POWER, powers)
 
         ideal = IdealController
         self.sensor, self.heats, self.cools = self._ends(
