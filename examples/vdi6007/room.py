@@ -20,7 +20,8 @@ from .case import Entry
 from .inputs import ABSOLUTE_ZERO, Floats, Inputs
 
 HOUR = 3600.0
-INTERVALS = 60, 10, 5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01  # s; each divides an hour
+# In seconds; each divides an hour.
+INTERVALS = [60, 10, 5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01]
 ALLOWED_ERROR = 0.01, 1.0  # K and W
 
 
@@ -47,7 +48,8 @@ class Room:
         days, totals = self.case["days"].count(), []
         self.sim.every(HOUR, lambda: totals.append(self._read_meters()))
         self.sim.run(until=days * 24 * HOUR)
-        return np.reshape(totals, (days, 24, 2)) / HOUR
+        means: Floats = np.reshape(totals, (days, 24, 2)) / HOUR
+        return means
 
     def _read_meters(self) -> tuple[float, float]:
         air, self.thermometer.degree_seconds = self.thermometer.degree_seconds, 0.0
