@@ -1,0 +1,37 @@
+"""A made-up year in central Europe, for models that name no weather file."""
+
+from pathlib import Path
+
+import numpy as np
+
+from .epw import FIELDS, Epw, Hourly, Location
+from .sun import Sun
+
+PLACE = Location("synthetic", "", "", 50.0, 10.0, 1.0, 200.0)
+HOURS = 8760
+
+
+def synthetic_year() -> Epw:
+    summer = _wave(1, peak=200)
+    afternoon = _wave(365, peak=15 / 24)
+    clear = 0.6 * _wave(73, peak=2.5) + 0.4 * _wave(31, peak=4)
+    mild = _wave(41, peak=7)
+    swing = 3.5 + 1.5 * summer + 1.5 * clear
+    total, direct, diffuse = Sun(PLACE, HOURS).through_clouds(
+        0.56 + 0.1 * summer + 0.33 * clear
+    )
+    columns = {name: np.full(HOURS, np.nan) for name in FIELDS} | {
+        "dry_bulb": 9 + 9 * summer + 3 * mild + 2 * clear * summer + swing * afternoon,
+        "relative_humidity": 76 - 8 * summer - 2.5 * swing * afternoon,
+        "wind_speed": 3.5 - 0.5 * summer - 1.5 * clear + 0.7 * afternoon,
+        "global_horizontal": total,
+        "direct_normal": direct,
+        "diffuse_horizontal": diffuse,
+    }
+    return Epw(Path("synthetic weather"), PLACE, tuple(range(1, HOURS + 1)), **columns)
+
+
+def _wave(cycles: int, peak: float) -> Hourly:
+    """Whole cycles in a year, so that its ends meet; highest `peak` days into it."""
+    days = np.arange(1, HOURS + 1) / 24
+    return np.cos(2 * np.pi * cycles * (days - peak) / 365)
