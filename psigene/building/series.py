@@ -117,10 +117,16 @@ def _elapsed(
         for unit, spellings in _UNIT_WORDS.items():
             if re.fullmatch(spellings, word):
                 return [float(number * UNITS[unit]) for number in numbers]
-    if words not in (["time"], ["t"]):
+    if words not in (["time"], ["t"]) or _could_be_dates(numbers):
         problem = f"`{sample}` under `{heading}` has no unit"
         fix = (
             "write dates, put one in the heading, as in `time (h)`, or set `timeColumn`"
         )
         raise table.error(line, f"{problem}; {fix}")
     return numbers
+
+
+def _could_be_dates(numbers: list[float]) -> bool:
+    """Unix times, or a spreadsheet's days since 1900, from 1970 to 2100."""
+    first, step = numbers[0], (numbers[-1] - numbers[0]) / len(numbers)
+    return first > 1e9 or (25569 <= first <= 73051 and step < 7)

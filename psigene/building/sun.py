@@ -48,7 +48,8 @@ class Sun:
             for model in ("perez", "isotropic")
         )
         # Perez's sky is undefined in twilight, and without diffuse light.
-        return np.where((self.zenith < 90) & (diffuse > 0), perez, isotropic)
+        is_day = (self.zenith < 90) & (diffuse > 0)
+        return np.asarray(np.where(is_day, perez, isotropic), dtype=np.float64)
 
     def through_clouds(self, share: Hourly) -> tuple[Hourly, Hourly, Hourly]:
         """Global, direct and diffuse radiation, given a share of a clear sky's."""
