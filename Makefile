@@ -5,8 +5,9 @@ BIN = $(VENV)/bin
 .PHONY: demo test lint bench
 
 demo: $(VENV)/.demo
-	$(BIN)/psigene generate examples/tanks/plant.bind
-	$(BIN)/python -m examples.tanks
+	$(BIN)/psigene generate examples/house/house.bind
+	mkdir -p build
+	$(BIN)/psigene run examples/house/house.toml --out build/house.csv --plot build/house.png
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto
@@ -23,8 +24,8 @@ bench: $(VENV)/.dev
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.demo: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+$(VENV)/.demo: pyproject.toml Makefile | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[building,study]"
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python

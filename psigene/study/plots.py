@@ -49,11 +49,13 @@ class Plot:
     def _figure(self, end: float) -> Any:
         from matplotlib.figure import Figure
 
-        count = max(1, len(self._panels))
-        figure = Figure((10, 0.8 + 2.3 * count), dpi=120, layout="constrained")
+        heights = [4.0 if len(panel) > 5 else 1.8 for panel in self._panels] or [2.0]
+        figure = Figure((10, 0.8 + sum(heights)), dpi=120, layout="constrained")
         more = f" ({self._left_out} more panels are left out)" if self._left_out else ""
         figure.suptitle(self.title + more, fontweight="bold")
-        rows = figure.subplots(count, sharex=True, squeeze=False)[:, 0]
+        rows = figure.subplots(
+            len(heights), sharex=True, squeeze=False, height_ratios=heights
+        )[:, 0]
         unit, size = next((u for u in _TIME_UNITS if end >= 3 * u[1]), _TIME_UNITS[-1])
         for axes, columns in zip(rows, self._panels, strict=False):
             self._draw(axes, columns, size)
@@ -67,7 +69,7 @@ class Plot:
             trace = self._traces[column.name]
             times = [time / time_unit for time, _ in trace.points()]
             axes.plot(
-                times, [value for _, value in trace.points()], colour, linewidth=1.2
+                times, [value for _, value in trace.points()], colour, linewidth=1
             )
         attributes = list(dict.fromkeys(column.attribute for column in columns))
         what, unit = ", ".join(attributes[:3]), columns[0].unit

@@ -50,10 +50,14 @@ def run(
         except ValueError as error:
             raise _as_mistake(error, scenario, sim) or error from error.__cause__
         wall = time.perf_counter() - began
+        for each in sim.service(Recorders):
+            each.close(complete=not signals)
     verb = "interrupted after" if signals else "simulated"
     lines = [f"{verb} {spelled(sim.now)} of {len(sim.roster)} objects in {wall:.2f} s"]
     if sim.speed:
         lines.append(f"missed {sim.missed_deadlines} deadlines")
+    if recorder and signals and not recorder.rows:
+        out = plot = None  # they were left as they were
     if recorder and out:
         size = f"{recorder.rows} rows, {len(recorder.columns) + 1} columns"
         lines.append(f"wrote {shown(out)}: {size}")

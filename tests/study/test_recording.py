@@ -12,6 +12,11 @@ from psigene.study.plots import Trace
 READERS = {"x.csv": pandas.read_csv, "x.parquet": pandas.read_parquet}
 
 
+def heed_ctrl_c():
+    """A job in the background starts with it ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_samples_start_at_time_zero(plant):
     sim = Scenario.load(plant.scenario("[Tank.a]\n[Tank.b]\nlevel = 5")).build()
     recorder = Recorder(sim, ["b.mode", "Tank.*.level"], every=20)
@@ -71,9 +76,7 @@ def test_a_paced_run_shows_fresh_rows_and_ends_on_a_signal(plant, number):
     with subprocess.Popen(
         [*command, "--out=x.csv"],
         cwd=plant.root,
-        preexec_fn=lambda: signal.signal(
-            signal.SIGINT, signal.SIG_DFL
-        ),  # noqa: PLW1509
+        preexec_fn=heed_ctrl_c,  # noqa: PLW1509
     ) as process:
         while process.poll() is None and not (plant.root / "x.csv").exists():
             time.sleep(0.02)
@@ -81,6 +84,23 @@ def test_a_paced_run_shows_fresh_rows_and_ends_on_a_signal(plant, number):
     levels = pandas.read_csv(plant.root / "x.csv")["a.level"].tolist()
     assert process.returncode == 128 + number
     assert len(levels) >= 2 and levels == list(range(len(levels)))
+
+
+def test_ctrl_c_before_the_first_row_spares_the_old_file(plant):
+    script = """
+    def interrupt():
+        raise KeyboardInterrupt
+
+    def build(sim):
+        from generated.plant import Tank
+        sim.add(Tank())
+        sim.at(0, interrupt)
+    """
+    plant.write("script.py", script)
+    plant.write("x.csv", "old")
+    outcome = plant.psigene("run", "script.py", "--until=1h", "--out=x.csv")
+    assert (outcome.status, plant.read("x.csv")) == (130, "old")
+    assert "wrote" not in outcome.out
 
 
 def test_formulas_stay_text(plant):

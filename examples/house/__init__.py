@@ -1,0 +1,1 @@
+"""A nine-room house in winter: psigene run examples/house/house.toml"""

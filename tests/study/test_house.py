@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import pandas
+import pytest
+
+HOUSE = Path(__file__).parents[2] / "examples/house/house.toml"
+
+
+def a_day(folder, *settings):
+    options = [f"--set={each}" for each in settings]
+    outcome = folder.psigene("run", HOUSE, "--until=1d", "--out=x.csv", *options)
+    assert outcome.status == 0, outcome.err
+    return pandas.read_csv(folder.root / "x.csv")
+
+
+def test_the_kitchen_follows_its_setpoint_and_the_meter_shows_it(folder):
+    usual, warm = a_day(folder), a_day(folder, "kitchen.setpoint=24")
+    assert usual["kitchen.temperature"].between(19, 22).all()
+    assert warm["kitchen.temperature"].tail(24).between(23, 25).all()
+    assert warm["meter.energy"].max() > usual["meter.energy"].max() > 20
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("kitchen.setpoint=35.5", "at most 35"),
+        ("kitchen.setpoint=4", "at least 5"),
+        ("outside.file=absent.epw", "absent.epw"),
+        ("kitchen.heat_capacity=-1", "kitchen"),
+    ],
+)
+def test_a_bad_value_is_refused_and_spares_the_output(folder, setting, message):
+    folder.write("x.csv", "old")
+    outcome = folder.psigene("run", HOUSE, "--set", setting, "--out=x.csv")
+    assert outcome.status == 1 and message in outcome.err
+    assert folder.read("x.csv") == "old"
