@@ -61,7 +61,9 @@ class Balance:
             loads = self.ideal.flows(following)
             following += self.solver.solve(loads)
             self._refine(following, loads)
-        if not math.isfinite(following.dot(following)):  # quicker than a sum
+        # A short product is quicker than a sum, but a long one waits for BLAS's threads.
+        total = following.dot(following) if self._dense else following.sum()
+        if not math.isfinite(total):
             node = layout.nodes[np.abs(following).argmax()]
             raise ValueError(
                 f"the temperature of {describe(node)} has grown without bound"
