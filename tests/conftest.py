@@ -77,10 +77,18 @@ def shared():
     return path
 
 
-@pytest.fixture(params=["python"])
+@pytest.fixture(params=["python", "compiled"])
 def make_sim(request):
     """Makes simulations on each back end in turn."""
     return lambda **kwargs: Simulation(backend=request.param, **kwargs)
+
+
+@pytest.fixture(autouse=True)
+def _kernels_compile(caplog):
+    """Falling back to Python would let a test of the compiled back end pass unseen."""
+    yield
+    messages = [record.getMessage() for record in caplog.get_records("call")]
+    assert [each for each in messages if each.startswith("Numba failed")] == []
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..runtime.roster import describe
 from .columns import Floats, Links
-from .dense import DenseStep, suits_dense
+from .elimination import Elimination
 from .ideal import IdealLoads
 from .layout import Groups, Layout
 from .solver import Solver
@@ -22,7 +22,7 @@ class Balance:
         self.layout = Layout(groups)
         self.solver = Solver(self.layout)
         self.ideal: IdealLoads | None = None
-        self._dense: DenseStep | None = None
+        self._elimination: Elimination | None = None
 
     def is_rewired(self) -> bool:
         return any(map(Links.moved, self.layout.links))
@@ -40,29 +40,29 @@ class Balance:
         if changed or dt != self.solver.dt:
             self.refactor(dt)
 
-    def refactor(self, dt: float) -> list[int]:
-        blocks = self.solver.refactor(dt)
-        self._dense = DenseStep(self.solver) if suits_dense(self.solver) else None
-        if blocks and len(self.layout.sensor):
+    def refactor(self, dt: float) -> None:
+        if not self.solver.refactor(dt):
+            return
+        self._elimination = None
+        if len(self.layout.sensor):
             self.solver.dt = 0.0  # should this fail, it is tried again
-            self.ideal = IdealLoads(self.layout, self.solver)
+            self.ideal = self.ideal or IdealLoads(self.layout)
+            self.ideal.couple(self.solver)
             self.solver.dt = dt
-        return blocks
 
     def step(self) -> None:
         layout = self.layout
+        elimination = self._elimination = self._elimination or Elimination(self.solver)
         present = layout.masses.values
-        if self._dense:
-            following = present + self._dense.change()
-        else:
-            following = present + self.solver.solve(self._flows(layout.temperature))
+        following = present + elimination.change()
+        if self.solver.refinements:
             self._refine(following, 0.0)
         if self.ideal:
             loads = self.ideal.flows(following)
-            following += self.solver.solve(loads)
+            following += elimination.response(loads)
             self._refine(following, loads)
         # A short product is quicker than a sum, but a long one waits for BLAS's threads.
-        total = following.dot(following) if self._dense else following.sum()
+        total = following.dot(following) if len(following) < 1000 else following.sum()
         if not math.isfinite(total):
             node = layout.nodes[np.abs(following).argmax()]
             raise ValueError(

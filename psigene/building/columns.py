@@ -39,7 +39,7 @@ class Stretch:
         self.formula = formula
         self.values = values  # a view
         self.seen: list[Any] | None = None
-        self.fetch = _fetcher(formula)
+        self.fetch = formulas.reader(formula)
 
 
 class Column:
@@ -123,11 +123,6 @@ class Links:
             return self._compare(self._rows)
         except AttributeError:
             return True  # reading the links anew names the object
-
-
-def _fetcher(formula: str) -> Callable[..., list[Any]]:
-    values = f"[{formulas.spell(formula)} for obj in objects]"
-    return formulas.loop(f"def fetch(objects):\n    return {values}\n")
 
 
 @cache

@@ -20,7 +20,7 @@ class IdealLoads:
     The fields that `settle` reads are memoryviews, whose items are plain numbers.
     """
 
-    def __init__(self, layout: Layout, solver: Solver) -> None:
+    def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.count = count = len(layout.sensor)
         self.free = np.zeros(count).data  # the sensors' temperatures without any load
@@ -29,9 +29,8 @@ class IdealLoads:
         self.cool_above = layout.cool_above.values.data
         self.max_heating = layout.max_heating.values.data
         self.max_cooling = layout.max_cooling.values.data
-        self._couple(solver)
 
-    def _couple(self, solver: Solver) -> None:
+    def couple(self, solver: Solver) -> None:
         layout, component = self.layout, solver.component
         for nodes in (layout.heats, layout.cools):
             self._refuse_powerless(component[nodes] != component[layout.sensor])

@@ -24,8 +24,12 @@ class Layout:
         self._numbers = _numbered(self.nodes)
         self.links: list[Links] = []
 
-        # All that drives a step, in one array: the temperatures, then the powers.
-        self.state = np.zeros(len(self.nodes) + len(self._objects(Source)))
+        # All that drives a step, the temperatures and then the powers; and room to work.
+        size = len(self.nodes) + len(self._objects(Source))
+        self.work = np.zeros(
+            size + len(self._objects(Junction)) + len(self.nodes) + count
+        )
+        self.state = self.work[:size]
         self.temperature, powers = np.split(self.state, [len(self.nodes)])
         given, computed = self.temperature[count:], self.temperature[:count]
         self.masses = self._column(Mass, "temperature", columns.TEMPERATURE, computed)
@@ -36,6 +40,8 @@ class Layout:
 
         self.a, self.b = self._ends(Junction, "a", "b")
         self.conductance = self._column(Junction, "conductance", columns.CONDUCTANCE)
+
+        self._sort_junctions()
 
         (self.heated,) = self._ends(Source, "mass")
         self.power = self._column(Source, "power", columns.POWER, powers)
@@ -90,6 +96,15 @@ class Layout:
                     raise ValueError(_not_a_node(objects[at], relation, targets[at]))
                 nodes += found
         return [np.array(nodes, dtype=np.int64) for nodes in ends]
+
+    def _sort_junctions(self) -> None:
+        """Those between two masses, then those from a mass to a boundary."""
+        near, far = np.minimum(self.a, self.b), np.maximum(self.a, self.b)
+        is_inner = far < self.mass_count
+        outer = np.flatnonzero(~is_inner & (near < self.mass_count))
+        self.acting = np.concatenate([np.flatnonzero(is_inner), outer])
+        self.inner_count = int(is_inner.sum())
+        self.near, self.far = near[self.acting], far[self.acting]
 
     def _check_ends(self) -> None:
         for at in np.flatnonzero(self.a == self.b)[:1]:

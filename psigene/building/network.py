@@ -6,6 +6,7 @@ from ..extras import require
 from ..runtime import formulas
 from ..runtime.active import active_object
 from ..runtime.nanoseconds import Duration, seconds, to_period
+from ..runtime.offers import Offer
 from ..runtime.periodic import Computation
 from ..runtime.roster import describe, simulation_of
 from .parts import Boundary, Mass, Part
@@ -66,6 +67,20 @@ class ThermalNetwork:
         self._owed += dt
         self._read(self._owed).step()
         self._owed = 0.0
+
+    def offer_kernel(self) -> Offer | str:
+        from .offer import CompiledStep
+
+        if self._owed:
+            return "a step has failed, and is yet to be made up for"
+        if self._balance is None:
+            return "the network is not laid out"
+        # Nothing is read from the objects here: the kernel's first step does that.
+        if self._balance.is_rewired() or not self._balance.solver.dt:
+            return "the network has changed since its last step"
+        if self._balance.solver.refinements:
+            return "the network is so stiff that each step must be refined"
+        return CompiledStep(self._balance).offer()
 
     def _read(self, dt: float) -> "Balance":
         if self._balance is None or self._balance.is_rewired():

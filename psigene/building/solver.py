@@ -72,7 +72,21 @@ class Block:
                 f"{describe(junction)}: a conductance of {g.max():g} W/K is too large "
                 "beside the others to be solved; make the two nodes one"
             )
+        vars(self).pop("triangle", None)
         self.refinements = int(math.log(_PRECISION) / math.log(rounding))
+
+    @cached_property
+    def triangle(self) -> tuple[Indices, Indices, Floats, Indices]:
+        """The entries of -L below its diagonal, by node, and how early each can be used."""
+        lower = self.factors.L
+        columns = np.arange(len(self.nodes)).repeat(np.diff(lower.indptr))
+        below = lower.indices > columns
+        rows, columns = lower.indices[below], columns[below]
+        levels = [0] * len(self.nodes)
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            levels[row] = max(levels[row], levels[column] + 1)
+        node = self.nodes[self.factors.perm_c.argsort()]
+        return node[rows], node[columns], -lower.data[below], np.array(levels)[columns]
 
     def _rounding(self) -> float:
         """The relative error of one solve: the condition number, in units of rounding."""
@@ -107,6 +121,7 @@ class Solver:
         # A junction between two boundaries belongs to no block.
         padded = np.append(self._of_node, -1)
         self._of_junction = padded[np.minimum(np.minimum(layout.a, layout.b), count)]
+        self.inverse_pivots = np.zeros(count)  # of the factors L D L', by node
         self._capacity = layout.capacity.values.copy()
         self._conductance = layout.conductance.values.copy()
 
@@ -137,16 +152,32 @@ class Solver:
         )
         self.dt = 0.0  # should one fail, all are tried again
         for number in numbers:
-            self.blocks[number].factor(dt)
+            block = self.blocks[number]
+            block.factor(dt)
+            pivots = block.factors.U.diagonal()[block.factors.perm_c]
+            self.inverse_pivots[block.nodes] = 1 / pivots
         self.refinements = max((each.refinements for each in self.blocks), default=0)
         self.dt, self._capacity[:], self._conductance[:] = dt, capacity, conductance
         return numbers
 
+    def multipliers(self) -> tuple[Indices, Indices, Floats]:
+        """Rows, columns and weights of the forward substitution, in an order that works.
+
+        Neighbours in it rarely depend on each other, so a processor overlaps them.
+        """
+        none = np.zeros(0, dtype=np.int64)
+        triangles = [
+            (none, none, np.zeros(0), none),
+            *(each.triangle for each in self.blocks),
+        ]
+        rows, columns, weights, levels = map(
+            np.concatenate, zip(*triangles, strict=True)
+        )
+        order = np.argsort(levels, kind="stable")
+        return rows[order], columns[order], weights[order]
+
     def solve(self, flows: Floats) -> Floats:
-        """The changes of temperature that these flows into the masses bring about."""
-        if len(self.blocks) == 1:
-            change: Floats = self.blocks[0].factors.solve(flows)
-            return change
+        """The changes of temperature for each column of flows into the masses."""
         change = np.empty_like(flows)
         for block in self.blocks:
             change[block.nodes] = block.factors.solve(flows[block.nodes])

@@ -82,14 +82,15 @@ class Agenda:
     def note_stale_key(self) -> None:
         """Count a key that was left behind, and sweep once they are the majority."""
         self._stale += 1
-        heap = self.heap
-        if self._stale > 32 + len(heap) // 2:
-            end = NEVER << TIME_SHIFT
-            heap[:] = {
-                key for key in heap if key == end or self.lane_of(key).holds(key)
-            }
-            heapify(heap)
-            self._stale = 0
+        if self._stale > 32 + len(self.heap) // 2:
+            self.sweep()
+
+    def sweep(self) -> None:
+        """Drop the keys that were left behind."""
+        heap, end = self.heap, NEVER << TIME_SHIFT
+        heap[:] = {key for key in heap if key == end or self.lane_of(key).holds(key)}
+        heapify(heap)
+        self._stale = 0
 
     def drain(self) -> None:
         """Run every entry whose key is below the limit."""

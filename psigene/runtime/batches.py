@@ -12,7 +12,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda
+from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda, Lane
 from .loops import driver_for
 from .nanoseconds import Duration, to_period, to_seconds
 from .roster import RESERVED, describe
@@ -203,6 +203,20 @@ class PeriodicLane:
         self._split_before(serial)
         self._split_before(serial + 1)
         self._withdraw(self.by_serial[serial])
+
+    # Lending
+
+    def lend(self, borrower: Lane) -> None:
+        """Let another lane run the batches that are queued."""
+        self.batches = [batch for batch in self.batches if batch.key == SUSPENDED]
+        self.by_serial = {batch.serial: batch for batch in self.batches}
+        self._recent = None
+        self.agenda.lanes[self.rank] = borrower
+
+    def take_back(self, batches: list[tuple[list[Any], Timing]]) -> None:
+        self.agenda.lanes[self.rank] = self
+        for objects, timing in batches:
+            self._place(objects, timing)
 
     # The list of batches
 

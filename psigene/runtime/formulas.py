@@ -33,7 +33,7 @@ def loop(source: str) -> Callable[..., Any]:
 
 def read(objects: Sequence[object], formula: str) -> list[Any]:
     """The formula's value for each object."""
-    return over(objects, formula, _reader(formula))
+    return over(objects, formula, reader(formula))
 
 
 def write(objects: Sequence[object], attribute: str, values: Sequence[object]) -> None:
@@ -56,7 +56,7 @@ def over(
 
 
 @cache
-def _reader(formula: str) -> Callable[..., list[Any]]:
+def reader(formula: str) -> Callable[..., list[Any]]:
     return loop(
         f"def read(objects):\n    return [{spell(formula)} for obj in objects]\n"
     )

@@ -105,6 +105,11 @@ class Pacer:
                 to_seconds(self._agenda.time),
             )
 
+    def excuse(self, seconds: float) -> None:
+        """Forgive as much lateness as `seconds` of other work can have caused."""
+        late = self.clock.now() - self._moment_of(self._agenda.next_time())
+        self._wall_origin += max(0.0, min(seconds, late))
+
     def _moment_of(self, time: int) -> float:
         return self._wall_origin + (time - self._origin) / 1e9 / self._speed
 

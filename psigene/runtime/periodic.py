@@ -1,6 +1,7 @@
 """Periodic computations: what generated code declares, and a simulation's lanes."""
 
 import re
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -39,13 +40,15 @@ class Computation(NamedTuple):
 class Periodic:
     """The periodic computations of one simulation."""
 
-    def __init__(self, agenda: Agenda) -> None:
+    def __init__(self, agenda: Agenda, recall: Callable[[], None]) -> None:
         self.agenda = agenda
+        self._recall = recall  # gets back the lanes that an engine has borrowed
         self.lanes: dict[Computation, dict[int, PeriodicLane]] = {}  # by priority
 
     def start(
         self, computation: Computation, obj: Any, priority: int, first: Duration | None
     ) -> None:
+        self._recall()
         lanes = self.lanes.get(computation) or self._register(computation)
         lane = lanes.get(priority) or self._open_lane(computation, priority)
         timing = self._timing(lane, obj, first)
@@ -60,11 +63,22 @@ class Periodic:
         self, obj: object, computation: Computation | None = None
     ) -> list[tuple[PeriodicLane, Batch]]:
         """Where `obj` stands, in one computation or in all."""
+        self._recall()
         groups = (
             [self.lanes.get(computation, {})] if computation else self.lanes.values()
         )
         lanes = (lane for group in groups for lane in group.values())
         return [(lane, batch) for lane in lanes if (batch := lane.batch_of(obj))]
+
+    def every_lane(self) -> list[PeriodicLane]:
+        """In their order within an instant."""
+        self._recall()
+        lanes = (lane for group in self.lanes.values() for lane in group.values())
+        return sorted(lanes, key=attrgetter("rank"))
+
+    def finest_period(self) -> int | None:
+        batches = (batch for lane in self.every_lane() for batch in lane.batches)
+        return min((batch.period for batch in batches), default=None)
 
     def discard(self, obj: object) -> None:
         for lane, _ in self.places(obj):

@@ -8,6 +8,7 @@ from threading import Lock, get_ident
 from .agenda import NEVER, TIME_SHIFT, Agenda
 from .interrupts import DeferredInterrupt, in_signal_handler
 from .nanoseconds import to_seconds
+from .offers import Engine
 from .pacing import HEAD_START, Bell, Clock, Pacer
 from .roster import describe_callback
 from .timers import Callback
@@ -25,6 +26,7 @@ class Runner:
         self.stopping = False
         self.needs_anchor = False
         self.thread: int | None = None  # the one that is running
+        self.engine: Engine | None = None
         self._stepping = False
         self._prepare = prepare
         self._bell = Bell()
@@ -62,6 +64,8 @@ class Runner:
                 return self._loop(end)
         finally:
             self.thread = None
+            if self.engine:
+                self.engine.rest()
             self._busy.release()
 
     def _ring(self) -> None:
@@ -72,6 +76,8 @@ class Runner:
         agenda = self.agenda
         while True:
             self._attend()
+            last = NEVER if end is None else end
+            is_ready = not self.engine or self.engine.prepare(last, self._is_needed)
             # Until a step has begun, a post may change which instant is next.
             due = agenda.next_time()
             last = due if end is None else end
@@ -87,6 +93,8 @@ class Runner:
             if self.paused and not self._stepping:
                 self.needs_anchor = True
                 self.pacer.clock.wait_until(math.inf, self._bell)
+            elif not is_ready:
+                continue
             elif not self._await(due, last):
                 agenda.advance_to(min(self.pacer.present(), due, last))
             elif due <= last and due < NEVER:
@@ -116,9 +124,12 @@ class Runner:
             agenda.limit = min(agenda.limit, agenda.heap[0] + 1)
         elif agenda.watch:
             agenda.limit = min(agenda.limit, (due + 1) << TIME_SHIFT)
-        agenda.drain()
+        (self.engine or agenda).drain()
         if agenda.watch and self.inbox and not self.needs_anchor:
             agenda.advance_to(min(self.pacer.present(), agenda.next_time(), last))
+
+    def _is_needed(self) -> bool:
+        return bool(self.inbox) or self.stopping or self._interrupt.pending
 
     def _hush(self) -> None:
         while not self._bell.empty():

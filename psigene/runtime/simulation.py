@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar, get_args
 from .active import Delivery, SimEvent
 from .agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
 from .nanoseconds import SECOND, Duration, to_nanoseconds, to_period, to_seconds
+from .offers import engine_makers
 from .pacing import Clock, MonotonicClock
 from .periodic import Periodic
 from .roster import Member, Roster
@@ -17,7 +18,7 @@ from .timers import Callback, Timer, Timers
 from .twins import linked, plan_of, twin_of, why_not_plain
 
 T = TypeVar("T")
-Backend = Literal["auto", "python"]
+Backend = Literal["auto", "python", "compiled"]
 
 
 class Simulation:
@@ -41,7 +42,7 @@ class Simulation:
             raise ValueError(f"backend is one of {get_args(Backend)}, not {backend!r}")
         if start is not None and not isinstance(start, datetime):
             raise TypeError(f"start must be a datetime, not {start!r}")
-        self.backend = backend
+        self._backend = backend
         self.seed = seed
         self.start = start
         self._empty(clock or MonotonicClock())
@@ -49,20 +50,32 @@ class Simulation:
 
     def _empty(self, clock: Clock) -> None:
         self.agenda = Agenda()
-        self.periodic = Periodic(self.agenda)
+        self.periodic = Periodic(self.agenda, self._recall)
         self.roster = Roster(self)
         self._timers = Timers(self.agenda)
         self._runner = Runner(self.agenda, clock, self._prepare)
-        self._services: dict[type, Any] = {}
+        self.pacer = self._runner.pacer
+        self.services: dict[type, Any] = {}
         self._models: set[str] = set()
         self._unchecked: list[Member] = []  # whose links are yet to be looked at
         self._changed = False
         self._reached = 0.0  # `until` as it was given, while the time rests there
+        if self._backend != "python":
+            self._runner.engine = engine_makers[-1](self)
+
+    def _recall(self) -> None:
+        if engine := self._runner.engine:
+            engine.release()
+
+    @property
+    def backend(self) -> Backend:
+        return self._backend
 
     # Objects
 
     def add(self, obj: T, name: str | None = None) -> T:
         """Let `obj` join, which starts its patterns, and return it."""
+        self._recall()
         if obj is None or isinstance(obj, type):
             raise TypeError(f"add() takes an object, such as Tank(), not {obj!r}")
         plan = plan_of(type(obj))
@@ -107,11 +120,11 @@ class Simulation:
         If it has a method `prepare`, that is called before the next event after any
         add or remove, when links are complete.
         """
-        if cls not in self._services:
-            self._services[cls] = service = cls()
+        if cls not in self.services:
+            self.services[cls] = service = cls()
             self.roster.mark(service, cls.__name__)
             self._note_change()
-        found: T = self._services[cls]
+        found: T = self.services[cls]
         return found
 
     def __getitem__(self, name: str) -> Any:
@@ -138,18 +151,19 @@ class Simulation:
         raise ValueError(f"this {type(obj).__name__} is not in the simulation")
 
     def _note_change(self) -> None:
+        self._recall()
         self._changed = True
-        if self._runner.thread is not None and (self._services or self._unchecked):
+        if self._runner.thread is not None and (self.services or self._unchecked):
             self._runner.break_off()
 
     def _prepare(self) -> None:
         while self._changed:
             self._changed = False
             try:
-                self._check_links()
-                for service in list(self._services.values()):
+                for service in list(self.services.values()):
                     if prepare := getattr(service, "prepare", None):
                         prepare()
+                self._check_links()  # which a service may just have filled
             except BaseException:
                 self._changed = True
                 raise
@@ -271,7 +285,8 @@ class Simulation:
         runner = self._runner
         if runner.thread is not None:
             raise RuntimeError("stop() the simulation before you reset it")
-        services = map(self._member, self._services.values())
+        self._recall()
+        services = map(self._member, self.services.values())
         for member in (*self.roster.members, *services):
             self.roster.detach(member)
         self._empty(runner.pacer.clock)
@@ -307,14 +322,14 @@ class Simulation:
     @property
     def in_sync(self) -> bool:
         """False from 10 ms behind the wall clock until the run has caught up."""
-        return self._runner.pacer.in_sync
+        return self.pacer.in_sync
 
     @property
     def lag(self) -> float:
         """Seconds of wall time by which the latest event was late."""
-        return self._runner.pacer.lag
+        return self.pacer.lag
 
     @property
     def missed_deadlines(self) -> int:
         """How many events started more than 3 simulated seconds late."""
-        return self._runner.pacer.missed_deadlines
+        return self.pacer.missed_deadlines

@@ -115,7 +115,10 @@ class Recorder:
     def _begin(self) -> None:
         sampler = self._sampler
         if self.mode == "means":
-            sampler.steps_per_row = _steps(self._period, _finest_period(self._sim))
+            sampler.averages = True
+            sampler.steps_per_row = _steps(
+                self._period, self._sim.periodic.finest_period()
+            )
         sampler.interval = to_seconds(self._period // sampler.steps_per_row)
         self._set_limit()
         # Means are read after the physics, while the inputs of that step still hold.
@@ -146,16 +149,11 @@ class Recorder:
 
 def usual_interval(sim: Simulation, until: float | None = None) -> float:
     """The model's finest period, or longer if that gives thousands of rows."""
-    finest = to_seconds(_finest_period(sim) or 0)
+    finest = to_seconds(sim.periodic.finest_period() or 0)
     if not until:
         return finest or 30.0
     fitting = (each for each in _ROUND_INTERVALS if until / each <= 1000)
     return max(finest, next(fitting, _ROUND_INTERVALS[-1]))
-
-
-def _finest_period(sim: Simulation) -> int | None:
-    lanes = (lane for group in sim.periodic.lanes.values() for lane in group.values())
-    return min((batch.period for lane in lanes for batch in lane.batches), default=None)
 
 
 def _steps(period: int, finest: int | None) -> int:

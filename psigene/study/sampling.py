@@ -10,6 +10,9 @@ from operator import add
 from typing import Any
 
 from ..runtime import formulas
+from ..runtime.loops import define
+from ..runtime.nanoseconds import seconds
+from ..runtime.offers import Offer
 from ..runtime.periodic import Computation
 from ..runtime.roster import find_member
 from .columns import Column
@@ -20,6 +23,26 @@ SAMPLE = Computation("sample(now)", order=_LATE + 1)
 ACCUMULATE = Computation("accumulate(now)", order=_LATE + 1)
 
 _BUFFER_VALUES = 1 << 16
+
+_KERNEL = """\
+def step(dt, now):
+    if sampler.rows + 1 >= sampler.limit:
+        return False
+    row = sampler.rows * sampler.width
+{read}
+{average}
+    buffer[row] = now
+    sampler.rows += 1
+    return True
+"""
+_AVERAGE = """\
+    sampler.steps += 1
+    if sampler.steps < sampler.steps_per_row:
+        return True
+    for at, total in enumerate(sums):
+        buffer[row + 1 + at], sums[at] = total / sampler.steps, 0.0
+    sampler.steps = 0
+"""
 
 Group = tuple[tuple[object, ...], str]
 
@@ -46,6 +69,7 @@ class Sampler:
         self.sums = array("d", [0.0]) * (self.width - 1)
         self.steps = 0
         self.steps_per_row = 1
+        self.averages = False
         self._deliver = deliver
 
     def sample(self, now: float) -> None:
@@ -63,6 +87,33 @@ class Sampler:
         rows, self.rows = self.rows, 0
         if rows:
             self._deliver(self.buffer[: rows * self.width])
+
+    def offer_kernel(self) -> Offer | str:
+        if self.limit == 1:
+            return "each row is handed over at once"
+        names = {"__name__": __name__, "sampler": self, "number": _plain_number}
+        names |= {"buffer": memoryview(self.buffer), "sums": memoryview(self.sums)}
+        lines, start = [], 0
+        for at, (objects, attribute) in enumerate(self.groups):
+            names[f"objects_{at}"] = objects
+            target = (
+                f"sums[{start} + at] +="
+                if self.averages
+                else f"buffer[row + {start + 1} + at] ="
+            )
+            lines.append(f"    for at, obj_{at} in enumerate(objects_{at}):")
+            lines.append(
+                f"        {target} number({formulas.spell(attribute).replace('obj', f'obj_{at}', 1)})"
+            )
+            start += len(objects)
+        source = _KERNEL.format(read="\n".join(lines), average=_AVERAGE * self.averages)
+        return Offer(
+            (), define(source, names), self._make_room, lambda: None, [self.sums]
+        )
+
+    def _make_room(self, dt: float) -> bool:
+        self.hand_over()
+        return self.limit > 1
 
     def _read(self) -> "array[float]":
         numbers = array("d")
@@ -101,12 +152,16 @@ class Labeller:
         return list(zip(*taken, strict=True))
 
 
+def _plain_number(value: Any) -> float:
+    return math.nan if value is None else float(seconds(value))
+
+
 def _number(value: Any, attribute: str) -> float:
-    if isinstance(value, timedelta):
-        return value.total_seconds()
-    if value is not None and not hasattr(value, "__float__"):
+    if not (
+        value is None or isinstance(value, timedelta) or hasattr(value, "__float__")
+    ):
         raise TypeError(f"`{attribute}` is recorded as a number, but is now {value!r}")
-    return math.nan if value is None else float(value)
+    return _plain_number(value)
 
 
 def _text(value: object) -> str | None:

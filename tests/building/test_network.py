@@ -3,7 +3,7 @@ import random
 from itertools import pairwise
 
 import pytest
-from psigene.building import ThermalNetwork, dense, solver
+from psigene.building import ThermalNetwork, solver
 from pytest import approx
 
 CLASSES = """
@@ -136,13 +136,11 @@ def test_a_step_response_is_as_accurate_as_the_manual_says(m, sim, hut, interval
     assert 0.17 < error / (interval / 10_000) < 0.19
 
 
-@pytest.mark.parametrize("most_parts", [0, 1000], ids=["sparse", "dense"])
 @pytest.mark.parametrize("stiffest", [0, 5, 8, 10])
 @pytest.mark.parametrize("interval", [0.01, 30, 3600, 3e7])
 def test_a_closed_network_keeps_its_energy_and_never_overshoots(
-    m, sim, interval, stiffest, most_parts, monkeypatch
+    m, sim, interval, stiffest
 ):
-    monkeypatch.setattr(dense, "MOST_PARTS", most_parts)
     sim.service(ThermalNetwork).interval = interval
     rooms, walls = tangle(m, stiffest)
     for each in rooms + walls:
@@ -169,7 +167,6 @@ def test_neither_order_nor_blocks_matter(m, make_sim, monkeypatch):
 
     expected = temperatures(0)
     assert temperatures(1) == approx(expected, abs=1e-9)
-    monkeypatch.setattr(dense, "MOST_PARTS", 1000)
     assert temperatures(3) == approx(expected, abs=1e-9)
     monkeypatch.setattr(solver, "BLOCK_SIZE", 8)
     assert temperatures(2) == approx(expected, abs=1e-9)

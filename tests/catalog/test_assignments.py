@@ -78,7 +78,6 @@ def test_only_sources_that_stay_away_are_dropped(folder):
     assert sim.roster.departures == 2
 
 
-@pytest.mark.xfail(strict=True, reason="links are checked before inverses catch up")
 def test_a_source_may_leave_before_the_first_run(folder):
     app, sim = folder.load(MODEL + LAMPS["field"], INVERSE), Simulation()
     room = sim.add(app.Room())

@@ -1,0 +1,1 @@
+"""The compiled back end: Python methods over objects become kernels over arrays."""

@@ -1,0 +1,70 @@
+"""The syntax tree of a live function, from source that is proved to be its own."""
+
+import ast
+import linecache
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType, FunctionType
+
+from .refusal import Refusal
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+def definition_of(function: FunctionType) -> Definition:
+    code = function.__code__
+    if found := _find(code, code.co_filename):
+        return found
+    name = function.__qualname__
+    if not linecache.getlines(code.co_filename):
+        raise Refusal(f"the source of `{name}` is not available")
+    raise Refusal(f"the source of `{name}` is not that of the code which is loaded")
+
+
+@lru_cache(maxsize=4096)
+def _find(code: CodeType, filename: str) -> Definition | None:
+    linecache.checkcache(filename)
+    text = "".join(linecache.getlines(filename))
+    for tree, compiled in _units(text, code.co_firstlineno):
+        # Code objects compare by bytecode, constants and lines, but not by file.
+        if code in _nested(compiled):
+            every = (node for node in ast.walk(tree) if isinstance(node, Definition))
+            nodes = [node for node in every if _defines(node, code)]
+            return nodes[0] if len(nodes) == 1 else None
+    return None
+
+
+def _units(text: str, line: int) -> Iterator[tuple[ast.AST, CodeType]]:
+    """The file; then the one statement, as a notebook would have compiled it."""
+    if whole := _compiled(text):
+        yield whole
+        for node in whole[0].body:
+            if line <= (node.end_lineno or 0):
+                yield node, compile(
+                    ast.Module([node], []), "", "exec", dont_inherit=True
+                )
+                return
+
+
+@lru_cache(maxsize=64)
+def _compiled(text: str) -> tuple[ast.Module, CodeType] | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text)
+            return tree, compile(tree, "", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError):
+        return None
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from _nested(constant)
+
+
+def _defines(node: Definition, code: CodeType) -> bool:
+    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+    name = getattr(node, "name", "<lambda>")
+    return (name, first) == (code.co_name, code.co_firstlineno)
