@@ -5,7 +5,8 @@ Every public name here is part of the authoring reference.
 
 import inspect
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from ..diagnostics import Mistake, Place
 from ..pedit import Role, Text
@@ -343,6 +344,17 @@ class Relations(list[MemberView]):
         return self[0].place
 
 
+class Mention(NamedTuple):
+    """Something that a service runs on a binding's behalf."""
+
+    priority: str
+    what: str
+    when: str
+
+
+mentions: WeakKeyDictionary[Binding, list[Mention]] = WeakKeyDictionary()
+
+
 class BindingView:
     """The binding itself: its place in the file, and names for a template's own use."""
 
@@ -377,6 +389,11 @@ class BindingView:
                 words.replace(".", "_").upper()
             )
         return self._names[key]
+
+    def mention(self, priority: object, what: object, when: object) -> None:
+        """Have `psigene explain` list what a service runs, which no template shows."""
+        mention = Mention(str(priority), str(what), str(when))
+        mentions.setdefault(self._binding, []).append(mention)
 
     def require_twin(self, cls: UserClass) -> None:
         if self._model.exported.get(cls.name) is not cls.cls:

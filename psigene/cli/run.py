@@ -4,9 +4,11 @@ import argparse
 import math
 from contextlib import suppress
 from pathlib import Path
+from typing import get_args
 
 from ..diagnostics import Mistake
 from ..durations import UNITS_HELP, parse_duration
+from ..runtime.simulation import Backend
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("scenario", type=Path, help="a .toml file, or a .py file with build(sim)")
     add("--until", type=_duration, metavar="DURATION", help="when to end, such as 7d")
     add("--speed", type=_speed, help="simulated seconds a second; flat out by default")
+    add("--backend", choices=get_args(Backend), help="auto, unless the scenario says")
     add(
         "--set",
         type=_setting,
@@ -30,7 +33,9 @@ def run(options: argparse.Namespace) -> int:
     from ..study import Scenario, running
 
     scenario = Scenario.load(options.scenario)
-    sim = scenario.build(dict(options.set), speed=options.speed)
+    sim = scenario.build(
+        dict(options.set), backend=options.backend, speed=options.speed
+    )
     until = scenario.settings.until if options.until is None else options.until
     if until is None and sim.speed is None:
         help = 'pass --until 1d, or put until = "1 d" at the top of the scenario'

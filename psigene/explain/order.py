@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..binder.model import Addition, Binding, Model, Part, UserClass
+from ..binder.views import Mention, mentions
 from ..runtime.agenda import DEFAULT_PRIORITY
 from ..runtime.periodic import Computation
 from .layout import columns
@@ -23,7 +24,12 @@ class Activity(NamedTuple):
     classes: list[UserClass]
     priority: str  # Python source
     call: str
-    computation: Computation | None  # None for a timer's callback
+    computation: Computation | None  # None for a timer's callback, and for a service
+    mention: Mention | None = None
+
+    @property
+    def is_periodic(self) -> bool:
+        return bool(self.computation or self.mention)
 
 
 def activities(model: Model) -> list[Activity]:
@@ -39,7 +45,17 @@ def activities(model: Model) -> list[Activity]:
         for addition, classes in holders.items()
         for scheduled in dict.fromkeys(_scheduled_in(addition.text, computations))
     ]
-    return sorted(found, key=lambda each: _turn(each.priority, each.computation))
+    return sorted([*_services(model), *found], key=_turn)
+
+
+def _services(model: Model) -> Iterator[Activity]:
+    """Each once, however many bindings mention it."""
+    first: dict[Mention, Binding] = {}
+    for binding in model.bindings:
+        for mention in mentions.get(binding, ()):
+            first.setdefault(mention, binding)
+    for mention, binding in first.items():
+        yield Activity(binding, [], mention.priority, mention.what, None, mention)
 
 
 def order_section(model: Model) -> Iterator[str]:
@@ -54,6 +70,8 @@ def order_section(model: Model) -> Iterator[str]:
 
 
 def _row(activity: Activity) -> tuple[str, ...]:
+    if mention := activity.mention:
+        return mention.priority, "-", mention.what, mention.when, "a service"
     computation = activity.computation
     return (
         activity.priority,
@@ -64,10 +82,12 @@ def _row(activity: Activity) -> tuple[str, ...]:
     )
 
 
-def _turn(priority: str, computation: Computation | None) -> tuple[float, float]:
+def _turn(activity: Activity) -> tuple[float, float]:
+    priority, computation = activity.priority, activity.computation
+    otherwise = -math.inf if activity.mention else math.inf
     return (
         int(priority) if priority.isdecimal() else math.inf,
-        computation.order if computation else math.inf,
+        computation.order if computation else otherwise,
     )
 
 

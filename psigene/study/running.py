@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..compiled.report import is_compiled
 from ..diagnostics import Mistake, shown
 from ..durations import UNITS
 from ..runtime.simulation import Simulation
@@ -43,17 +44,18 @@ def run(
             stack.enter_context(each)
         began = time.perf_counter()
         try:
-            with _progress(sim, until):
+            with blaming(scenario, sim), _progress(sim, until):
                 sim.run(until)
         except KeyboardInterrupt:
             signals.append(signal.SIGINT)
-        except ValueError as error:
-            raise _as_mistake(error, scenario, sim) or error from error.__cause__
         wall = time.perf_counter() - began
+        how = ", compiled" if is_compiled(sim) else ""
         for each in sim.service(Recorders):
             each.close(complete=not signals)
     verb = "interrupted after" if signals else "simulated"
-    lines = [f"{verb} {spelled(sim.now)} of {len(sim.roster)} objects in {wall:.2f} s"]
+    lines = [
+        f"{verb} {spelled(sim.now)} of {len(sim.roster)} objects in {wall:.2f} s{how}"
+    ]
     if sim.speed:
         lines.append(f"missed {sim.missed_deadlines} deadlines")
     if recorder and signals and not recorder.rows:
@@ -71,13 +73,8 @@ def spelled(seconds: float) -> str:
     return f"{seconds / UNITS[unit]:.4g} {unit}"
 
 
-def _record(
-    scenario: Scenario,
-    sim: Simulation,
-    until: float | None,
-    out: Path | None,
-    plot: Path | None,
-) -> Recorder:
+def recorder_for(scenario: Scenario, sim: Simulation, until: float | None) -> Recorder:
+    """The one that the scenario's code has made, or else one from its settings."""
     settings, places = scenario.settings, Places(scenario.source)
     recorders = sim.service(Recorders)
     if not recorders:
@@ -85,7 +82,26 @@ def _record(
             every = settings.every or usual_interval(sim, until)
             Recorder(sim, settings.columns, every, settings.mode)
         places.report.raise_if_failed()
-    recorder = recorders[0]
+    return recorders[0]
+
+
+@contextmanager
+def blaming(scenario: Scenario, sim: Simulation) -> Iterator[None]:
+    """Around a run: turn what is the scenario's fault into a Mistake."""
+    try:
+        yield
+    except ValueError as error:
+        raise _as_mistake(error, scenario, sim) or error from error.__cause__
+
+
+def _record(
+    scenario: Scenario,
+    sim: Simulation,
+    until: float | None,
+    out: Path | None,
+    plot: Path | None,
+) -> Recorder:
+    recorder, places = recorder_for(scenario, sim, until), Places(scenario.source)
     sinks: list[Sink] = [s for s in recorder.sinks if not isinstance(s, Memory)]
     if out:
         with places.at("--out"):

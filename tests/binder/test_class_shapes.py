@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pytest
-from psigene import Simulation
 from psigene.testing import generate_and_import
 
 COUNTING = """
@@ -263,8 +262,7 @@ def app(folder):
     return folder.load(COUNTING, BINDINGS)
 
 
-def test_every_shape_runs_at_its_default_interval_and_at_a_given_one(app):
-    sim = Simulation()
+def test_every_shape_runs_at_its_default_interval_and_at_a_given_one(app, sim):
     names = CONCRETE
     usual = {name: sim.add(getattr(app, name)()) for name in names}
     quick = {name: sim.add(getattr(app, name)(interval=10)) for name in names}
@@ -302,8 +300,7 @@ def test_twins_of_subclasses_derive_from_the_twins_of_their_bases(app):
     assert not hasattr(app.Spared(), "interval")
 
 
-def test_equal_objects_in_a_cycle_each_run(app):
-    sim = Simulation()
+def test_equal_objects_in_a_cycle_each_run(app, sim):
     a, b = sim.add(app.Data()), sim.add(app.Data())
     a.peer, b.peer = b, a
     sim.run(until=30)
@@ -359,9 +356,8 @@ def write_package(folder):
     )
 
 
-def test_a_package_whose_modules_know_each_other_only_for_type_checkers(folder):
+def test_a_package_whose_modules_know_each_other_only_for_type_checkers(folder, sim):
     site = generate_and_import(write_package(folder))
-    sim = Simulation()
     tank = sim.add(site.Tank(site.Pump()))
     sim.run(until=9)
     assert tank.level == 8

@@ -1,7 +1,7 @@
 """The roles of ContinuousComputation."""
 
 import pytest
-from psigene import ActiveObject, SimEvent, Simulation
+from psigene import ActiveObject, SimEvent
 
 TANK = """
 from dataclasses import dataclass, field
@@ -27,8 +27,7 @@ def bind(*lines, compute="update", name=""):
     return f"Bind ContinuousComputation {name and 'as ' + name}\n{lines}\nEnd\n"
 
 
-def run(obj, until):
-    sim = Simulation()
+def run(sim, obj, until):
     sim.add(obj)
     sim.run(until=until)
     return obj
@@ -46,30 +45,29 @@ def run(obj, until):
         (["interval = brand_new"], [(30, 30)]),
     ],
 )
-def test_when_it_is_called(folder, lines, log):
-    assert run(folder.load(TANK, bind(*lines)).Tank(), 30).log == log
+def test_when_it_is_called(folder, lines, log, make_sim):
+    assert run(make_sim(), folder.load(TANK, bind(*lines)).Tank(), 30).log == log
 
 
-def test_a_change_of_the_users_interval_governs_the_next_wait(folder):
-    sim = Simulation()
+def test_a_change_of_the_users_interval_governs_the_next_wait(folder, sim):
     tank = sim.add(folder.load(TANK, bind("interval = period")).Tank())
     sim.at(5, lambda: setattr(tank, "period", 10))
     sim.run(until=18)
     assert tank.log == [(4, 4), (8, 4), (18, 10)]
 
 
-def test_init_keeps_a_value_that_the_user_gave(folder):
+def test_init_keeps_a_value_that_the_user_gave(folder, make_sim):
     tank = folder.load(TANK, bind("interval = unset")).Tank(unset=7)
-    assert run(tank, 7).log == [(7, 7)]
+    assert run(make_sim(), tank, 7).log == [(7, 7)]
 
 
 @pytest.mark.parametrize(
     ("actor", "event"), [("actor", "pending"), ("worker", "next_up")]
 )
-def test_every_role_can_be_named(folder, actor, event):
+def test_every_role_can_be_named(folder, actor, event, make_sim):
     lines = f"activeObject = {actor}", f"event = {event}"
     app = folder.load(TANK, bind(*lines, "establish = begin", "init = prepare"))
-    tank = run(app.Tank(), 40)
+    tank = run(make_sim(), app.Tank(), 40)
     assert isinstance(getattr(tank, actor), ActiveObject)
     assert isinstance(getattr(tank, event), SimEvent)
     assert getattr(tank, event).timestamp == 60
@@ -77,21 +75,21 @@ def test_every_role_can_be_named(folder, actor, event):
     assert not {"init", "establish", "event", "active_object"} & set(dir(tank))
 
 
-def test_bound_twice_it_runs_by_priority_and_keeps_two_of_everything(folder):
+def test_bound_twice_it_runs_by_priority_and_keeps_two_of_everything(folder, make_sim):
     late = bind("interval = 10 s", compute="late")
     early = bind("interval = 5 s", "priority = self.rank", compute="early", name="Fast")
-    tank = run(folder.load(TANK, late + early).Tank(), 10)
+    tank = run(make_sim(), folder.load(TANK, late + early).Tank(), 10)
     assert tank.log == [("early", 5), ("early", 10), ("late", 2, 10)]
     assert (tank.interval, tank.fast_interval) == (10, 5)
     assert (tank.event.timestamp, tank.fast_event.timestamp) == (20, 15)
 
 
-def test_the_same_method_can_be_bound_again_and_again(folder):
-    tank = run(folder.load(TANK, bind() * 3).Tank(), 30)
+def test_the_same_method_can_be_bound_again_and_again(folder, make_sim):
+    tank = run(make_sim(), folder.load(TANK, bind() * 3).Tank(), 30)
     assert tank.log == [(30, 30)] * 3
 
 
-def test_the_users_own_members_are_neither_replaced_nor_captured(folder):
+def test_the_users_own_members_are_neither_replaced_nor_captured(folder, make_sim):
     classes = """
         class Tank:
             priority = "high"
@@ -101,13 +99,13 @@ def test_the_users_own_members_are_neither_replaced_nor_captured(folder):
             def establish(self): self.log.append("mine")
             def update(self, now): self.log.append(now)
     """
-    tank = run(folder.load(classes, bind()).Tank(), 30)
+    tank = run(make_sim(), folder.load(classes, bind()).Tank(), 30)
     assert (tank.interval, tank.event, tank.priority) == ((1, 2), "party", "high")
     tank.init()
     assert tank.log == [30, "mine"]
 
 
-def test_a_constructor_parameter_named_interval_is_not_captured(folder):
+def test_a_constructor_parameter_named_interval_is_not_captured(folder, make_sim):
     classes = """
         class Tank:
             def __init__(self, interval=(1, 2)):
@@ -115,10 +113,10 @@ def test_a_constructor_parameter_named_interval_is_not_captured(folder):
             def update(self, now): self.log.append(now)
     """
     tank = folder.load(classes, bind()).Tank((3, 4), continuous_computation_interval=5)
-    assert (run(tank, 5).log, tank.bounds) == ([5], (3, 4))
+    assert (run(make_sim(), tank, 5).log, tank.bounds) == ([5], (3, 4))
 
 
-def test_an_init_variable_named_interval_is_not_captured(folder):
+def test_an_init_variable_named_interval_is_not_captured(folder, make_sim):
     classes = """
         from dataclasses import InitVar, dataclass
 
@@ -128,7 +126,7 @@ def test_an_init_variable_named_interval_is_not_captured(folder):
             def __post_init__(self, interval): self.bounds, self.log = interval, []
             def update(self, now): self.log.append(now)
     """
-    tank = run(folder.load(classes, bind()).Tank((3, 4)), 30)
+    tank = run(make_sim(), folder.load(classes, bind()).Tank((3, 4)), 30)
     assert (tank.log, tank.bounds) == ([30], (3, 4))
 
 
@@ -141,9 +139,11 @@ def test_a_parameter_that_the_constructor_does_not_keep_is_no_attribute(folder):
     assert "keeps no attribute" in folder.refusal(classes, bind("interval = wait"))
 
 
-def test_a_frozen_class_is_refused_only_where_it_must_be_written(folder):
+def test_a_frozen_class_is_refused_only_where_it_must_be_written(folder, make_sim):
     frozen = TANK.replace("@dataclass", "@dataclass(frozen=True)")
-    assert run(folder.load(frozen, bind("interval = period")).Tank(), 4).log == [(4, 4)]
+    assert run(
+        make_sim(), folder.load(frozen, bind("interval = period")).Tank(), 4
+    ).log == [(4, 4)]
     refusal = folder.refusal(frozen, bind("event = pending"))
     assert "must write to Tank.pending, but Tank is a frozen dataclass" in refusal
 

@@ -57,9 +57,8 @@ def decay(folder):
     return bind("Decay", "target = Room; rate = 0.1 + 0.1; step = fade")
 
 
-def test_a_role_may_be_bound_to_what_a_later_binding_implements(folder, decay):
+def test_a_role_may_be_bound_to_what_a_later_binding_implements(folder, decay, sim):
     clock = bind("ContinuousComputation", "target = Room; compute = fade")
-    sim = Simulation()
     room = sim.add(folder.load(HOUSE, clock + decay).Room())
     sim.run(until=30)
     assert room.amount == pytest.approx(8)
@@ -200,11 +199,11 @@ def test_bindings_add_to_a_shared_method_in_their_order(folder):
         ),
     ],
 )
-def test_a_pattern_applies_another(folder, block, call):
+def test_a_pattern_applies_another(folder, block, call, sim):
     roles = f"""ObjectType use target; SingleMethod implement preset grow
         Attribute use preset every: period = 5 s; {block}"""
     pattern(folder, "Grow", roles, call + "\ndef {{ grow }}(self): self.amount += 1")
-    app, sim = folder.load(HOUSE, bind("Grow", "target = Room")), Simulation()
+    app = folder.load(HOUSE, bind("Grow", "target = Room"))
     rooms = sim.add(app.Room()), sim.add(app.Room(every=2))
     sim.run(until=10)
     assert [room.amount for room in rooms] == [12, 15]

@@ -23,39 +23,43 @@ def bind(target, compute="tick", *lines):
     return f"Bind ContinuousComputation\n{lines}\nEnd\n"
 
 
-def counts(*objects):
-    sim = Simulation()
+def counts(sim, *objects):
     for each in objects:
         sim.add(each)
     sim.run(until=30)
     return [each.n for each in objects]
 
 
-def test_a_diamond_gets_the_patterns_of_both_sides(folder):
+def test_a_diamond_gets_the_patterns_of_both_sides(folder, make_sim):
     app = folder.load(FAMILY, bind("Left") + bind("Right", "tock", "interval = 10 s"))
-    assert counts(app.Base(), app.Left(), app.Right(), app.Both()) == [0, 1, 300, 301]
+    assert counts(make_sim(), app.Base(), app.Left(), app.Right(), app.Both()) == [
+        0,
+        1,
+        300,
+        301,
+    ]
 
 
-def test_an_exception_holds_for_its_subclasses_and_for_one_binding(folder):
+def test_an_exception_holds_for_its_subclasses_and_for_one_binding(folder, make_sim):
     app = folder.load(
         FAMILY, bind("Base", "tick", "Except Left") + bind("Base", "tock")
     )
     objects = app.Base(), app.Left(), app.Right(), app.Both()
-    assert counts(*objects) == [101, 100, 101, 100]
+    assert counts(make_sim(), *objects) == [101, 100, 101, 100]
 
 
-def test_an_excepted_class_can_be_bound_in_its_own_way(folder):
+def test_an_excepted_class_can_be_bound_in_its_own_way(folder, make_sim):
     own = bind("Left", "tick", "interval = 10 s")
     app = folder.load(FAMILY, bind("Base", "tock", "Except Left") + own)
-    assert counts(app.Left(), app.Right(), app.Both()) == [3, 100, 3]
+    assert counts(make_sim(), app.Left(), app.Right(), app.Both()) == [3, 100, 3]
 
 
-def test_a_member_of_a_subclass_is_not_captured(folder):
+def test_a_member_of_a_subclass_is_not_captured(folder, make_sim):
     classes = (
         FAMILY + "class Own(Base):\n  interval = 'x'\n  def init(self): self.n = -9"
     )
     own = folder.load(classes, bind("Base")).Own()
-    assert (counts(own), own.interval) == ([1], "x")
+    assert (counts(make_sim(), own), own.interval) == ([1], "x")
 
 
 def test_a_constructor_of_a_subclass_sees_the_generated_attributes(folder):

@@ -102,9 +102,8 @@ def test_a_transition_completes_before_the_next_event(folder):
         room.fire("og")
 
 
-def test_timeouts_end_with_the_state_and_with_the_object(folder):
+def test_timeouts_end_with_the_state_and_with_the_object(folder, sim):
     app = folder.load(MODEL, machine("a | b | | 10 s", "a | a | again"))
-    sim = Simulation()
     kept, removed = sim.add(app.Room()), sim.add(app.Room())
     sim.send(kept, "again", delay=5)
     sim.remove(removed)
@@ -116,8 +115,8 @@ def test_timeouts_end_with_the_state_and_with_the_object(folder):
         sim.add(app.Room(state="c"))
 
 
-def test_a_manual_value_holds_until_the_next_switch(folder):
-    app, sim = folder.load(MODEL, schedule("22:00 | 16", "06:30 | 21")), Simulation()
+def test_a_manual_value_holds_until_the_next_switch(folder, sim):
+    app = folder.load(MODEL, schedule("22:00 | 16", "06:30 | 21"))
     room = sim.add(app.Room())
     sim.run(until=7 * HOUR)
     room.level = 25
@@ -127,10 +126,10 @@ def test_a_manual_value_holds_until_the_next_switch(folder):
     assert room.level == 16
 
 
-def test_a_weekly_timetable_honours_the_start(folder):
+def test_a_weekly_timetable_honours_the_start(folder, make_sim):
     rows = "0:00 | Mode.COMFORT | SAT - mon, Wednesday", "0:00 | Mode.ECO | tue thu-Fri"
     app = folder.load(MODEL, schedule(*rows, attribute="mode"))
-    sim = Simulation(start=datetime.fromisoformat("2025-01-03 23:00"))  # a Friday
+    sim = make_sim(start=datetime.fromisoformat("2025-01-03 23:00"))  # a Friday
     room, modes = sim.add(app.Room()), []
     for time in 0, *range(HOUR, 7 * DAY, DAY):
         sim.run(until=time)
@@ -138,9 +137,9 @@ def test_a_weekly_timetable_honours_the_start(folder):
     assert modes == [1, 2, 2, 2, 1, 2, 1, 1]
 
 
-def test_switch_points_do_not_drift_in_a_year(folder):
+def test_switch_points_do_not_drift_in_a_year(folder, make_sim):
     app = folder.load(MODEL, schedule("6:00 | 1", "18:00 | 2") + WATCH)
-    sim = Simulation(start=datetime.fromisoformat("2025-01-01 00:00:00.123457"))
+    sim = make_sim(start=datetime.fromisoformat("2025-01-01 00:00:00.123457"))
     sim.run(until=1 / 3)
     room = sim.add(app.Room())
     sim.run(until=1)
@@ -173,8 +172,8 @@ def test_refusals(folder, bindings, message):
     assert message in folder.refusal(MODEL, bindings)
 
 
-def test_a_resumed_schedule_writes_the_value_of_the_moment(folder):
-    app, sim = folder.load(MODEL, schedule("6:00 | 21", "22:00 | 16")), Simulation()
+def test_a_resumed_schedule_writes_the_value_of_the_moment(folder, sim):
+    app = folder.load(MODEL, schedule("6:00 | 21", "22:00 | 16"))
     room = sim.add(app.Room())
     sim.run(until=HOUR)
     active_object(room).suspend()

@@ -65,8 +65,8 @@ def test_an_attribute_is_missing_until_assigned(folder):
     assert not hasattr(folder.load(MODEL + lamp, INVERSE).Lamp(), "room")
 
 
-def test_only_sources_that_stay_away_are_dropped(folder):
-    app, sim = folder.load(MODEL + LAMPS["field"], INVERSE), Simulation()
+def test_only_sources_that_stay_away_are_dropped(folder, sim):
+    app = folder.load(MODEL + LAMPS["field"], INVERSE)
     room = sim.add(app.Room())
     back, gone, kept = (sim.add(app.Lamp(room)) for _ in range(3))
     sim.run(until=0)
@@ -78,8 +78,8 @@ def test_only_sources_that_stay_away_are_dropped(folder):
     assert sim.roster.departures == 2
 
 
-def test_a_source_may_leave_before_the_first_run(folder):
-    app, sim = folder.load(MODEL + LAMPS["field"], INVERSE), Simulation()
+def test_a_source_may_leave_before_the_first_run(folder, sim):
+    app = folder.load(MODEL + LAMPS["field"], INVERSE)
     room = sim.add(app.Room())
     sim.remove(sim.add(app.Lamp(room)))
     sim.run(until=1)

@@ -1,5 +1,4 @@
 import pytest
-from psigene import Simulation
 
 MODEL = """
 class Box:
@@ -41,9 +40,8 @@ def test_a_constant_cannot_be_assigned(folder):
     assert box.g == 9.8
 
 
-def test_a_buffer_expires_on_time_and_on_request(folder):
+def test_a_buffer_expires_on_time_and_on_request(folder, sim):
     roles = "compute = names", "value = kept", "lifetime = 200 ms", "invalidate = drop"
-    sim = Simulation()
     box, seen = sim.add(folder.load(MODEL, bind("BufferedValue", *roles)).Box()), []
     for time in 0.1, 0.29, 0.3:
         sim.run(until=time)

@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-from psigene import Simulation
 
 HEADS = {
     "plain": "class Box:",
@@ -72,9 +71,8 @@ End
 
 
 @pytest.mark.parametrize("kind", HEADS)
-def test_patterns_work_together(folder, kind):
+def test_patterns_work_together(folder, kind, sim):
     bindings = BINDINGS.replace("X", "a") + BINDINGS.replace("X", "b")
-    sim = Simulation()
     box = folder.load(HEADS[kind] + BODY, bindings).Box.instance(sim)
     sim.send(box, "go")
     sim.run(until=61)

@@ -36,11 +36,6 @@ def binding(pattern, *roles, actuator="u", interval="1 s"):
 
 
 @pytest.fixture
-def sim(make_sim):
-    return make_sim()
-
-
-@pytest.fixture
 def start(folder, sim):
     return lambda bindings: sim.add(folder.load(MODEL, bindings).Plant())
 

@@ -1,23 +1,22 @@
 import math
 
 import pytest
-from psigene import Simulation
 
 MODEL = "class Line:\n    a: float = 1.0\n    b: float = 0.0"
 PIPE = "Bind Pipe\ntarget = Line\nsource = a\nsink = b\ninterval = 10 s\n{}\nEnd"
 FILTER = "Bind Filter\ntarget = Line\ninput = a\noutput = b\n{}\nEnd"
 
 
-def test_a_pipe_runs_before_the_user_at_time_zero(folder):
-    sim, seen = Simulation(), []
+def test_a_pipe_runs_before_the_user_at_time_zero(folder, sim):
+    seen = []
     line = sim.add(folder.load(MODEL, PIPE.format("")).Line())
     sim.at(0, lambda: seen.append(line.b))
     sim.step()
     assert seen == [1]
 
 
-def test_samples_arrive_in_turn_until_the_object_is_removed(folder):
-    sim, seen = Simulation(), []
+def test_samples_arrive_in_turn_until_the_object_is_removed(folder, sim):
+    seen = []
     line = sim.add(folder.load(MODEL, PIPE.format("delay = 25 s")).Line())
     sim.every(10, lambda: setattr(line, "a", sim.now), priority=1)
     for time in 24, 25, 35, 45:
@@ -29,9 +28,8 @@ def test_samples_arrive_in_turn_until_the_object_is_removed(folder):
 
 
 @pytest.mark.parametrize("interval", ["1 s", "2 min"])
-def test_the_low_pass_is_exact_at_any_interval(folder, interval):
+def test_the_low_pass_is_exact_at_any_interval(folder, interval, sim):
     roles = f"timeConstant = 1 min\ninterval = {interval}"
-    sim = Simulation()
     line = sim.add(folder.load(MODEL, FILTER.format(roles)).Line())
     sim.run(until=0)
     line.a = 0.0

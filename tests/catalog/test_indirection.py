@@ -140,8 +140,8 @@ def test_mistakes_are_explained(folder, bindings, reason):
     assert reason in folder.refusal(MODEL, bindings)
 
 
-def test_inverse_lists_equal_objects_once_each_whatever_the_order(folder):
-    app, sim = folder.load(MODEL, WALLS), Simulation()
+def test_inverse_lists_equal_objects_once_each_whatever_the_order(folder, sim):
+    app = folder.load(MODEL, WALLS)
     room = app.Room()
     walls = [app.Wall(room, room) for _ in range(3)]
     room.walls.append(walls[0])
@@ -151,8 +151,8 @@ def test_inverse_lists_equal_objects_once_each_whatever_the_order(folder):
     assert ids(room.walls) == ids(walls)
 
 
-def test_inverse_follows_changes_during_a_run(folder):
-    app, sim = folder.load(MODEL, WALLS), Simulation()
+def test_inverse_follows_changes_during_a_run(folder, sim):
+    app = folder.load(MODEL, WALLS)
     old, new = sim.add(app.Room()), sim.add(app.Room())
     walls = [sim.add(app.Wall(old)) for _ in range(3)]
     counts = []
@@ -164,8 +164,8 @@ def test_inverse_follows_changes_during_a_run(folder):
     assert counts == [(0, 3), (0, 2), (1, 3)]
 
 
-def test_inverse_to_one(folder):
-    app, sim = folder.load(MODEL, HOUSE), Simulation()
+def test_inverse_to_one(folder, sim):
+    app = folder.load(MODEL, HOUSE)
     room, first, second = map(sim.add, (app.Room(), app.House(), app.House()))
     first.rooms["hall"] = room
     sim.run(until=1)

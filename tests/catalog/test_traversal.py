@@ -1,5 +1,4 @@
 import pytest
-from psigene import Simulation
 
 MODEL = """
     from __future__ import annotations
@@ -91,9 +90,9 @@ def test_too_many_paths_are_refused(folder):
     assert "more than 20,000 paths" in folder.refusal(model, bindings)
 
 
-def test_a_reached_twin_must_have_been_added(folder):
+def test_a_reached_twin_must_have_been_added(folder, sim):
     observer = "Bind Observer\ntarget = File\nattribute = calls\ncode = print(new)\nEnd"
-    app, sim = folder.load(MODEL, traversal() + observer), Simulation()
+    app = folder.load(MODEL, traversal() + observer)
     file = app.File()
     root = app.Folder([file])
     sim.add(app.Disk({"root": root}))

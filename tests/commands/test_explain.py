@@ -64,7 +64,8 @@ def model(folder):
 def rows(folder, *options):
     status, out, err = folder.psigene("explain", "app.bind", *options)
     assert (status, err) == (0, "")
-    return [re.sub(r"\s{2,}", " | ", line.strip()) for line in out.splitlines()]
+    lines = out.partition("\n\nBack end")[0].splitlines()
+    return [re.sub(r"\s{2,}", " | ", line.strip()) for line in lines]
 
 
 def test_roles_show_defaults_and_applied_patterns(folder, model):
@@ -108,6 +109,18 @@ def test_delayed_calls_and_timeouts_are_in_the_order(folder, model):
     folder.load(CLASSES, machine + BINDINGS)
     runs = [row.split(" | ")[2] for row in rows(folder)[-5:]]
     assert runs == ["ring", "wear()", "turn()", "timeout 'after 9 s'", "log()"]
+
+
+def test_what_a_service_runs_is_listed_once_in_its_place(folder, model):
+    mention = '{% do binding.mention(5, "Ledger.close()", "every day") %}\n'
+    folder.write("templates/Early.py.j2", mention * 2)
+    lines = rows(folder)
+    assert [row.split(" | ")[2] for row in lines[-5:-2]] == [
+        "wear()",
+        "Ledger.close()",
+        "turn()",
+    ]
+    assert lines[-4] == "5 | - | Ledger.close() | every day | a service"
 
 
 def test_mermaid(folder, model):

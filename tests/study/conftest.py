@@ -53,3 +53,9 @@ def plant(folder):
         "plant.toml", f'model = "generated.plant"\n{text}\n'
     )
     return folder
+
+
+@pytest.fixture
+def backend(sim):
+    """The name of each back end in turn, for what makes its own simulation."""
+    return sim.backend

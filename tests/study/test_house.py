@@ -6,15 +6,15 @@ import pytest
 HOUSE = Path(__file__).parents[2] / "examples/house/house.toml"
 
 
-def a_day(folder, *settings):
-    options = [f"--set={each}" for each in settings]
+def a_day(folder, backend, *settings):
+    options = [f"--backend={backend}", *(f"--set={each}" for each in settings)]
     outcome = folder.psigene("run", HOUSE, "--until=1d", "--out=x.csv", *options)
     assert outcome.status == 0, outcome.err
     return pandas.read_csv(folder.root / "x.csv")
 
 
-def test_the_kitchen_follows_its_setpoint_and_the_meter_shows_it(folder):
-    usual, warm = a_day(folder), a_day(folder, "kitchen.setpoint=24")
+def test_the_kitchen_follows_its_setpoint_and_the_meter_shows_it(folder, backend):
+    usual, warm = a_day(folder, backend), a_day(folder, backend, "kitchen.setpoint=24")
     assert usual["kitchen.temperature"].between(19, 22).all()
     assert warm["kitchen.temperature"].tail(24).between(23, 25).all()
     assert warm["meter.energy"].max() > usual["meter.energy"].max() > 20

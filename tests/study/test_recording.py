@@ -17,8 +17,10 @@ def heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-def test_samples_start_at_time_zero(plant):
-    sim = Scenario.load(plant.scenario("[Tank.a]\n[Tank.b]\nlevel = 5")).build()
+def test_samples_start_at_time_zero(plant, backend):
+    sim = Scenario.load(plant.scenario("[Tank.a]\n[Tank.b]\nlevel = 5")).build(
+        backend=backend
+    )
     recorder = Recorder(sim, ["b.mode", "Tank.*.level"], every=20)
     sim.run(40)
     assert list(recorder.to_dataframe().to_dict("list").items()) == [
@@ -29,8 +31,10 @@ def test_samples_start_at_time_zero(plant):
     ]
 
 
-def test_means_weigh_an_input_by_how_long_it_held(plant):
-    sim = Scenario.load(plant.scenario('[Tank.a]\n[Pipe.p]\nto = "a"')).build()
+def test_means_weigh_an_input_by_how_long_it_held(plant, backend):
+    sim = Scenario.load(plant.scenario('[Tank.a]\n[Pipe.p]\nto = "a"')).build(
+        backend=backend
+    )
     recorder = Recorder(sim, ["p.flow", "a.mode"], every=40, mode="means")
     sim.at(10, lambda: setattr(sim["p"], "flow", 8), priority=2)
     sim.run(80)
@@ -41,9 +45,11 @@ def test_means_weigh_an_input_by_how_long_it_held(plant):
 
 
 @pytest.mark.parametrize("name", READERS)
-def test_a_long_run_records_every_number_by_default(plant, name):
+def test_a_long_run_records_every_number_by_default(plant, name, backend):
     plant.scenario('[record]\nevery = "10 s"\n[Tank.a]')
-    outcome = plant.psigene("run", "plant.toml", "--until", "3d", "--out", name)
+    outcome = plant.psigene(
+        "run", f"--backend={backend}", "plant.toml", "--until", "3d", "--out", name
+    )
     table = READERS[name](plant.root / name)
     assert "25921 rows" in outcome.out
     assert list(table) == ["time", "a.level", "a.bursts_at", "a.interval"]
@@ -51,15 +57,23 @@ def test_a_long_run_records_every_number_by_default(plant, name):
 
 
 @pytest.mark.parametrize("name", READERS)
-def test_an_exception_keeps_its_traceback_and_the_rows(plant, name):
+def test_an_exception_keeps_its_traceback_and_the_rows(plant, name, backend):
     plant.scenario("[Tank.a]\nbursts_at = 30")
     with pytest.raises(ValueError, match="burst"):
-        plant.psigene("run", "plant.toml", "--until", "1min", "--out", name)
+        plant.psigene(
+            "run",
+            f"--backend={backend}",
+            "plant.toml",
+            "--until",
+            "1min",
+            "--out",
+            name,
+        )
     assert READERS[name](plant.root / name)["a.level"].tolist() == [0, 1, 2]
 
 
-def test_a_failure_before_the_first_row_spares_the_old_file(plant):
-    sim = Scenario.load(plant.scenario("[Tank.a]")).build()
+def test_a_failure_before_the_first_row_spares_the_old_file(plant, backend):
+    sim = Scenario.load(plant.scenario("[Tank.a]")).build(backend=backend)
     sim.at(0, lambda: 1 / 0)
     with (
         pytest.raises(ZeroDivisionError),
@@ -109,9 +123,14 @@ def test_formulas_stay_text(plant):
     assert plant.read("x.csv") == "time,'=a.label\n0.0,'@b\n"
 
 
-def test_a_plot_has_labelled_axes(plant):
+def test_a_plot_has_labelled_axes(plant, backend):
     plant.scenario('[Tank."$a"]')
-    assert plant.psigene("run", "plant.toml", "--until=6h", "--plot=x.svg").status == 0
+    assert (
+        plant.psigene(
+            "run", f"--backend={backend}", "plant.toml", "--until=6h", "--plot=x.svg"
+        ).status
+        == 0
+    )
     for label in "time (h)", "level (m)", "$a.level":
         assert label in plant.read("x.svg")
 

@@ -42,10 +42,12 @@ def test_a_long_chain_of_required_links(plant):
     assert all(one.to is other for one, other in pairwise(sim))
 
 
-def test_builds_of_a_pickled_scenario_are_independent(plant):
+def test_builds_of_a_pickled_scenario_are_independent(plant, backend):
     scenario = Scenario.load(plant.scenario("seed = 4\n[Tank.a]"))
     scenario = pickle.loads(pickle.dumps(scenario))
-    one, other = scenario.build({"a.level": 5}, seed=1), scenario.build()
+    one, other = scenario.build(
+        {"a.level": 5}, seed=1, backend=backend
+    ), scenario.build(backend=backend)
     one.run(10)
     assert (one["a"].level, one.seed, other["a"].level, other.seed) == (6, 1, 0, 4)
 
@@ -84,9 +86,17 @@ def test_bad_options(plant, arguments, message):
     assert outcome.status == 1 and message in outcome.err
 
 
-def test_a_python_scenario(plant):
+def test_a_python_scenario(plant, backend):
     plant.write("script.py", SCRIPT)
-    outcome = plant.psigene("run", "script.py", "--set", "a.level=3", "--out", "x.csv")
+    outcome = plant.psigene(
+        "run",
+        f"--backend={backend}",
+        "script.py",
+        "--set",
+        "a.level=3",
+        "--out",
+        "x.csv",
+    )
     assert outcome.status == 0
     assert plant.read("x.csv") == "time,a.level\n0.0,3.0\n10.0,4.0\n20.0,5.0\n"
 
