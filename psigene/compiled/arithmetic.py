@@ -211,7 +211,8 @@ class Arithmetic:
         if sign in ("%", "//"):
             return Value(INT, (f"({a} {sign} {self._divisor(b)})",))
         if sign == "*" and not self._trusted:
-            a, b = self.writer.name(a), self.writer.name(b)
+            # As a variable, since Python would fold two literals into any size of int.
+            a, b = self.writer.assign(a, "n"), self.writer.name(b)
             self.writer.fail_if(f"abs(1.0 * {a} * {b}) >= 4e18")
             return Value(INT, (f"({a} * {b})",))
         return self._checked(f"{a} {sign} {b}")
@@ -225,6 +226,7 @@ class Arithmetic:
         if sign in "&|^":
             return self._checked(f"{a} {sign} {b}")
         if not (b.isdecimal() and int(b) < 62):
+            b = self.writer.assign(b, "n")
             self.writer.fail_if(f"not 0 <= {b} < 62")
         if sign == "<<":
             return self._of_integers("*", a, f"(1 << {b})")

@@ -23,14 +23,16 @@ def assemble(text: str) -> bytes:
             function.linkage = "internal"
     machine = target_machine()
     options = llvm.create_pipeline_tuning_options(speed_level=2)
-    builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
+    # In a large kernel, Numba's path for exceptions proves dead only in a later round.
+    for _ in range(3):
+        builder = llvm.create_pass_builder(machine, options)
+        builder.getModulePassManager().run(module, builder)
+        needed = [each.name for each in module.functions if each.is_declaration]
+        if not (foreign := [name for name in needed if not name.startswith("llvm.")]):
+            code: bytes = machine.emit_object(module)
+            return code
     # Loading would abort the process over any symbol that it cannot find.
-    needed = [each.name for each in module.functions if each.is_declaration]
-    if foreign := [name for name in needed if not name.startswith("llvm.")]:
-        raise RuntimeError(f"the kernel depends on {foreign}")
-    code: bytes = machine.emit_object(module)
-    return code
+    raise RuntimeError(f"the kernel depends on {foreign}")
 
 
 if __name__ == "__main__":

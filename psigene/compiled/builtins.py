@@ -75,15 +75,14 @@ class Builtins:
             return arithmetic.rounded(value, _ROUNDING[function])
         if function in _TESTS:
             return boolean(_TESTS[function].format(arithmetic.real(value)))
-        if function in (float, math.fabs, math.sqrt):
-            code = arithmetic.real(value)
-            if function is math.sqrt:
-                code = self.writer.name(code)
-                self.writer.spoil_if(f"{code} < 0.0")
-            return Value(
-                FLOAT,
-                (code if function is float else f"math.{function.__name__}({code})",),
-            )
+        if function is float:
+            return Value(FLOAT, (arithmetic.real(value),))
+        if function is math.fabs:
+            return Value(FLOAT, (f"abs({arithmetic.real(value)})",))
+        if function is math.sqrt:
+            code = self.writer.name(arithmetic.real(value))
+            self.writer.spoil_if(f"{code} < 0.0")
+            return Value(FLOAT, (f"sqrt({code})",))
         if function is abs:
             return arithmetic.signed(value, "abs({})")
         if function is bool:

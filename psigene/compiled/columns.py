@@ -3,7 +3,7 @@
 import ctypes
 from array import array
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from datetime import timedelta
 from enum import Enum
 from itertools import chain
@@ -43,7 +43,10 @@ class Column:
         self.lacking = 0  # how many objects do not have the attribute
         self.writers: set[object] = set()
         self.arrays: list[array[Any]] = []
-        self._items: Column | None = None
+        # If some objects have only their class's value, a last array marks the rows
+        # that a kernel has assigned to, since only those get a value of their own.
+        self.is_inherited = False
+        self.family: Hashable = self  # columns of one family keep their items together
         self._extents: dict[int, tuple[int, int]] = {}  # of collections, by id
 
     def extend(self, values: list[Any]) -> None:
@@ -89,6 +92,8 @@ class Column:
         self.arrays = [
             array(code, each) for code, each in zip(codes, words, strict=True)
         ]
+        if self.is_inherited and self.writers:
+            self.arrays.append(array("q", [0]) * len(values))
 
     def get(self, row: int) -> Any:
         """What the kernel has left in a row of mixed numbers or of symbols."""
@@ -101,7 +106,7 @@ class Column:
         if not self._fits(value):
             return False
         self.values[row] = value  # keeps a buffer alive
-        for target, word in zip(self.arrays, self._encode(value), strict=True):
+        for target, word in zip(self.arrays, self._encode(value), strict=False):
             target[row] = word
         return True
 
@@ -152,14 +157,14 @@ class Column:
         if issubclass(cls, Number | str) or cls.__module__ == "numpy":
             name = f"{cls.__module__}.{cls.__name__}".removeprefix("builtins.")
             raise Refusal(f"{self.label} holds a {name}, not a plain Python value")
+        if not issubclass(cls, first.__class__):
+            raise Refusal(f"{self.label} holds a proxy for an object")
         table = self.store.table(first.__class__)
         table.admit(values)
         return Link((table,))
 
     def _take_items(self, cls: type, values: list[Any]) -> "Column":
-        self._items = items = self._items or self.store.column(
-            f"{self.name}_item", f"an item of {self.label}"
-        )
+        items = self.store.items_of(self)
         new = {id(each): each for each in values if id(each) not in self._extents}
         contents: list[Collection[Any]] = [
             c.values() if cls is dict else c for c in new.values()

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from . import kinds
+from . import kinds, library
 from .arithmetic import FALSE, TRUE, Arithmetic, either, literal, negation
 from .builtins import REDUCTIONS, Builtins
 from .frames import Frame
 from .guards import MISSING
 from .iteration import Iteration
-from .kinds import Group, Known, Value
+from .kinds import Group, Known, Link, Value
 from .members import Members
 from .refusal import Refusal
 from .variables import Local
@@ -41,8 +41,9 @@ class Expressions:
         try:
             yield
         except Refusal as refusal:
-            if not self.frame.trusted:
-                refusal.locate(self.frame.function.__code__.co_filename, node.lineno)
+            function = self.frame.function
+            if not self.frame.trusted and function.__module__ != library.__name__:
+                refusal.locate(function.__code__.co_filename, node.lineno)
             raise
         finally:
             self.frame.site = outer
@@ -147,16 +148,22 @@ class Expressions:
     def _owner(self, node: ast.expr) -> tuple[Value, type | None]:
         """The object before a dot, and for `super()` the class to search after."""
         match node:
-            case ast.Call(_, [], []) if (
-                self.known_callee(node) is super and self.frame.receiver
-            ):
-                return self.frame.receiver, self._global("__class__")
+            case ast.Call(_, [], []) if self.known_callee(node) is super:
+                obj, cls = self.frame.receiver, self._global("__class__")
+                if not (obj and isinstance(obj.kind, Link)) or self.frame.in_generator:
+                    raise Refusal("this calls `super` in a class method or a generator")
+                if not all(cls in table.cls.__mro__ for table in obj.kind.tables):
+                    self.writer.fail()
+                return obj, cls
         return self.value(node), None
 
     def _binary(self, operator: ast.operator, left: Value, right: Value) -> Value:
-        if isinstance(operator, ast.BitOr) and isinstance(right.kind, Known):
-            classes = left.parts() if isinstance(left.kind, Group) else [left]
-            return kinds.group([*classes, right])  # `A | B`, for isinstance
+        options = [*(left.parts() if isinstance(left.kind, Group) else [left]), right]
+        if isinstance(operator, ast.BitOr) and all(
+            isinstance(each.kind, Known) and isinstance(each.kind.value, type)
+            for each in options
+        ):
+            return kinds.group(options)  # `A | B`, for isinstance
         return self.arithmetic.binary(operator, left, right)
 
     def _chain(

@@ -1,6 +1,7 @@
 """One call of a Python function, whose body is being written into the kernel."""
 
 import ast
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from types import FunctionType
@@ -42,6 +43,10 @@ class Frame:
         local = self.names[name]
         return isinstance(local, Local) and local.varies
 
+    @property
+    def in_generator(self) -> bool:
+        return not all(isinstance(each, Local) for each in self.names.values())
+
     def is_within(self, function: FunctionType) -> bool:
         return self.function is function or bool(
             self.caller and self.caller.is_within(function)
@@ -49,7 +54,8 @@ class Frame:
 
     def mangled(self, name: str) -> str:
         """`__x` in a class body means `_Class__x`."""
-        *owners, _ = self.function.__code__.co_qualname.split(".")
+        path = re.sub(r"[^.]+\.<locals>\.", "", self.function.__code__.co_qualname)
+        *owners, _ = path.split(".")
         if name.startswith("__") and not name.endswith("__") and owners:
             return f"_{owners[-1].lstrip('_')}{name}"
         return name

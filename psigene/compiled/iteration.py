@@ -16,10 +16,13 @@ if TYPE_CHECKING:
 MOST_TURNS = 10**9
 """A loop that gets this far may be endless. In Python, Ctrl-C can end it."""
 
+_SEQUENCES = {list, tuple, deque}
+
 
 class Series(NamedTuple):
     length: str
     item: Callable[[str], Value]
+    is_reversible: bool = False
 
 
 class Iteration:
@@ -33,15 +36,20 @@ class Iteration:
             case ast.Call(_, arguments, []), callee if callee is range:
                 return self._range(arguments)
             case ast.Call(_, [inner], []), callee if callee is enumerate:
-                length, item = self.series(inner)
+                length, item, _ = self.series(inner)
                 return Series(
                     length, lambda at: kinds.group([Value(INT, (at,)), item(at)])
                 )
             case ast.Call(_, [inner], []), callee if callee is reversed:
-                length, item = self.series(inner)
+                length, item, is_reversible = self.series(inner)
+                if not is_reversible:
+                    raise Refusal("this reverses what is no list, tuple or range")
                 return Series(
                     length, lambda at: item(self.writer.name(f"{length} - 1 - {at}"))
                 )
+            case ast.List(members), _:
+                values = [self.code.value(each) for each in members]
+                return self.of_value(kinds.group(values), node)
             case ast.Call(_, [_, *_] as arguments, keywords), callee if callee is zip:
                 return self._zip([self.series(each) for each in arguments], keywords)
         return self.of_value(self.code.value(node), node)
@@ -54,7 +62,9 @@ class Iteration:
                 start, stop = value.words
                 length = writer.assign(f"{stop} - {start}", "length")
                 return Series(
-                    length, lambda at: writer.load(Cells([column]), f"{start} + {at}")
+                    length,
+                    lambda at: writer.load(Cells([column]), f"{start} + {at}"),
+                    classes <= _SEQUENCES,
                 )
             case Buffer(item) if self.code.frame.trusted:
                 pointer, length = value.words
@@ -63,7 +73,7 @@ class Iteration:
                 )
             case Group(members):
                 return Series(
-                    str(len(members)), lambda at: self._member(value, at, node)
+                    str(len(members)), lambda at: self._member(value, at, node), True
                 )
             case Known(None):
                 writer.fail()
@@ -74,11 +84,11 @@ class Iteration:
 
     def item(self, container: Value, index: Value, node: ast.AST) -> Value:
         kind, writer = container.kind, self.writer
-        if isinstance(kind, Items) and not kind.classes <= {list, tuple, deque}:
+        if isinstance(kind, Items) and not kind.classes <= _SEQUENCES:
             raise Refusal("this looks something up in a dict or a set")
-        if isinstance(kind, Group) and index.code.isdecimal() and index.kind == INT:
+        if isinstance(kind, Group) and index.kind == INT and index.code.isdecimal():
             return self._member(container, index.code, node)
-        length, item = self.of_value(container, node)
+        length, item, _ = self.of_value(container, node)
         at = self.code.arithmetic.integer(index)
         if not self.code.frame.trusted:
             if at.isdecimal():
@@ -148,7 +158,7 @@ class Iteration:
     def unpack(self, value: Value, count: int, node: ast.AST) -> list[Value]:
         if isinstance(value.kind, Group) and len(value.kind.kinds) == count:
             return self.writer.copy(value).parts()
-        length, item = self.of_value(value, node)
+        length, item, _ = self.of_value(value, node)
         self.writer.fail_if(f"{length} != {count}")
         return [item(str(at)) for at in range(count)]
 
@@ -182,7 +192,7 @@ class Iteration:
         self.count_turns(f"max(0, {length})")
         offset = f"{start} + " * (start != "0") + f"{step} * " * (step != "1")
         return Series(
-            length, lambda at: Value(INT, (writer.name(f"{offset}{at}", "i"),))
+            length, lambda at: Value(INT, (writer.name(f"{offset}{at}", "i"),)), True
         )
 
     def _zip(self, every: list[Series], keywords: list[ast.keyword]) -> Series:

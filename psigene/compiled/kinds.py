@@ -177,6 +177,8 @@ def join(one: Kind | None, other: Kind) -> Kind:
             return Symbol(mine | yours, maybe or perhaps)
         case Items(column, mine), Items(same, yours) if column is same:
             return Items(column, mine | yours)
+        case Items(), Items():
+            raise Refusal("a value is sometimes one collection and sometimes another")
         case Group(first), Group(second) if len(first) == len(second):
             return Group(tuple(map(join, first, second)))
     raise Refusal(f"a value is sometimes {one.name} and sometimes {other.name}")

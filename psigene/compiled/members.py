@@ -149,6 +149,9 @@ class Members:
             _tables(obj)[0].column(name).kind
         ):
             raise Refusal(f"this assigns to {label}, which is no number and no enum")
+        is_shared = found is not MISSING and not isinstance(found, _STORAGE)
+        if is_shared and not all(t.cls.__dictoffset__ for t in _tables(obj)):
+            self.writer.fail()  # slots leave no room for a value of its own
         if self.code.calls.only_reading:
             raise Refusal(f"this assigns to {label} while a service reads a value")
         self.writer.save(self._cells(obj, name), obj.code, value)

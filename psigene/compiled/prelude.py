@@ -70,6 +70,16 @@ def _call2(context: Any, address: Any, x: Any, y: Any) -> Any:
     return _F(_I, _F, _F), _call
 
 
+def _sqrt(context: Any, x: Any) -> Any:
+    """The processor's own, where Numba's `math.sqrt` would need the C library."""
+
+    def code(context: Any, builder: Any, signature: Any, words: Any) -> Any:
+        root = builder.module.declare_intrinsic("llvm.sqrt", [ir.DoubleType()])
+        return builder.call(root, words)
+
+    return _F(_F), code
+
+
 def _select(context: Any, test: Any, this: Any, that: Any) -> Any:
     def code(context: Any, builder: Any, signature: Any, words: Any) -> Any:
         choice = builder.select(*words)
@@ -83,7 +93,7 @@ def _select(context: Any, test: Any, this: Any, that: Any) -> Any:
 floats, ints = _pointer_to(_F), _pointer_to(_I)
 # By address, so that LLVM cannot swap in a function that rounds differently.
 call1, call2 = intrinsic(_call1), intrinsic(_call2)
-select = intrinsic(_select)
+select, sqrt = intrinsic(_select), intrinsic(_sqrt)
 
 (
     TREE,

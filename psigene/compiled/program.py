@@ -17,7 +17,7 @@ import math
 import numpy
 
 from psigene.compiled.abi import FAILED, NEEDS_ATTENTION
-from psigene.compiled.prelude import call1, call2, floats, ints, routine, scheduler, seconds"""
+from psigene.compiled.prelude import call1, call2, floats, ints, routine, scheduler, seconds, sqrt"""
 
 
 class Program:

@@ -134,7 +134,8 @@ def _copy_out_source(table: Table) -> str:
             value = (
                 f"column_{at}.get(row)" if plain is None else f"array_{at}[row]{plain}"
             )
-            lines.append(f"    store(obj, {name!r}, {value})")
+            when = f"if column_{at}.arrays[-1][row]: " * column.is_inherited
+            lines.append(f"    {when}store(obj, {name!r}, {value})")
     return "\n".join(lines) + "\n"
 
 
@@ -145,6 +146,8 @@ def _copy_in_source(table: Table) -> str:
     for at, (name, column) in enumerate(table.columns.items()):
         lines.append(f"    value = getattr(obj, {name!r}, MISSING)")
         lines += (f"    {line}" for line in _taking(column, at))
+        if column.is_inherited and column.writers and column.arrays:
+            lines.append(f"    column_{at}.arrays[-1][row] = 0")
     return "\n".join([*lines, "    return True\n"])
 
 

@@ -81,6 +81,8 @@ class Statements:
                 self._for(node)
             case ast.While(orelse=[]):
                 self._while(node)
+            case ast.For() | ast.While():
+                raise Refusal("this loop has an `else`")
             case ast.Break() | ast.Continue():
                 writer.jump(ast.unparse(node))
             case ast.Return(value):
@@ -181,7 +183,7 @@ class Statements:
         raise Refusal(f"`case {excerpt(pattern)}` is not in the compiled subset")
 
     def _for(self, node: ast.For) -> None:
-        length, item = self.code.iteration.series(node.iter)
+        length, item, _ = self.code.iteration.series(node.iter)
         with self._loop(), self.writer.counting(length) as at:
             self._assign(node.target, item(at))
             self.run(node.body)

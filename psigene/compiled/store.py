@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Hashable
+from inspect import getattr_static, isdatadescriptor
 from itertools import repeat
 from typing import Any
 
@@ -39,6 +41,7 @@ class Table:
         if attribute not in self.columns:
             name = self.cls.__name__
             column = self.store.column(f"{name}_{attribute}", f"`{name}.{attribute}`")
+            column.family = _root_of(self.cls), attribute
             self.columns[attribute] = column
             self._fill(attribute, column)
             if column.kind and (
@@ -72,6 +75,12 @@ class Table:
     def _fill(self, attribute: str, column: Column) -> None:
         objects = self.objects[len(column.values) :]
         column.extend(list(map(getattr, objects, repeat(attribute), repeat(MISSING))))
+        default = getattr_static(self.cls, attribute, MISSING)
+        is_shared = default is not MISSING and not isdatadescriptor(default)
+        if is_shared and not column.is_inherited:
+            owned = (attribute in getattr(obj, "__dict__", ()) for obj in objects)
+            column.is_inherited = not all(owned)
+            self.store.changed |= column.is_inherited
 
 
 class Store:
@@ -85,6 +94,7 @@ class Store:
         self.symbols: dict[int, Any] = {-1: None}
         self._numbers: dict[tuple[type, Any], int] = {(type(None), None): -1}
         self._constants: dict[tuple[int, str], Column] = {}
+        self._items: dict[Hashable, Column] = {}
         self._names: Counter[str] = Counter()
 
     def table(self, cls: type) -> Table:
@@ -93,13 +103,22 @@ class Store:
         return self.tables[cls]
 
     def column(self, name: str, label: str) -> Column:
-        name = re.sub(r"[^0-9A-Za-z]+", "_", name).strip("_") or "column"
+        name = re.sub(r"[^0-9A-Za-z]+", "_", name).lstrip("_0123456789")
+        name = name.rstrip("_") or "column"
         # The capital keeps it apart from the kernel's variables and from keywords.
         name = name[0].upper() + name[1:]
         self._names[name] += 1
         name += f"__{self._names[name]}" if self._names[name] > 1 else ""
         self.columns.append(column := Column(self, name, label))
         return column
+
+    def items_of(self, column: Column) -> Column:
+        """Where the items of a column's collections are kept."""
+        if column.family not in self._items:
+            self._items[column.family] = self.column(
+                f"{column.name}_item", f"an item of {column.label}"
+            )
+        return self._items[column.family]
 
     def constant(self, value: object, name: str) -> Column:
         """A column of one row. So a constant's value is no part of the kernel's text."""
@@ -129,3 +148,9 @@ class Store:
         for column in self.columns:
             column.pack()
         self.guards.seal()
+
+
+def _root_of(cls: type) -> type:
+    """The base that a class shares with those which may share its methods."""
+    general = ("builtins", "abc", "typing", "pydantic.main")
+    return next((c for c in cls.__mro__[::-1] if c.__module__ not in general), cls)

@@ -205,7 +205,13 @@ class Writer:
             self.store.changed |= self.owner not in column.writers
             column.writers.add(self.owner)
         assert column.kind
-        for at, word in enumerate(self.convert(value, column.kind).words):
+        words = self.convert(value, column.kind).words
+        if words and any(each.is_inherited for each in cells.columns):
+            words += ("1",)
+            for each in cells.columns:
+                self.store.changed |= not each.is_inherited
+                each.is_inherited = True
+        for at, word in enumerate(words):
             self.line(f"{self._pointer(cells, at)}[{row}] = {word}")
 
     def _words(self, cells: Cells, row: str) -> list[str]:
@@ -221,7 +227,7 @@ class Writer:
     def _pointer(self, cells: Cells, at: int) -> str:
         first = cells.columns[0]
         assert first.kind
-        maker = _pointer_maker(first.kind.words[at])
+        maker = _pointer_maker(f"{first.kind.words}q"[at])  # a mark may follow
         if len(cells.columns) > 1:
             return f"{maker}(control[{self.module.switch_for(cells, at)} + {cells.choice}])"
         name = first.name + "__b" * at
