@@ -20,6 +20,22 @@ from .harness import Trial
 
 DT = 30.0  # s
 HALF_BAND = 0.5  # K
+EULER_TOLERANCE = 0.1  # K: under explicit Euler, a thermostat may switch a step apart
+
+
+class Roughly:
+    """Temperatures that equal others within a tolerance."""
+
+    def __init__(self, temperatures: object, tolerance: float) -> None:
+        self.values, self.tolerance = np.array(temperatures), tolerance
+
+    def __eq__(self, other: object) -> bool:
+        return bool(np.abs(self.values - other).max() <= self.tolerance)
+
+
+def roughly(tolerance: float, build: Callable[..., Trial], *arguments: int) -> Trial:
+    run, result = build(*arguments)
+    return Trial(run, lambda: Roughly(result(), tolerance))
 
 
 def campus(houses: int, backend: Any = "python") -> Simulation:

@@ -5,52 +5,21 @@ import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
-from ..campus_by_hand import with_numba, with_psigene, with_scipy, with_simpy
-from ..harness import Figure, Trial, race
-
-TOLERANCE = 0.1
-"""In K, of any room. A thermostat may switch a step apart under explicit Euler."""
-
-
-class Roughly:
-    """Temperatures that equal others within the tolerance."""
-
-    def __init__(self, temperatures: object) -> None:
-        self.values = np.array(temperatures)
-
-    def __eq__(self, other: object) -> bool:
-        return bool(np.abs(self.values - other).max() <= TOLERANCE)
+from ..campus_by_hand import EULER_TOLERANCE, roughly, with_psigene, with_simpy
+from ..harness import Figure, race
 
 
 def measure(quick: bool) -> Iterator[Figure]:
     for houses, steps in [(1, 1000), (111, 200), (11_111, 10)][: 2 if quick else 3]:
         yield _against_simpy(houses, steps, quick)
-    yield from _by_hand(111, 200)
     yield from _growth(111, 1_111 if quick else 11_111)
 
 
 def _against_simpy(houses: int, steps: int, quick: bool) -> Figure:
-    def theirs() -> Trial:
-        run, result = with_simpy(houses, steps)
-        return Trial(run, lambda: Roughly(result()))
-
+    theirs = partial(roughly, EULER_TOLERANCE, with_simpy, houses, steps)
     ours, rooms = partial(with_psigene, houses, steps), 9 * houses
     target = 1 if houses == 1 else 3
     return race(f"{rooms:,} rooms", theirs, ours, rooms * steps, quick, target)
-
-
-def _by_hand(houses: int, steps: int) -> Iterator[Figure]:
-    ours = with_psigene(houses, steps)
-    ours.run()
-    for name, build in {"SciPy": with_scipy, "Numba": with_numba}.items():
-        trial = build(houses, steps)
-        start = time.perf_counter()
-        trial.run()
-        each = (time.perf_counter() - start) / (9 * houses * steps)
-        np.testing.assert_allclose(trial.result(), ours.result(), rtol=0, atol=1e-9)
-        yield Figure(f"{name} by hand, {9 * houses} rooms", each * 1e9, "ns")
 
 
 def _growth(few: int, many: int) -> Iterator[Figure]:

@@ -49,6 +49,14 @@ class UserClass:
         return [n for n in {**self.members, **self.generated} if not n.startswith("__")]
 
 
+class Mention(NamedTuple):
+    """Something that a service runs on a binding's behalf."""
+
+    priority: str
+    what: str
+    when: str
+
+
 @dataclass(eq=False)
 class Binding:
     pattern: Pattern
@@ -68,6 +76,7 @@ class Binding:
         default_factory=dict
     )  # asserts, by dotted path
     applied: list["Binding"] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
     started: bool = False
     failed: bool = False
 

@@ -5,15 +5,14 @@ Every public name here is part of the authoring reference.
 
 import inspect
 from functools import cached_property
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import Any
 
 from ..diagnostics import Mistake, Place
 from ..pedit import Role, Text
 from . import hints
 from .forwarding import Forwarding
 from .members import Member
-from .model import Addition, Binding, Model, Part, UserClass
+from .model import Addition, Binding, Mention, Model, Part, UserClass
 from .naming import Namer, snake_case
 from .paths import Trail, follow
 from .routes import Route
@@ -344,17 +343,6 @@ class Relations(list[MemberView]):
         return self[0].place
 
 
-class Mention(NamedTuple):
-    """Something that a service runs on a binding's behalf."""
-
-    priority: str
-    what: str
-    when: str
-
-
-mentions: WeakKeyDictionary[Binding, list[Mention]] = WeakKeyDictionary()
-
-
 class BindingView:
     """The binding itself: its place in the file, and names for a template's own use."""
 
@@ -393,7 +381,7 @@ class BindingView:
     def mention(self, priority: object, what: object, when: object) -> None:
         """Have `psigene explain` list what a service runs, which no template shows."""
         mention = Mention(str(priority), str(what), str(when))
-        mentions.setdefault(self._binding, []).append(mention)
+        self._binding.mentions.append(mention)
 
     def require_twin(self, cls: UserClass) -> None:
         if self._model.exported.get(cls.name) is not cls.cls:

@@ -14,6 +14,7 @@ from .columns import Floats, Links
 from .elimination import Elimination
 from .ideal import IdealLoads
 from .layout import Groups, Layout
+from .sentry import Sentry
 from .solver import Solver
 
 
@@ -22,23 +23,26 @@ class Balance:
         self.layout = Layout(groups)
         self.solver = Solver(self.layout)
         self.ideal: IdealLoads | None = None
+        self.sentry: Sentry | None = None
         self._elimination: Elimination | None = None
 
     def is_rewired(self) -> bool:
         return any(map(Links.moved, self.layout.links))
 
-    def read(self, dt: float) -> None:
-        """Fetch and check all that a step of `dt` needs."""
+    def read(self, dt: float) -> bool:
+        """Fetch and check all that a step of `dt` needs; False if links have moved."""
         layout = self.layout
+        if self.sentry is None or self.sentry.sees_change() or dt != self.solver.dt:
+            self.sentry = None
+            if self.is_rewired():
+                return False
+            layout.capacity.read()
+            layout.conductance.read()
+            self.refactor(dt)
+            self.sentry = Sentry(layout)
         for column in layout.inputs:
             column.read()
-        try:
-            changed = layout.capacity.read() | layout.conductance.read()
-        except BaseException:
-            self.solver.dt = 0.0  # a change read before the error must not be lost
-            raise
-        if changed or dt != self.solver.dt:
-            self.refactor(dt)
+        return True
 
     def refactor(self, dt: float) -> None:
         if not self.solver.refactor(dt):

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cached_property
+from itertools import chain
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +43,10 @@ class Stretch:
         self.seen: list[Any] | None = None
         self.fetch = formulas.reader(formula)
 
+    @cached_property
+    def put(self) -> Callable[..., None]:
+        return formulas.writer(self.formula)
+
 
 class Column:
     def __init__(
@@ -59,9 +65,8 @@ class Column:
             self.stretches.append(Stretch(objects, formula, view))
             start += len(objects)
 
-    def read(self) -> bool:
-        """Fetch the objects' values, and tell whether any may have changed."""
-        changed = False
+    def read(self) -> None:
+        """Fetch the objects' values."""
         for stretch in self.stretches:
             try:
                 found = stretch.fetch(stretch.objects)
@@ -71,13 +76,11 @@ class Column:
                 raise
             if found != stretch.seen:
                 self._store(stretch, found)
-                changed = True
-        return changed
 
     def write(self) -> None:
         for stretch in self.stretches:
             stretch.seen = found = stretch.values.tolist()
-            formulas.write(stretch.objects, stretch.formula, found)
+            stretch.put(stretch.objects, found)
 
     def _store(self, stretch: Stretch, found: list[Any]) -> None:
         # The usual case is settled by two loops in C; a sum carries any NaN along.
@@ -115,27 +118,7 @@ class Links:
         self.objects = objects
         self.relations = tuple(relations)
         self.targets = [tuple(formulas.read(objects, each)) for each in relations]
-        self._rows = list(zip(objects, *self.targets, strict=True))
-        self._compare = _comparer(self.relations)
 
     def moved(self) -> bool:
-        try:
-            return self._compare(self._rows)
-        except AttributeError:
-            return True  # reading the links anew names the object
-
-
-@cache
-def _comparer(relations: tuple[str, ...]) -> Callable[..., bool]:
-    olds = [f"old_{at}" for at in range(len(relations))]
-    tests = (
-        f"{formulas.spell(r)} is not {old}"
-        for r, old in zip(relations, olds, strict=True)
-    )
-    return formulas.loop(
-        "def moved(rows):\n"
-        f"    for obj, {', '.join(olds)} in rows:\n"
-        f"        if {' or '.join(tests)}:\n"
-        "            return True\n"
-        "    return False\n"
-    )
+        found = (formulas.read(self.objects, each) for each in self.relations)
+        return not all(map(is_, chain(*found), chain(*self.targets)))

@@ -40,22 +40,22 @@ class Elimination:
             (changes + columns[::-1], changes + rows[::-1], weights[::-1]),
         ]
         parts = [sources, *_junction_terms(layout, state, flows), *solving]
-        self._step = [np.concatenate(each) for each in zip(*parts, strict=True)]
-        self._solve = [each[-(2 * len(rows) + masses) :] for each in self._step]
+        terms = [np.concatenate(each) for each in zip(*parts, strict=True)]
+        count, work = 2 * len(rows) + masses, self._work
+        self._step = len(terms[0]), *terms, work, work
+        self._solve = count, *(each[-count:] for each in terms), work, work
 
     def change(self) -> Floats:
         """By how much each mass's temperature changes in a step."""
-        return self._run(self._step, None)
+        self._scratch.fill(0.0)
+        _multiply_in_turn(*self._step)
+        return self._changes
 
     def response(self, flows: Floats) -> Floats:
         """The changes of temperature that these flows into the masses bring about."""
-        return self._run(self._solve, flows)
-
-    def _run(self, terms: list[Any], flows: Floats | None) -> Floats:
         self._scratch.fill(0.0)
-        if flows is not None:
-            self._flows[:] = flows
-        _multiply_in_turn(len(terms[0]), *terms, self._work, self._work)
+        self._flows[:] = flows
+        _multiply_in_turn(*self._solve)
         return self._changes
 
 

@@ -148,7 +148,7 @@ def _not_a_node(obj: object, relation: str, target: object) -> str:
     if target is None:
         return f"{link} is None, but must lead to a thermal mass or boundary"
     if hasattr(target, "__dict__") and not find_member(target):
-        return f"{link} leads to {describe(target)} that is not in the simulation"
+        return f"{link} leads to {describe(target)} that was never added to the simulation, or has left it"
     return (
         f"{link} leads to {describe(target)}, which has no temperature in this "
         "simulation; bind ThermalMass or ThermalBoundary to its class"

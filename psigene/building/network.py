@@ -52,7 +52,7 @@ class ThermalNetwork:
             if len(present) < len(objects):
                 objects[:], self._balance = present.values(), None
         if self._balance is None:
-            self._read(to_period(self.interval, "the network's interval") / 10**9)
+            self._lay_out(to_period(self.interval, "the network's interval") / 10**9)
         if not self._started:
             self._started = True
             _STEP.start(self, PRIORITY)
@@ -64,8 +64,11 @@ class ThermalNetwork:
         return active_object(self).next_time() - simulation_of(self).now
 
     def step(self, dt: float) -> None:
-        self._owed += dt
-        self._read(self._owed).step()
+        self._owed = dt = self._owed + dt
+        balance = self._balance
+        if balance is None or not balance.read(dt):
+            balance = self._lay_out(dt)
+        balance.step()
         self._owed = 0.0
 
     def offer_kernel(self) -> Offer | str:
@@ -82,18 +85,18 @@ class ThermalNetwork:
             return "the network is so stiff that each step must be refined"
         return CompiledStep(self._balance).offer()
 
-    def _read(self, dt: float) -> "Balance":
-        if self._balance is None or self._balance.is_rewired():
-            require("scipy", "the thermal network", extra="building")
-            from .balance import Balance
+    def _lay_out(self, dt: float) -> "Balance":
+        require("scipy", "the thermal network", extra="building")
+        from .balance import Balance
 
-            self._balance = None
-            balance = Balance(self._groups)
-            balance.read(dt)
-            self._balance = balance
-        else:
-            self._balance.read(dt)
-        return self._balance
+        self._balance = None  # also if the new one is refused
+        balance = Balance(self._groups)
+        if not balance.read(dt):
+            raise ValueError(
+                "a link of the thermal network changes each time it is read"
+            )
+        self._balance = balance
+        return balance
 
 
 def network(obj: object) -> ThermalNetwork:

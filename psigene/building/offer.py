@@ -136,6 +136,7 @@ class CompiledStep:
         return not self._balance.solver.refinements
 
     def _leave(self) -> None:
+        self._balance.sentry = None
         layout = self._balance.layout
         for column in (*layout.inputs, layout.capacity, layout.conductance):
             for stretch in column.stretches:

@@ -76,8 +76,11 @@ class Block:
         self.refinements = int(math.log(_PRECISION) / math.log(rounding))
 
     @cached_property
-    def triangle(self) -> tuple[Indices, Indices, Floats, Indices]:
-        """The entries of -L below its diagonal, by node, and how early each can be used."""
+    def triangle(self) -> tuple[Indices, Indices, Floats]:
+        """The entries of -L below its diagonal, by node, in an order for substitution.
+
+        Neighbours in it rarely depend on each other, so a processor overlaps them.
+        """
         lower = self.factors.L
         columns = np.arange(len(self.nodes)).repeat(np.diff(lower.indptr))
         below = lower.indices > columns
@@ -86,7 +89,8 @@ class Block:
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
             levels[row] = max(levels[row], levels[column] + 1)
         node = self.nodes[self.factors.perm_c.argsort()]
-        return node[rows], node[columns], -lower.data[below], np.array(levels)[columns]
+        order = np.array(levels)[columns].argsort(kind="stable")
+        return node[rows[order]], node[columns[order]], -lower.data[below][order]
 
     def _rounding(self) -> float:
         """The relative error of one solve: the condition number, in units of rounding."""
@@ -161,20 +165,14 @@ class Solver:
         return numbers
 
     def multipliers(self) -> tuple[Indices, Indices, Floats]:
-        """Rows, columns and weights of the forward substitution, in an order that works.
-
-        Neighbours in it rarely depend on each other, so a processor overlaps them.
-        """
+        """Rows, columns and weights of the forward substitution."""
         none = np.zeros(0, dtype=np.int64)
         triangles = [
-            (none, none, np.zeros(0), none),
+            (none, none, np.zeros(0)),
             *(each.triangle for each in self.blocks),
         ]
-        rows, columns, weights, levels = map(
-            np.concatenate, zip(*triangles, strict=True)
-        )
-        order = np.argsort(levels, kind="stable")
-        return rows[order], columns[order], weights[order]
+        rows, columns, weights = map(np.concatenate, zip(*triangles, strict=True))
+        return rows, columns, weights
 
     def solve(self, flows: Floats) -> Floats:
         """The changes of temperature for each column of flows into the masses."""

@@ -1,8 +1,10 @@
 """Deciding when a simulation runs compiled. That never changes a result, only the time."""
 
+import gc
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -69,6 +71,7 @@ class Pilot:
         if self._loan and self._loan.is_over:
             self._credit -= self._cost
             self._python_until, self._loan = self._loan.failed_at, None
+            self._slice = 1  # so that the next instant is decided anew
         if self._loan or not self._is_wanted(end):
             return True
         # A paced run that is under way goes on in Python rather than freeze.
@@ -77,7 +80,8 @@ class Pilot:
         )
         started = perf_counter()
         if self._pending is None or _wait(self._pending, waits, is_needed):
-            self._borrow(waits, is_needed)
+            with _without_collecting():
+                self._borrow(waits, is_needed)
         self._simulation.pacer.excuse(perf_counter() - started)
         return not (self._pending and waits)
 
@@ -173,6 +177,18 @@ class Pilot:
         if self._compiled.pace > 1.2 * self._python.pace:
             self._has_given_up = True
             self.release()
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Lending allocates for each object, and the collector would scan them all, often."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _wait(kernel: "Kernel", waits: bool, is_needed: Callable[[], bool]) -> bool:

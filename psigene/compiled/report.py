@@ -53,11 +53,6 @@ def as_it_stands(sim: Simulation) -> Explanation:
     return Explanation(list(_verdicts(program.every)), kernel)
 
 
-def is_compiled(sim: Simulation) -> bool:
-    """Whether a kernel holds some of the simulation's computations at present."""
-    return bool(getattr(sim._runner.engine, "is_compiled", False))
-
-
 def _verdicts(routines: list["Routine"]) -> Iterator[Verdict]:
     culprits = {each.lane: each for each in routines if each.refusal}
     for routine in routines:

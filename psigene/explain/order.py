@@ -7,8 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..binder.model import Addition, Binding, Model, Part, UserClass
-from ..binder.views import Mention, mentions
+from ..binder.model import Addition, Binding, Mention, Model, Part, UserClass
 from ..runtime.agenda import DEFAULT_PRIORITY
 from ..runtime.periodic import Computation
 from .layout import columns
@@ -52,7 +51,7 @@ def _services(model: Model) -> Iterator[Activity]:
     """Each once, however many bindings mention it."""
     first: dict[Mention, Binding] = {}
     for binding in model.bindings:
-        for mention in mentions.get(binding, ()):
+        for mention in binding.mentions:
             first.setdefault(mention, binding)
     for mention, binding in first.items():
         yield Activity(binding, [], mention.priority, mention.what, None, mention)

@@ -36,10 +36,6 @@ def read(objects: Sequence[object], formula: str) -> list[Any]:
     return over(objects, formula, reader(formula))
 
 
-def write(objects: Sequence[object], attribute: str, values: Sequence[object]) -> None:
-    over(objects, attribute, _writer(attribute), values)
-
-
 def over(
     objects: Sequence[object], what: str, run: Callable[..., T], *more: object
 ) -> T:
@@ -63,7 +59,7 @@ def reader(formula: str) -> Callable[..., list[Any]]:
 
 
 @cache
-def _writer(attribute: str) -> Callable[..., None]:
+def writer(attribute: str) -> Callable[..., None]:
     return loop(
         "def write(objects, values):\n"
         "    for obj, value in zip(objects, values):\n"

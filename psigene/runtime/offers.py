@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 class Engine(Protocol):
     """Runs some of a simulation's lanes in another way."""
 
+    @property
+    def is_compiled(self) -> bool: ...
+
     def prepare(self, end: int, is_needed: Callable[[], bool]) -> bool:
         """Between events, in a run up to `end`.
 

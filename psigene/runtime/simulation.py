@@ -71,6 +71,12 @@ class Simulation:
     def backend(self) -> Backend:
         return self._backend
 
+    @property
+    def is_compiled(self) -> bool:
+        """Whether a kernel runs some of the computations at present."""
+        engine = self._runner.engine
+        return engine is not None and engine.is_compiled
+
     # Objects
 
     def add(self, obj: T, name: str | None = None) -> T:

@@ -10,7 +10,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..compiled.report import is_compiled
 from ..diagnostics import Mistake, shown
 from ..durations import UNITS
 from ..runtime.simulation import Simulation
@@ -49,7 +48,7 @@ def run(
         except KeyboardInterrupt:
             signals.append(signal.SIGINT)
         wall = time.perf_counter() - began
-        how = ", compiled" if is_compiled(sim) else ""
+        how = ", compiled" if sim.is_compiled else ""
         for each in sim.service(Recorders):
             each.close(complete=not signals)
     verb = "interrupted after" if signals else "simulated"

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import Any, cast
+from typing import Any
 
 from ..diagnostics import MAX_FILE_BYTES, Mistake, Source, shown, suggest
 from ..project import Project, parse_toml
@@ -17,7 +17,6 @@ from .columns import select
 from .objects import Assembly
 from .places import Places
 from .settings import KEYS, Settings, read_settings
-from .values import Converter
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,6 @@ class Scenario:
     tables: Mapping[str, Any] = field(default_factory=dict, repr=False)
     modules: tuple[str, ...] = ()  # where the tables' classes are
     checked: set[Path] = field(default_factory=set, repr=False)  # current bindings
-    backend: Backend = "auto"
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Scenario":
@@ -60,7 +58,7 @@ class Scenario:
             models.activate(self.project)
         settings = self.settings
         seed = settings.seed if seed is None else seed
-        sim = Simulation(speed, backend or self.backend, seed, settings.start)
+        sim = Simulation(speed, backend or settings.backend, seed, settings.start)
         if settings.interval:
             from ..building.network import ThermalNetwork
 
@@ -92,7 +90,6 @@ class Scenario:
 
 def _load_toml(source: Source, project: Project) -> Scenario:
     places, data = Places(source), parse_toml(source)
-    backend = _backend(data.pop("backend", "auto"), places)
     tables = {k: v for k, v in data.items() if isinstance(v, dict) and k not in KEYS}
     settings = read_settings({k: data[k] for k in data if k not in tables}, places)
     if "model" not in data:
@@ -109,9 +106,7 @@ def _load_toml(source: Source, project: Project) -> Scenario:
         assembly.declare(tables, models.classes_in(modules))
         assembly.finish(Simulation())
     places.report.raise_if_failed()
-    scenario = Scenario(
-        source, project, settings, tables, modules, set(bindings), backend
-    )
+    scenario = Scenario(source, project, settings, tables, modules, set(bindings))
     scenario._refuse_stale(list(sys.modules))
     return scenario
 
@@ -148,16 +143,8 @@ def _load_python(source: Source, project: Project) -> Scenario:
         if not callable(value) and not isinstance(value, ModuleType)
     }
     settings = read_settings(stated, places)
-    named = names.get("backend")
-    backend = _backend(named if isinstance(named, str) else "auto", places)
     places.report.raise_if_failed()
-    return Scenario(source, project, settings, checked=set(bindings), backend=backend)
-
-
-def _backend(value: Any, places: Places) -> Backend:
-    with places.at("backend"):
-        return cast(Backend, Converter(Path(), {}).convert(value, Backend))
-    return "auto"  # the mistake is noted
+    return Scenario(source, project, settings, checked=set(bindings))
 
 
 def _script(source: Source, anew: bool = False) -> ModuleType:

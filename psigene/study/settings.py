@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..diagnostics import suggest
+from ..runtime.simulation import Backend
 from .places import Places
 from .values import Converter, Unfit, duration
 
@@ -17,6 +18,7 @@ class Settings:
     until: float | None = None
     start: datetime | None = None
     seed: int = 0
+    backend: Backend = "auto"
     columns: tuple[str, ...] = ("*.*",)
     every: float | None = None
     mode: Literal["samples", "means"] = "samples"
@@ -38,6 +40,7 @@ KEYS: dict[str, Any] = {
     "until": duration,
     "start": _typed(datetime),
     "seed": _typed(int),
+    "backend": _typed(Backend),
     "record": {
         "columns": _typed(tuple[str, ...]),
         "every": _period,

@@ -307,7 +307,7 @@ def test_a_wall_to_nowhere_is_refused(m, sim, hut):
     room, wall, outside = hut
     sim.run(until=30)
     sim.remove(outside)
-    with pytest.raises(ValueError, match=r"wall\.b .* not in the simulation"):
+    with pytest.raises(ValueError, match=r"wall\.b .* never added to the simulation"):
         sim.run(until=60)
     wall.b = room
     with pytest.raises(ValueError, match="wall joins room to itself"):

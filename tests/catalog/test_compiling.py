@@ -1,4 +1,4 @@
-from psigene.compiled.report import explain, is_compiled
+from psigene.compiled.report import explain
 
 MODEL = """
 from dataclasses import dataclass, field
@@ -68,5 +68,5 @@ def test_the_periodic_patterns_compile(folder, sim):
     assert [each for each in verdicts if not each.compiles] == []
     assert len(verdicts) == len(BINDINGS.keys() - NOT_PERIODIC)
     sim.run(until=3600)
-    assert is_compiled(sim) == (sim.backend == "compiled")
+    assert sim.is_compiled == (sim.backend == "compiled")
     assert (room.price, room.setpoint) == (2, 16)
