@@ -87,7 +87,9 @@ def make_sim(request):
 def _kernels_compile(caplog):
     """Falling back to Python would let a test of the compiled back end pass unseen."""
     yield
-    messages = [record.getMessage() for record in caplog.get_records("call")]
+    messages = [
+        r.getMessage() for when in ("setup", "call") for r in caplog.get_records(when)
+    ]
     assert [each for each in messages if each.startswith("Numba failed")] == []
 
 

@@ -10,7 +10,7 @@ from ..runtime.formulas import spell
 from ..runtime.loops import define
 from ..runtime.offers import Offer, Reading
 from .balance import Balance
-from .columns import Column, Links, Stretch
+from .columns import Column, Indices, Links, Stretch
 
 _READ_ALWAYS = """\
 def read():
@@ -41,11 +41,11 @@ class CompiledStep:
         self.temperature: Any = layout.temperature.data
         self.flows: Any = np.zeros(len(layout.nodes)).data
         self.power: Any = layout.power.values.data
-        self.heated, self.near, self.far = (
-            a.data for a in (layout.heated, layout.near, layout.far)
+        self.heated, self.near, self.far = map(
+            _narrow, (layout.heated, layout.near, layout.far)
         )
-        self.sensor, self.heats, self.cools = (
-            a.data for a in (layout.sensor, layout.heats, layout.cools)
+        self.sensor, self.heats, self.cools = map(
+            _narrow, (layout.sensor, layout.heats, layout.cools)
         )
         self.inner_count = layout.inner_count
         self._take_factors()
@@ -124,7 +124,11 @@ class CompiledStep:
         self.conductance: Any = layout.conductance.values[layout.acting].data
         self.inverse_pivots: Any = solver.inverse_pivots.data
         rows, columns, weights = solver.multipliers()
-        self.rows, self.columns, self.weights = rows.data, columns.data, weights.data
+        self.rows, self.columns, self.weights = (
+            _narrow(rows),
+            _narrow(columns),
+            weights.data,
+        )
 
     def _attend(self, dt: float) -> bool:
         try:
@@ -175,6 +179,10 @@ class CompiledStep:
             "changed": changed,
         }
         return define(source, {"__name__": __name__, "inf": math.inf, **names})
+
+
+def _narrow(indices: Indices) -> Any:
+    return indices.astype(np.int32).data
 
 
 def _link_check(links: Links) -> Any:

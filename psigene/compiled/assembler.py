@@ -23,6 +23,9 @@ def assemble(text: str) -> bytes:
             function.linkage = "internal"
     machine = target_machine()
     options = llvm.create_pipeline_tuning_options(speed_level=2)
+    # Loops here are short, or follow indices. These would only add code and stalls.
+    options.loop_unrolling = options.loop_interleaving = False
+    options.loop_vectorization = options.slp_vectorization = False
     # In a large kernel, Numba's path for exceptions proves dead only in a later round.
     for _ in range(3):
         builder = llvm.create_pass_builder(machine, options)

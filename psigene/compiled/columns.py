@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection, Hashable, Iterable
 from datetime import timedelta
 from enum import Enum
-from itertools import chain
+from itertools import chain, repeat
 from numbers import Number
 from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
 from typing import TYPE_CHECKING, Any
@@ -29,7 +29,7 @@ _SCALARS: dict[type, Kind] = {
 _TAGS = {float: Tag.FLOAT, int: Tag.INT, bool: Tag.BOOL, timedelta: Tag.FLOAT}
 _FROM_TAG = (float, int, bool, lambda _: None)
 _COLLECTIONS = (tuple, frozenset, list, set, deque, dict)
-_BUFFERS = {"d": kinds.FLOAT, "q": kinds.INT, "l": kinds.INT}
+_BUFFERS = {("d", 8): "d", ("q", 8): "q", ("l", 8): "q", ("i", 4): "i", ("l", 4): "i"}
 _KNOWN = (type, ModuleType, FunctionType, BuiltinFunctionType)
 
 
@@ -42,6 +42,7 @@ class Column:
         self.kind: Kind | None = None  # None while there are no values
         self.lacking = 0  # how many objects do not have the attribute
         self.writers: set[object] = set()
+        self.is_pinned = False  # the kernel counts on these very values
         self.arrays: list[array[Any]] = []
         # If some objects have only their class's value, a last array marks the rows
         # that a kernel has assigned to, since only those get a value of their own.
@@ -84,16 +85,16 @@ class Column:
             return
         if isinstance(kind, Scalar) and len(kind.words) == 1:
             words: Iterable[Iterable[Any]] = [values]
-        elif isinstance(kind, Link) and len(kind.tables) == 1 and not kind.optional:
-            words = [map(kind.tables[0].rows.__getitem__, map(id, values))]
+        elif isinstance(kind, Link):
+            words = _locate(kind, values)
         else:
             words = zip(*map(self._encode, values), strict=True)
-        codes = kind.words.replace("?", "q")
+        codes = kinds.formats_of(kind)
         self.arrays = [
             array(code, each) for code, each in zip(codes, words, strict=True)
         ]
         if self.is_inherited and self.writers:
-            self.arrays.append(array("q", [0]) * len(values))
+            self.arrays.append(array("b", [0]) * len(values))
 
     def get(self, row: int) -> Any:
         """What the kernel has left in a row of mixed numbers or of symbols."""
@@ -123,11 +124,6 @@ class Column:
 
     def _encode(self, value: Any) -> tuple[Any, ...]:
         match self.kind:
-            case Link() as link if value is not None:
-                table = self.store.tables[value.__class__]
-                return (table.rows[id(value)], table.number)[: len(link.words)]
-            case Link() as link:
-                return (-1,) * len(link.words)
             case Symbol():
                 return (self.store.symbol(value),)
             case Items():
@@ -178,8 +174,21 @@ class Column:
         return items
 
 
+def _locate(kind: Link, objects: list[Any]) -> list[Iterable[int]]:
+    """Their rows, and their tables' numbers if those vary; -1 for None."""
+    ids = list(map(id, objects))
+    rows, *others = (list(map(t.rows.get, ids, repeat(-1))) for t in kind.tables)
+    if not others:
+        return [rows]
+    numbers = [kind.tables[0].number if row >= 0 else -1 for row in rows]
+    for table, found in zip(kind.tables[1:], others, strict=True):
+        numbers = [
+            table.number if r >= 0 else n for r, n in zip(found, numbers, strict=True)
+        ]
+    return [map(max, rows, *others), numbers]
+
+
 def _buffer_kind(view: memoryview) -> Buffer | None:
-    usable = (
-        view.ndim == 1 and view.contiguous and view.itemsize == 8 and not view.readonly
-    )
-    return Buffer(_BUFFERS[view.format]) if usable and view.format in _BUFFERS else None
+    code = _BUFFERS.get((view.format, view.itemsize))
+    is_plain = view.ndim == 1 and view.contiguous and not view.readonly
+    return Buffer(code) if code and is_plain else None

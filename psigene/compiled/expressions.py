@@ -17,7 +17,7 @@ from .kinds import Group, Known, Link, Value
 from .members import Members
 from .refusal import Refusal
 from .variables import Local
-from .writer import DeadEnd
+from .writer import DeadEnd, is_harmless
 
 if TYPE_CHECKING:
     from .calls import Calls
@@ -112,12 +112,20 @@ class Expressions:
     def choose(self, key: object, test: Value, this: Thunk, that: Thunk) -> Value:
         if test in (TRUE, FALSE):
             return this() if test == TRUE else that()
-        result, ends = self.frame.variable(key, "choice"), list[bool]()
+        writer, result = self.writer, self.frame.variable(key, "choice")
+        start, values, work = len(writer.lines), [], []
         for header, thunk in ((f"if {test.code}:", this), ("else:", that)):
-            with self.writer.block(header, ends):
-                result.set(thunk())
-        if not any(ends):
+            with writer.block(header):
+                first = len(writer.lines)
+                values.append(thunk())
+                work += writer.lines[first:]
+                result.set(values[-1])
+        if not values:
             raise DeadEnd
+        # Doing both is quicker than a branch that the processor cannot predict.
+        if len(values) == 2 and not self.frame.trusted and is_harmless(work):
+            writer.lines[start:] = [line.removeprefix("    ") for line in work]
+            result.select(test, *values)
         return result.get()
 
     def _name(self, name: str) -> Value:

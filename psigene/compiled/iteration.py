@@ -66,7 +66,8 @@ class Iteration:
                     lambda at: writer.load(Cells([column]), f"{start} + {at}"),
                     classes <= _SEQUENCES,
                 )
-            case Buffer(item) if self.code.frame.trusted:
+            case Buffer() if self.code.frame.trusted:
+                item = value.kind.item
                 pointer, length = value.words
                 return Series(
                     length, lambda at: Value(item, (writer.name(f"{pointer}[{at}]"),))

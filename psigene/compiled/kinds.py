@@ -82,9 +82,13 @@ class Items:
 class Buffer:
     """A service's array, used in place: its address and its length."""
 
-    item: Scalar
+    format: str
     name = "a memoryview"
     words = "qq"
+
+    @property
+    def item(self) -> Scalar:
+        return FLOAT if self.format == "d" else INT
 
 
 @dataclass(frozen=True)
@@ -154,6 +158,13 @@ class Value(NamedTuple):
 def group(values: list[Value]) -> Value:
     words = tuple(word for value in values for word in value.words)
     return Value(Group(tuple(value.kind for value in values)), words)
+
+
+def formats_of(kind: Kind) -> str:
+    """The type code of each word's array. Large models are bound by memory traffic."""
+    if isinstance(kind, Link | Symbol):
+        return "i" * len(kind.words)
+    return {"?": "b", "dq": "db"}.get(kind.words, kind.words)
 
 
 def join(one: Kind | None, other: Kind) -> Kind:

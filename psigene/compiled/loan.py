@@ -18,7 +18,7 @@ from .program import Program
 from .queue import Queue
 from .residence import Residence
 
-CHUNK_SECONDS = 0.01
+CHUNK_SECONDS = 0.02
 """About how long a kernel runs at a stretch, and so how long `post` and Ctrl-C wait."""
 
 _END_TIME, _END_RANK, _FUEL, _SPENT, _CALLS, _LAST_TIME, _LAST_RANK = range(
@@ -43,9 +43,8 @@ class Loan:
         self._fuel = 16
         self._state = self._state_and_backups()
         self._lock = threading.RLock()
-        self._residences = [
-            Residence(each, self._lock) for each in store.tables.values()
-        ]
+        used = [each for each in store.tables.values() if each.columns or each.methods]
+        self._residences = [Residence(each, self._lock) for each in used]
         self.size = sum(len(table.objects) for table in store.tables.values())
         for lane in dict.fromkeys(each.lane for each in program.routines):
             lane.lend(self)

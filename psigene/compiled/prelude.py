@@ -80,20 +80,45 @@ def _sqrt(context: Any, x: Any) -> Any:
     return _F(_F), code
 
 
+def _as_opaque_bits(builder: Any, number: Any) -> Any:
+    """A float's bits, through an empty instruction that hides where they came from."""
+    bits = builder.bitcast(number, ir.IntType(64))
+    return builder.asm(
+        ir.FunctionType(bits.type, [bits.type]), "", "=r,0", [bits], False
+    )
+
+
 def _select(context: Any, test: Any, this: Any, that: Any) -> Any:
+    """A choice that stays one, where a branch would be mispredicted half the time."""
+    kind = this if this in (_F, types.boolean) else _I
+
     def code(context: Any, builder: Any, signature: Any, words: Any) -> Any:
-        choice = builder.select(*words)
-        # Keeps it from becoming a branch, which would be mispredicted half the time.
+        test, *sides = words
+        if kind == _F:  # x86 can choose only between integers
+            sides = [_as_opaque_bits(builder, each) for each in sides]
+        choice = builder.select(test, *sides)
         choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return choice
+        return builder.bitcast(choice, words[1].type)
 
-    return _I(types.boolean, _I, _I), code
+    return kind(types.boolean, kind, kind), code
 
 
-floats, ints = _pointer_to(_F), _pointer_to(_I)
+def _prefetch(context: Any, address: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, words: Any) -> Any:
+        byte, option = ir.IntType(8).as_pointer(), ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [byte, option, option, option])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [byte], shape)
+        for_reading_soon = [option(0), option(3), option(1)]
+        builder.call(function, [builder.inttoptr(words[0], byte), *for_reading_soon])
+        return words[0]
+
+    return _I(_I), code
+
+
+floats, ints, rows, flags = map(_pointer_to, (_F, _I, types.int32, types.int8))
 # By address, so that LLVM cannot swap in a function that rounds differently.
 call1, call2 = intrinsic(_call1), intrinsic(_call2)
-select, sqrt = intrinsic(_select), intrinsic(_sqrt)
+select, sqrt, prefetch = map(intrinsic, (_select, _sqrt, _prefetch))
 
 (
     TREE,
@@ -119,6 +144,20 @@ def _seconds(time: int) -> float:
 
 
 seconds = routine(_seconds)
+
+
+def _look_ahead(control: Any, leaf: int) -> None:
+    """Fetch what a large queue will need soon: the next winner of this eighth of it."""
+    leaves = control[LEAVES]
+    who = ints(control[TREE])[2 * (leaf // (leaves >> 3)) + 1]
+    prefetch(control[ENTRIES] + who * ENTRY_SIZE * 8)
+    node = leaves + who
+    while node > 1024:
+        prefetch(control[TREE] + 16 * node)
+        node >>= 1
+
+
+look_ahead = routine(_look_ahead)
 
 
 def scheduler(dispatch: Any) -> Any:
@@ -151,7 +190,7 @@ def scheduler(dispatch: Any) -> Any:
             calls += entry[STOP] - entry[START]
             control[LAST_TIME], control[LAST_RANK] = due, entry[RANK]
             due += entry[PERIOD]
-            node = leaves + who
+            leaf = node = leaves + who
             tree[2 * node] = due
             while node > 1:
                 rival = 2 * (node ^ 1)
@@ -161,6 +200,8 @@ def scheduler(dispatch: Any) -> Any:
                 )
                 node >>= 1
                 tree[2 * node], tree[2 * node + 1] = due, who
+            if leaves > 4096:
+                look_ahead(control, leaf)
         control[SPENT], control[CALLS] = spent, calls
         return status
 

@@ -17,7 +17,8 @@ import math
 import numpy
 
 from psigene.compiled.abi import FAILED, NEEDS_ATTENTION
-from psigene.compiled.prelude import call1, call2, floats, ints, routine, scheduler, seconds, sqrt"""
+from psigene.compiled.prelude import call1, call2, flags, floats, ints, rows
+from psigene.compiled.prelude import routine, scheduler, seconds, select, sqrt"""
 
 
 class Program:

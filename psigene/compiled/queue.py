@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from ..runtime import formulas
 from ..runtime.agenda import SERIAL_BITS, TIME_SHIFT
 from ..runtime.batches import Batch, PeriodicLane, Timing
 from ..runtime.nanoseconds import seconds
@@ -25,6 +26,8 @@ class Queue:
                 self.entries.extend(
                     (number, start, stop, rank, batch.wait, batch.period, 0, 0)
                 )
+                if not routine.retimes and _is_retimed(routine, batch, start, stop):
+                    self.entries[_ROUTINE - _SIZE] = ~number  # fails, for Python to run
                 dues.append(batch.key >> TIME_SHIFT)
                 floats.append((batch.dt, float(seconds(batch.interval))))
         self._floats: Any = memoryview(self.entries).cast("B").cast("d")
@@ -57,13 +60,22 @@ class Queue:
                 self.tree[2 * (self.leaves + who)],
                 self._floats[at + Entry.INTERVAL],
             )
-            routine = self.routines[number]
+            routine = self.routines[max(number, ~number)]
             timing = Timing(due, wait, interval, period)
             by_lane[routine.lane].append((routine.objects[start:stop], timing))
         return by_lane
 
 
-_SIZE, _RANK = int(Entry.SIZE), int(Entry.RANK)
+_SIZE, _ROUTINE, _RANK = map(int, (Entry.SIZE, Entry.ROUTINE, Entry.RANK))
+
+
+def _is_retimed(routine: Routine, batch: Batch, start: int, stop: int) -> bool:
+    """Whether an interval was changed since the last call, to take effect after the next."""
+    try:
+        intervals = formulas.reader(routine.lane.interval)(routine.objects[start:stop])
+    except Exception:  # noqa: BLE001 - Python raises it again, at the right moment
+        return True
+    return intervals.count(batch.interval) < len(intervals)
 
 
 def _stretches(routine: Routine) -> Iterator[tuple[Batch, int, int]]:

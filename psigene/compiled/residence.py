@@ -7,7 +7,9 @@ class. Before the kernel goes on, only the objects that woke are read again.
 
 import threading
 from abc import ABCMeta
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any, Generic
 
 from ..runtime.loops import define
@@ -23,41 +25,64 @@ _fetch = object.__getattribute__
 _IMMUTABLE_TYPE = 1 << 8  # a flag of classes that are written in C
 
 
+# Under a lock, because other threads may read objects while a kernel runs.
+_WAKE = """\
+def wake(obj):
+    with lock:
+        if type(obj) is sleeper:
+            row = rows[id(obj)]
+{copying}
+            set_class(obj, cls)
+            awake.append(row)
+    return obj
+"""
+_COPY_IN = """\
+def copy_in():
+    try:
+        for row in awake:
+            obj = objects[row]
+{taking}
+            if {sleeps}:
+                set_class(obj, sleeper)
+    except AttributeError:
+        return False
+    return True
+"""
+
+
 class Residence:
     """The objects of one table."""
 
     def __init__(self, table: Table, lock: threading.RLock) -> None:
         self.table = table
-        self._lock = lock  # other threads may read objects while a kernel runs
         self._can_sleep = _can_sleep(table.cls)
         self.awake = [] if self._can_sleep else list(range(len(table.objects)))
-        self._sleeper = self._sleeper_class() if self._can_sleep else table.cls
-        names = _names_for(table) | {
-            "store": object.__setattr__ if self._can_sleep else setattr
-        }
-        self._copy_out: Callable[[Any, int], None] = define(
-            _copy_out_source(table), names
+        # Loops written out for the table: a controller may wake objects at every step.
+        names = _names_for(table) | {"lock": lock, "awake": self.awake}
+        names["store"] = object.__setattr__ if self._can_sleep else setattr
+        out = _indented(_copying_out(table), 1)
+        self._copy_out = define(f"def copy_out(obj, row):\n{out}", names)
+        taking = _indented(_copying_in(table), 3)
+        self._copy_in = define(
+            _COPY_IN.format(taking=taking, sleeps=self._can_sleep), names
         )
-        self._copy_in: Callable[[Any, int], bool] = define(
-            _copy_in_source(table), names
+        self._wake = define(
+            _WAKE.format(copying=_indented(_copying_out(table), 3)), names
+        )
+        self._sleeper = names["sleeper"] = (
+            self._sleeper_class() if self._can_sleep else None
         )
 
     def begin(self) -> None:
-        for obj in self.table.objects if self._can_sleep else ():
-            _set_class(obj, self._sleeper)
+        if self._sleeper:
+            deque(map(_set_class, self.table.objects, repeat(self._sleeper)), maxlen=0)
 
     def put_to_sleep(self) -> bool:
         """Read the objects that are awake. False if the kernel cannot go on with them."""
-        objects, copy_in, awake = self.table.objects, self._copy_in, self.awake
-        if not self._can_sleep:
-            return all(map(copy_in, objects, awake))
-        while awake:
-            obj = objects[awake[-1]]
-            if not copy_in(obj, awake[-1]):
-                return False
-            _set_class(obj, self._sleeper)
-            awake.pop()
-        return True
+        fits: bool = self._copy_in()
+        if fits and self._sleeper:
+            self.awake.clear()
+        return fits
 
     def refresh(self) -> None:
         """After a kernel has run, update the objects that cannot sleep or woke meanwhile."""
@@ -65,25 +90,12 @@ class Residence:
             self._copy_out(self.table.objects[row], row)
 
     def wake_all(self) -> None:
-        sleeper, cls, copy_out = self._sleeper, self.table.cls, self._copy_out
-        for row, obj in enumerate(self.table.objects if self._can_sleep else ()):
-            if type(obj) is sleeper:
-                copy_out(obj, row)
-                _set_class(obj, cls)
-                self.awake.append(row)
+        if self._sleeper:
+            deque(map(self._wake, self.table.objects), maxlen=0)
 
     def _sleeper_class(self) -> type:
         cls: Any = self.table.cls
-        rows, awake, lock = self.table.rows, self.awake, self._lock
-
-        def wake(obj: Any) -> Any:
-            with lock:
-                if type(obj) is sleeper:
-                    row = rows[id(obj)]
-                    self._copy_out(obj, row)
-                    _set_class(obj, cls)
-                    awake.append(row)
-            return obj
+        wake = self._wake
 
         def __getattribute__(obj: Any, name: str) -> Any:
             return _fetch(obj, name) if name == RESERVED else getattr(wake(obj), name)
@@ -118,7 +130,9 @@ def _names_for(table: Table) -> dict[str, Any]:
     names: dict[str, Any] = {
         "cls": table.cls,
         "MISSING": MISSING,
-        "methods": table.methods,
+        "objects": table.objects,
+        "rows": table.rows,
+        "set_class": _set_class,
     }
     for at, column in enumerate(table.columns.values()):
         names[f"column_{at}"], names[f"values_{at}"] = column, column.values
@@ -126,29 +140,34 @@ def _names_for(table: Table) -> dict[str, Any]:
     return names
 
 
-def _copy_out_source(table: Table) -> str:
-    lines = ["def copy_out(obj, row):", "    pass"]
+def _indented(lines: Iterable[str], depth: int) -> str:
+    return "\n".join("    " * depth + line for line in list(lines) or ["pass"])
+
+
+def _copying_out(table: Table) -> Iterator[str]:
+    plain: dict[object, str] = {kinds.FLOAT: "", kinds.INT: "", kinds.BOOL: " != 0"}
     for at, (name, column) in enumerate(table.columns.items()):
         if column.writers and column.arrays:
-            plain = {kinds.FLOAT: "", kinds.INT: "", kinds.BOOL: " != 0"}.get(column.kind)  # type: ignore[arg-type]
-            value = (
-                f"column_{at}.get(row)" if plain is None else f"array_{at}[row]{plain}"
-            )
+            value = f"column_{at}.get(row)"
+            if column.kind in plain:
+                value = f"array_{at}[row]{plain[column.kind]}"
             when = f"if column_{at}.arrays[-1][row]: " * column.is_inherited
-            lines.append(f"    {when}store(obj, {name!r}, {value})")
-    return "\n".join(lines) + "\n"
+            yield f"{when}store(obj, {name!r}, {value})"
 
 
-def _copy_in_source(table: Table) -> str:
-    lines = ["def copy_in(obj, row):", "    if obj.__class__ is not cls: return False"]
-    if table.methods and hasattr(table.objects[0], "__dict__"):
-        lines.append("    if not obj.__dict__.keys().isdisjoint(methods): return False")
+def _copying_in(table: Table) -> Iterator[str]:
+    yield "if obj.__class__ is not cls: return False"
+    for name in sorted(table.methods) if hasattr(table.objects[0], "__dict__") else ():
+        yield f"if {name!r} in obj.__dict__: return False"
     for at, (name, column) in enumerate(table.columns.items()):
-        lines.append(f"    value = getattr(obj, {name!r}, MISSING)")
-        lines += (f"    {line}" for line in _taking(column, at))
+        yield (
+            f"value = getattr(obj, {name!r}, MISSING)"
+            if column.lacking
+            else f"value = obj.{name}"
+        )
+        yield from _taking(column, at)
         if column.is_inherited and column.writers and column.arrays:
-            lines.append(f"    column_{at}.arrays[-1][row] = 0")
-    return "\n".join([*lines, "    return True\n"])
+            yield f"column_{at}.arrays[-1][row] = 0"
 
 
 def _taking(column: Column, at: int) -> list[str]:
@@ -157,8 +176,11 @@ def _taking(column: Column, at: int) -> list[str]:
         kinds.BOOL: "type(value) is not bool",
         kinds.INT: f"type(value) is not int or abs(value) >= {kinds.LARGEST}",
     }
+    same = [f"if value is not values_{at}[row]: return False"]
+    if column.is_pinned and not column.writers:
+        return same
     if isinstance(column.kind, Scalar) and column.kind in misfits:
         return [f"if {misfits[column.kind]}: return False", f"array_{at}[row] = value"]
     if isinstance(column.kind, Scalar | Symbol | Buffer):
         return [f"if not column_{at}.put(row, value): return False"]
-    return [f"if value is not values_{at}[row]: return False"]
+    return same

@@ -56,7 +56,7 @@ class Routine:
             [
                 "@routine",
                 f"def {name}(control, entry, times, due):",
-                f"    dt, interval = times[{Entry.DT}], times[{Entry.INTERVAL}]",
+                f"    dt = times[{Entry.DT}]",
                 f"    start, stop = entry[{Entry.START}], entry[{Entry.STOP}]",
                 "    cost, bad = stop - start, False",
                 *writer.body(),
@@ -69,17 +69,20 @@ class Routine:
         Calls(writer).enter(_caller(self.lane.call), [obj, _DT, now], trusted=False)
 
     def _write_interval(self, writer: Writer, obj: Value) -> None:
-        writer.read_columns, writer.reads_time = set(), False
+        """Read it after each call only if a kernel can change it."""
+        writer.read_columns, writer.reads_time, writer.writes = set(), False, False
+        start = len(writer.lines)
         value = Calls(writer).enter(_reader(self.lane.interval), [obj], trusted=False)
         if not isinstance(value.kind, kinds.Scalar):
             writer.fail()
-        self.retimes = writer.reads_time or any(
-            each.writers for each in writer.read_columns
-        )
+        is_written = any(each.writers for each in writer.read_columns)
+        self.retimes = is_written or writer.reads_time or writer.writes
         if self.retimes:  # each of its objects then has an entry of its own
             writer.line(f"times[{Entry.INTERVAL}] = {as_float(value)}")
         else:
-            writer.spoil_if(f"{as_float(value)} != interval")
+            del writer.lines[start:]
+            for column in writer.read_columns:
+                column.is_pinned = True
 
     def _write_offer(self, writer: Writer, offer: Offer) -> None:
         for reading in offer.readings:
@@ -91,7 +94,7 @@ class Routine:
         """Look at the objects only where something can have written to them."""
         writer.read_columns, writer.read_tables, writer.reads_time = set(), set(), False
         header = len(writer.lines)
-        with writer.block("if True:"):
+        with writer.block("if True:"), writer.own_prologue():
             Calls(writer).enter(reading.function, [], trusted=True)
         varies = any(
             isinstance(c.kind, kinds.Scalar | kinds.Symbol) for c in writer.read_columns

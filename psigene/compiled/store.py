@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 from inspect import getattr_static, isdatadescriptor
-from itertools import repeat
+from itertools import count, repeat
 from typing import Any
 
 from ..runtime.roster import find_member
@@ -31,11 +31,14 @@ class Table:
         )
 
     def admit(self, objects: list[Any]) -> None:
-        rows = self.rows
-        for obj in objects:
-            if id(obj) not in rows:
-                rows[id(obj)] = len(rows)
-                self.objects.append(obj)
+        rows, start = self.rows, len(self.objects)
+        if rows.keys() >= set(
+            map(id, objects)
+        ):  # the usual case, settled without a loop
+            return
+        distinct = dict(zip(map(id, objects), objects, strict=True))
+        self.objects += [obj for key, obj in distinct.items() if key not in rows]
+        rows.update(zip(map(id, self.objects[start:]), count(start)))
 
     def column(self, attribute: str) -> Column:
         if attribute not in self.columns:
@@ -63,7 +66,7 @@ class Table:
         name = self.cls.__name__
         if self.methods and hasattr(self.objects[0], "__dict__"):
             for names in map(vars, self.objects):
-                if not self.methods.isdisjoint(names):
+                if not names.keys().isdisjoint(self.methods):
                     hidden = min(self.methods & names.keys())
                     raise Refusal(f"a {name} has `{hidden}` as an attribute of its own")
         for member in map(find_member, self.objects) if self.must_belong else ():

@@ -28,6 +28,14 @@ class Variable:
         if words := writer.convert(value, kind).words:
             writer.line(f"{', '.join(self._names())} = {', '.join(words)}")
 
+    def select(self, test: Value, this: Value, that: Value) -> None:
+        """Set it to one of two values, without a branch. It has been set to both."""
+        writer, kind = self._writer, self._kind
+        assert kind
+        sides = [writer.convert(value, kind).words for value in (this, that)]
+        for name, *words in zip(self._names(), *sides, strict=True):
+            writer.line(f"{name} = select({test.code}, {', '.join(words)})")
+
     def get(self) -> Value:
         if self._kind is None:
             self._writer.fail()

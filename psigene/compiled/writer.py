@@ -13,6 +13,7 @@ from .columns import Column
 from .kinds import Buffer, Group, Kind, Link, Scalar, Symbol, Tag, Value
 from .store import Store, Table
 
+_POINTERS = {"d": "floats", "q": "ints", "i": "rows", "b": "flags"}
 _WORD = re.compile(r"\w+")
 _ASSIGNMENT = re.compile(r" *(\w+) = .*")
 _SIMPLE = re.compile(r"[\w.]+|\(?-[\d.]+\)?")
@@ -76,6 +77,7 @@ class Writer:
         self.read_columns: set[Column] = set()
         self.read_tables: set[Table] = set()
         self.reads_time = False
+        self.writes = False
         self.changeable: set[str] = set()  # the names that stand for users' variables
         self._depth = 1
         self._counts: Counter[str] = Counter()
@@ -122,6 +124,19 @@ class Writer:
 
     def spoil_if(self, test: str) -> None:
         self.line(f"bad |= {test}")
+
+    @contextmanager
+    def own_prologue(self) -> Iterator[None]:
+        """For lines that seldom run: what they need is fetched only when they do."""
+        outer, self.prologue, start = self.prologue, {}, len(self.lines)
+        try:
+            yield
+        finally:
+            indent = "    " * self._depth
+            self.lines[start:start] = [
+                f"{indent}{n} = {c}" for n, c in self.prologue.items() if n not in outer
+            ]
+            self.prologue = outer
 
     def body(self) -> list[str]:
         """The prologue and the lines, less the values that nobody uses."""
@@ -198,6 +213,7 @@ class Writer:
         return Value(column.kind, tuple(names))
 
     def save(self, cells: Cells, row: str, value: Value) -> None:
+        self.writes = True
         for column in cells.columns:
             if column.lacking:
                 self.fail()  # Python makes the attribute, and the next kernel finds it
@@ -221,13 +237,13 @@ class Writer:
         if kind == kinds.BOOL:
             words[0] += " != 0"
         if isinstance(kind, Buffer):
-            words[0] = f"{_pointer_maker(kind.item.words)}({words[0]})"
+            words[0] = f"{_POINTERS[kind.format]}({words[0]})"
         return words
 
     def _pointer(self, cells: Cells, at: int) -> str:
         first = cells.columns[0]
         assert first.kind
-        maker = _pointer_maker(f"{first.kind.words}q"[at])  # a mark may follow
+        maker = _POINTERS[f"{kinds.formats_of(first.kind)}b"[at]]  # a mark may follow
         if len(cells.columns) > 1:
             return f"{maker}(control[{self.module.switch_for(cells, at)} + {cells.choice}])"
         name = first.name + "__b" * at
@@ -260,6 +276,11 @@ class Writer:
         return as_float(value)
 
 
+def is_harmless(lines: list[str]) -> bool:
+    """Whether some lines are few, and only name values that need no check."""
+    return len(lines) <= 6 and all(map(_ASSIGNMENT.fullmatch, lines))
+
+
 def as_float(value: Value) -> str:
     if value.kind not in (kinds.INT, kinds.BOOL):
         return value.code
@@ -268,7 +289,3 @@ def as_float(value: Value) -> str:
 
 def _is_small(code: str) -> bool:
     return code.isdecimal() and int(code) < kinds.EXACT
-
-
-def _pointer_maker(word: str) -> str:
-    return "floats" if word == "d" else "ints"
