@@ -67,6 +67,10 @@ class Pilot:
     def is_compiled(self) -> bool:
         return self._loan is not None and not self._loan.is_over
 
+    @property
+    def _is_paced(self) -> bool:
+        return self._simulation.speed is not None and not self._simulation.paused
+
     def prepare(self, end: int, is_needed: Callable[[], bool]) -> bool:
         if self._loan and self._loan.is_over:
             self._credit -= self._cost
@@ -75,9 +79,7 @@ class Pilot:
         if self._loan or not self._is_wanted(end):
             return True
         # A paced run that is under way goes on in Python rather than freeze.
-        waits = self._insists and (
-            self._simulation.speed is None or not self._is_under_way
-        )
+        waits = self._insists and not (self._is_paced and self._is_under_way)
         started = perf_counter()
         if self._pending is None or _wait(self._pending, waits, is_needed):
             with _without_collecting():
@@ -141,7 +143,7 @@ class Pilot:
             return False
         if self._insists:
             return True
-        if simulation.speed is not None and simulation.in_sync:
+        if self._is_paced and simulation.in_sync:
             return False
         ahead = python.pace * (end - simulation.agenda.time) if end < NEVER else 0.0
         price = WORTHWHILE + 10 * _COST_PER_OBJECT * len(simulation.roster)

@@ -12,12 +12,28 @@ Hook = Callable[[Member, str, Any, Any], None]
 """Gets the object's member, the attribute's name, its old value or UNSET, and the new."""
 
 
-def add_hook(cls: type, name: str, hook: Hook, *, first: bool = False) -> None:
-    """Call `hook` after each assignment to `name` on an object in a simulation."""
+def add_hook(cls: type, name: str, hook: Hook | None, *, first: bool = False) -> None:
+    """Call `hook` after each assignment to `name` on an object in a simulation.
+
+    With None, the attribute is only made ready to be held.
+    """
+    if hook is None and _is_hooked(cls, name):
+        return
     by_setattr = hasattr(cls, "__pydantic_validator__")
     hooked = _hook_setattr(cls, name) if by_setattr else _hook_attribute(cls, name)
-    if hook not in hooked.hooks:
+    if hook and hook not in hooked.hooks:
         hooked.hooks = (hook, *hooked.hooks) if first else (*hooked.hooks, hook)
+
+
+class Held:
+    """An override. It keeps what the model has assigned meanwhile."""
+
+    def __init__(self, cls: type, name: str, wanted: Any) -> None:
+        self.cls, self.name, self.wanted = cls, name, wanted
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        add_hook(self.cls, self.name, None)  # this may be another process
 
 
 class Hooked:
@@ -36,6 +52,9 @@ class Hooked:
             self._store(obj, value)
             return
         name = self.name
+        if member.extras and (held := member.extras.get((Held, name))):
+            held.wanted = value
+            return
         old = getattr(obj, name, UNSET)
         self._store(obj, value)
         new = getattr(obj, name)  # a setter or a validator may have changed it
@@ -76,6 +95,11 @@ class _BeforeDescriptor(Hooked):
 class _BeforeSetattr(Hooked):
     def _store(self, obj: object, value: object) -> None:
         self.inherited(obj, self.name, value)
+
+
+def _is_hooked(cls: type, name: str) -> bool:
+    by_setattr = name in getattr(cls.__setattr__, "table", ())
+    return by_setattr or isinstance(inspect.getattr_static(cls, name, None), Hooked)
 
 
 def _hook_attribute(cls: type, name: str) -> Hooked:

@@ -27,7 +27,8 @@ class Runner:
         self.needs_anchor = False
         self.thread: int | None = None  # the one that is running
         self.engine: Engine | None = None
-        self._stepping = False
+        self._stepping = self._flat_out = False
+        self._end = NEVER
         self._prepare = prepare
         self._bell = Bell()
         self._busy = Lock()
@@ -46,7 +47,7 @@ class Runner:
         self.agenda.limit = 0
         self.agenda.cut()
 
-    def run(self, end: int | None) -> bool:
+    def run(self, end: int | None, flat_out: bool = False) -> bool:
         """Run up to and including `end`, or with None the next instant, paused or not.
 
         Return False if there was no next instant.
@@ -58,7 +59,8 @@ class Runner:
             )
         try:
             self.stopping, self.needs_anchor = False, True
-            self._stepping = end is None
+            self._stepping, self._flat_out = end is None, flat_out
+            self._end = NEVER if end is None else end
             self.thread = get_ident()
             with self._interrupt:
                 return self._loop(end)
@@ -67,6 +69,17 @@ class Runner:
             if self.engine:
                 self.engine.rest()
             self._busy.release()
+
+    def advance(self, end: int) -> None:
+        """Run flat out up to `end`, paused or not; also from within a posted callback."""
+        if self.thread != get_ident() or self.agenda.driver:
+            self.run(end, flat_out=True)  # which refuses any other nesting
+            return
+        before, self._flat_out, self.needs_anchor = self._flat_out, True, True
+        try:
+            self._loop(min(end, self._end))
+        finally:
+            self._flat_out, self.needs_anchor = before, True
 
     def _ring(self) -> None:
         self.agenda.limit = 0
@@ -90,7 +103,7 @@ class Runner:
                 return end is not None
             if end is None and due == NEVER:
                 return False
-            if self.paused and not self._stepping:
+            if self.paused and not (self._stepping or self._flat_out):
                 self.needs_anchor = True
                 self.pacer.clock.wait_until(math.inf, self._bell)
             elif not is_ready:
@@ -110,7 +123,8 @@ class Runner:
         """Wait, if paced, for the next event or the end; False if a request came first."""
         if self.needs_anchor:
             self.needs_anchor = False
-            speed = None if self._stepping and self.paused else self.speed
+            is_hurried = self._flat_out or (self._stepping and self.paused)
+            speed = None if is_hurried else self.speed
             self.agenda.watch = None if speed is None else self.pacer.watch
             self.pacer.anchor(speed or 1.0)
         if not self.agenda.watch:
@@ -139,6 +153,8 @@ class Runner:
         self._prepare()
         # Only those that are here now, or a busy poster would starve the events.
         for _ in range(len(self.inbox)):
+            if not self.inbox:  # one of them has advanced, and seen to the rest
+                break
             callback = self.inbox.popleft()
             try:
                 callback()

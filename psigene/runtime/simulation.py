@@ -276,6 +276,14 @@ class Simulation:
         if isinstance(until, float) and self.agenda.time == end:
             self._reached = float(until)  # it may lie between two nanoseconds
 
+    def advance(self, span: Duration) -> None:
+        """Run on for `span` flat out, even while paused.
+
+        A posted callback may call it too. It then stops at the `until` of the run.
+        """
+        self._reached = 0.0
+        self._runner.advance(self.agenda.time + to_nanoseconds(span, "the span"))
+
     def step(self) -> bool:
         """Run the next instant, even while paused. False if nothing is left to do."""
         self._reached = 0.0
