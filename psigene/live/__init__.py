@@ -1,0 +1,28 @@
+"""A running simulation's points, for programs and people outside it."""
+
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from ..extras import require
+from ..runtime.simulation import Simulation
+from .feed import Feed
+from .points import Point, Points, Publication, Refused, publish
+
+if TYPE_CHECKING:
+    from .server import Server
+
+__all__ = ["Feed", "Point", "Points", "Publication", "Refused", "publish", "serve"]
+
+
+def serve(
+    sim: Simulation, port: int = 0, host: str = "127.0.0.1", token: str | None = None
+) -> AbstractContextManager["Server"]:
+    """Answer HTTP for as long as the `with` block lasts, in which the caller runs `sim`.
+
+    Port 0 picks a free one. Any host but loopback needs a token.
+    """
+    for module in ("fastapi", "uvicorn", "httptools"):
+        require(module, "serving", extra="live")
+    from .server import serving
+
+    return serving(sim, port, host, token)

@@ -1,0 +1,225 @@
+"""Points: the attributes that bindings have published. Nothing else can be reached."""
+
+import logging
+import math
+import reprlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from functools import reduce
+from typing import Any, NamedTuple
+
+from ..runtime import formulas, overrides
+from ..runtime.roster import find_member, member_of, name_of
+from .domains import Domain, Refused, domain_of
+
+__all__ = ["Point", "Points", "Publication", "Refused", "Value", "publish"]
+
+Value = float | int | bool | str | None
+
+_log = logging.getLogger("psigene")
+
+
+class Publication(NamedTuple):
+    """What one binding says about a member: an attribute, a path, or `method()`."""
+
+    member: str
+    name: str | None = None
+    readable: bool = False
+    writable: bool = False
+    shown: bool = False
+    slider: bool = False
+    binary: bool = False
+    minimum: float | None = None
+    maximum: float | None = None
+    step: float | None = None
+    unit: str | None = None
+
+
+def publish(obj: object, publication: Publication) -> None:
+    member_of(obj).simulation.service(Points).add(obj, publication)
+
+
+class Point:
+    """Only `check` and the plain attributes are for other threads than the running one."""
+
+    def __init__(self, obj: Any, name: str | None, said: Sequence[Publication]) -> None:
+        self.source, self.member = obj, said[0].member
+        self.object = name_of(obj)
+        self.attribute = self.member.removesuffix("()")
+        self.name = f"{self.object}.{self.attribute}" if name is None else name
+        if not isinstance(self.name, str) or not self.name:
+            where = f"{self.object}.{self.attribute}"
+            raise ValueError(f"{where}: a point's name must be text, not {name!r}")
+        self.readable = any(each.readable for each in said)
+        self.writable = any(each.writable for each in said)
+        self.shown = any(each.shown for each in said)
+        self.slider = any(each.slider for each in said)
+        self.step = next((each.step for each in said if each.step), None)
+        self._path, self._leaf = (
+            self.attribute.split(".")[:-1],
+            self.attribute.split(".")[-1],
+        )
+        self._has_failed = False
+        self._domain = domain = self._find_domain(said)
+        self.type, self.minimum, self.maximum = domain.type, domain.low, domain.high
+        self.choices = None if domain.choices is None else list(domain.choices)
+        self.unit = next((each.unit for each in said if each.unit), domain.unit)
+
+    def __repr__(self) -> str:
+        return f"<Point {self.name}>"
+
+    def read(self) -> Value:
+        """The value as JSON has it. None for NaN, infinity, or what cannot be read."""
+        if not self.readable:
+            return None
+        try:
+            return self.plain(formulas.read([self.source], self.member)[0])
+        except Exception as error:  # looking on must not end the run
+            if not self._has_failed:
+                _log.warning("%s cannot be read: %r", self.name, error)
+            self._has_failed = True
+            return None
+
+    def plain(self, value: Any) -> Value:
+        if value is None:
+            return None
+        if self.type == "bool":
+            return bool(value)
+        if self.type == "str":
+            return value.name if isinstance(value, Enum) else str(value)
+        if not math.isfinite(value):
+            return None
+        return int(value) if self.type == "int" and value % 1 == 0 else float(value)
+
+    def check(self, value: Any) -> Any:
+        """The value as the model takes it. Raises Refused if it cannot be written."""
+        if not self.writable:
+            raise Refused(f"{self.name} is a sensor, and cannot be written")
+        try:
+            return self._domain.convert(value)
+        except Refused as wanted:
+            given = reprlib.repr(value)
+            raise Refused(f"{self.name} takes {wanted}, not {given}") from None
+
+    def write(self, value: Any) -> None:
+        """Hold the attribute at `value`, whatever the model assigns, until `release`."""
+        value, owner = self.check(value), self._owner
+        if find_member(owner) is None:
+            raise Refused(f"{self.name} leads to no object of this simulation")
+        try:
+            overrides.override(owner, self._leaf, value)
+        except ValueError as error:  # from a setter or a validator
+            raise Refused(f"{self.name}: {error}") from error
+
+    def release(self) -> None:
+        if self.overridden:
+            overrides.release(self._owner, self._leaf)
+
+    @property
+    def overridden(self) -> bool:
+        if not self.writable or find_member(owner := self._owner) is None:
+            return False
+        return overrides.is_overridden(owner, self._leaf)
+
+    @property
+    def _owner(self) -> Any:
+        return reduce(
+            lambda obj, link: getattr(obj, link, None), self._path, self.source
+        )
+
+    def _find_domain(self, said: Sequence[Publication]) -> Domain:
+        domain = domain_of(self._owner, self._leaf)
+        if self.writable and not domain.is_exact:
+            raise ValueError(
+                f"{self.name} cannot be written from outside: annotate it as a float, "
+                "an int, a bool, a str or an Enum"
+            )
+        if any(each.binary for each in said) and not self.writable:
+            return Domain("bool")
+        for each in said:
+            domain = domain.within(each.minimum, each.maximum)
+        return domain
+
+
+def write_all(writes: Iterable[tuple[Point, Any]]) -> None:
+    """Write every value or, if one is refused, none."""
+    checked = [(point, point.check(value)) for point, value in writes]
+    done: list[tuple[Point, Any, bool]] = []
+    try:
+        for point, value in checked:
+            before = point, getattr(point._owner, point._leaf, None), point.overridden
+            point.write(value)
+            done.append(before)
+    except Refused:
+        for point, value, was_overridden in reversed(done):
+            if was_overridden:
+                overrides.override(point._owner, point._leaf, value)
+            else:
+                point.release()
+        raise
+
+
+class Points:
+    """The service. Until someone asks for `by_name`, it only keeps a list."""
+
+    def __init__(self) -> None:
+        self._published: dict[int, list[Any]] = {}  # by serial: object, publications...
+        self._made: dict[int, list[Point]] = {}
+        self._by_name: dict[str, Point] | None = None
+        self._is_watching = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_made": {}, "_by_name": None}
+
+    def add(self, obj: object, publication: Publication) -> None:
+        member = member_of(obj)
+        if not self._is_watching:
+            member.simulation.roster.on_departure.append(self._forget)
+            self._is_watching = True
+        self._published.setdefault(member.serial, [obj]).append(publication)
+        self._made.pop(member.serial, None)
+        self._by_name = None
+
+    @property
+    def by_name(self) -> dict[str, Point]:
+        """Never changed: it is replaced when a publishing object joins or leaves."""
+        found = self._by_name
+        if found is None:
+            found = self._by_name = self._index()
+        return found
+
+    def prepare(self) -> None:
+        """Once in use, renew the index here, so that no other thread has to."""
+        if self._made and self._by_name is None:
+            self._by_name = self._index()
+
+    def _forget(self, obj: object) -> None:
+        member = find_member(obj)
+        if member and self._published.pop(member.serial, None):
+            self._made.pop(member.serial, None)
+            self._by_name = None
+
+    def _index(self) -> dict[str, Point]:
+        index: dict[str, Point] = {}
+        for serial, (obj, *publications) in list(self._published.items()):
+            if serial not in self._made:
+                self._made[serial] = list(_merged(obj, publications))
+            for point in self._made[serial]:
+                if (other := index.setdefault(point.name, point)) is not point:
+                    raise ValueError(
+                        f"{other.object}.{other.attribute} and {point.object}."
+                        f"{point.attribute} are both published as {point.name!r}"
+                    )
+        return index
+
+
+def _merged(obj: object, publications: Iterable[Publication]) -> Iterator[Point]:
+    """A point for each name of a member. A binding without a name adds to all of them."""
+    by_member = defaultdict(list)
+    for each in publications:
+        by_member[each.member].append(each)
+    for said in by_member.values():
+        names = [each.name for each in said if each.name is not None]
+        for name in dict.fromkeys(names) or [None]:
+            yield Point(obj, name, [each for each in said if each.name in (name, None)])
