@@ -1,21 +1,26 @@
-"""Run a scenario, and record or plot what happens."""
+"""Run a scenario, and record, plot or serve what happens."""
 
 import argparse
 import math
-from contextlib import suppress
+import os
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import get_args
 
 from ..diagnostics import Mistake
 from ..durations import UNITS_HELP, parse_duration
-from ..runtime.simulation import Backend
+from ..runtime.simulation import Backend, Simulation
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("scenario", type=Path, help="a .toml file, or a .py file with build(sim)")
     add("--until", type=_duration, metavar="DURATION", help="when to end, such as 7d")
-    add("--speed", type=_speed, help="simulated seconds a second; flat out by default")
+    add(
+        "--speed",
+        type=_speed,
+        help="simulated seconds a second; by default flat out, or 1 if live",
+    )
     add("--backend", choices=get_args(Backend), help="auto, unless the scenario says")
     add(
         "--set",
@@ -27,22 +32,54 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, metavar="FILE", help="record to a .csv or .parquet file")
     add("--plot", type=Path, metavar="FILE", help="draw to a .png, .svg or .pdf file")
+    add = parser.add_argument_group("live").add_argument
+    add("--serve", type=int, metavar="PORT", help="answer HTTP; 0 picks a free port")
+    add("--host", help="where to listen; any but loopback needs a token")
+    add("--token", help="what clients must send; or set PSIGENE_TOKEN")
+    add("--paused", action="store_true", help="wait to be advanced or resumed")
+    add("--mqtt", metavar="URL", help="publish the points at this broker")
 
 
 def run(options: argparse.Namespace) -> int:
     from ..study import Scenario, running
 
+    for name in ("host", "token", "paused") if options.serve is None else ():
+        if getattr(options, name):
+            raise Mistake(f"--{name} needs --serve", help="add --serve 8000")
+    is_live = options.serve is not None or options.mqtt is not None
+    speed = options.speed or (1.0 if is_live else None)
     scenario = Scenario.load(options.scenario)
-    sim = scenario.build(
-        dict(options.set), backend=options.backend, speed=options.speed
-    )
+    sim = scenario.build(dict(options.set), backend=options.backend, speed=speed)
     until = scenario.settings.until if options.until is None else options.until
     if until is None and sim.speed is None:
         help = 'pass --until 1d, or put until = "1 d" at the top of the scenario'
         raise Mistake(f"nothing says when {options.scenario} ends", help=help)
-    outcome = running.run(scenario, sim, until, options.out, options.plot)
+    with ExitStack() as stack:
+        try:
+            _go_live(sim, options, stack)
+        except ValueError as error:
+            raise Mistake(str(error)) from None
+        outcome = running.run(scenario, sim, until, options.out, options.plot)
     print(outcome.summary)
     return 128 + outcome.signal if outcome.signal else 0
+
+
+def _go_live(sim: Simulation, options: argparse.Namespace, stack: ExitStack) -> None:
+    if options.paused:
+        sim.pause()
+    if options.mqtt is not None:
+        from ..live.mqtt import connect
+
+        stack.enter_context(connect(sim, options.mqtt))
+    if options.serve is not None:
+        from ..live import serve
+
+        token = options.token
+        if token is None:
+            token = os.environ.get("PSIGENE_TOKEN") or None
+        host = options.host or "127.0.0.1"
+        server = stack.enter_context(serve(sim, options.serve, host, token))
+        print(f"serving at {server.url}", flush=True)
 
 
 def _duration(text: str) -> float:

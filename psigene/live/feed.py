@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 from weakref import WeakValueDictionary
 
 from ..runtime import formulas
@@ -63,7 +63,7 @@ class Subscription:
         self._arrived = threading.Condition()
         self.is_new = True
 
-    def __enter__(self) -> "Subscription":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -178,7 +178,7 @@ class _Reader:
             try:
                 found = formulas.read(objects, group[0].member)
                 found = list(map(group[0].plain, found))
-            except Exception:  # one by one, each reports its own failure
+            except Exception:  # noqa: BLE001 - one by one, each reports its failure
                 found = [point.read() for point in group]
             values.update(zip(names, found, strict=True))
         return values

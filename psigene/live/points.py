@@ -75,7 +75,7 @@ class Point:
             return None
         try:
             return self.plain(formulas.read([self.source], self.member)[0])
-        except Exception as error:  # looking on must not end the run
+        except Exception as error:  # noqa: BLE001 - looking on must not end the run
             if not self._has_failed:
                 _log.warning("%s cannot be read: %r", self.name, error)
             self._has_failed = True

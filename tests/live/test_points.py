@@ -1,0 +1,130 @@
+import math
+import pickle
+import subprocess
+import sys
+
+import pytest
+from psigene import Simulation
+from psigene.live import Feed, Points, Refused
+from psigene.live.points import write_all
+
+CLASSES = """
+from dataclasses import dataclass
+from enum import Enum
+from typing import Annotated, NamedTuple
+
+class Above(NamedTuple):
+    gt: float
+
+class Mode(Enum):
+    ECO = 1
+    FULL = 2
+
+@dataclass
+class Fan:
+    tag: str = "fan"
+    flow: Annotated[float, "m³/s", Above(0)] = 1.0
+    stage: int = 0
+    mode: Mode = Mode.ECO
+    _trim: float = 0.0
+
+    def noise(self) -> float:
+        return 40 / self.stage
+
+    @property
+    def trim(self) -> float:
+        return self._trim
+
+    @trim.setter
+    def trim(self, value: float) -> None:
+        if value > 1:
+            raise ValueError("too much")
+        self._trim = value
+"""
+BINDINGS = "".join(
+    f"Bind {pattern}\n target = Fan\n attribute = {attribute}\n {more}\nEnd\n"
+    for pattern, attribute, more in [
+        ("SensorServer", "flow", ""),
+        ("DisplaySlider", "flow", "maximum = 5"),
+        ("SensorServer", "noise", ""),
+        ("BinarySensorServer", "stage", 'name = self.tag + "/on"'),
+        ("ActuatorServer", "stage", 'name = self.tag + "/stage"'),
+        ("SensuatorServer", "mode", ""),
+        ("SensuatorServer", "trim", ""),
+    ]
+)
+
+
+@pytest.fixture
+def fan_class(folder):
+    return folder.load(CLASSES, BINDINGS).Fan
+
+
+@pytest.fixture
+def plant(fan_class):
+    sim = Simulation()
+    sim.add(fan_class(), "a")
+    return sim
+
+
+def points(sim):
+    return sim.service(Points).by_name
+
+
+def test_bindings_merge_and_take_bounds_from_annotations(plant):
+    flow = points(plant)["a.flow"]
+    assert (flow.unit, flow.maximum, flow.slider, flow.read()) == ("m³/s", 5, True, 1)
+    for value in (0, 5.1, True, "1", math.nan):
+        with pytest.raises(Refused, match=r"a\.flow takes"):
+            flow.check(value)
+
+
+def test_types(plant):
+    found = points(plant)
+    assert (found["fan/on"].read(), found["a.noise"].read()) == (False, None)
+    with pytest.raises(Refused, match="whole number"):
+        found["fan/stage"].write(1.5)
+    found["fan/stage"].write(2.0)
+    found["a.mode"].write("FULL")
+    assert (repr(plant["a"].stage), plant["a"].mode.value) == ("2", 2)
+    names = ("fan/on", "fan/stage", "a.noise", "a.mode")
+    assert [found[name].read() for name in names] == [True, None, 20, "FULL"]
+
+
+def test_a_setter_that_refuses_undoes_the_other_writes(plant):
+    flow, trim = points(plant)["a.flow"], points(plant)["a.trim"]
+    with pytest.raises(Refused, match="too much"):
+        write_all([(flow, 2), (trim, 2)])
+    assert (flow.read(), flow.overridden, trim.overridden) == (1, False, False)
+
+
+def test_points_follow_objects_and_names_are_unique(plant, fan_class):
+    assert "b.flow" not in points(plant)
+    plant.add(fan_class(), "b")
+    with pytest.raises(ValueError, match="both published as 'fan/on'"):
+        points(plant)
+    plant.remove(plant["a"])
+    assert {point.object for point in points(plant).values()} == {"b"}
+
+
+def test_a_feed_leaves_the_service_fit_for_pickling(plant):
+    with Feed.of(plant).subscribe():
+        plant.run(1)
+        assert isinstance(pickle.loads(pickle.dumps(plant.service(Points))), Points)
+
+
+def test_a_slow_subscriber_keeps_only_the_latest(plant):
+    feed = Feed(plant)
+    with feed.subscribe() as slow:
+        feed.sample()
+        assert slow.take().complete
+        for plant["a"].flow in (2.0, 3.0, math.inf):
+            feed.sample()
+        assert b'"values":{"a.flow":null}' in slow.take().json
+        feed.sample()
+        assert slow.take() is None
+
+
+def test_importing_is_light():
+    code = "import sys, psigene.live; print({'fastapi', 'lark'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
