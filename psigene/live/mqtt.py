@@ -1,0 +1,233 @@
+"""A simulation's points on an MQTT broker."""
+
+import json
+import logging
+import secrets
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
+from threading import Event, Thread
+from typing import Any
+
+from ..diagnostics import Mistake
+from ..runtime.simulation import Simulation
+from .feed import PERIOD, Feed, Subscription, Update
+from .mqtt_broker import (
+    KEEPALIVE,
+    OFFLINE,
+    ONLINE,
+    Topics,
+    decode,
+    has_left,
+    make_client,
+    publish_all,
+)
+from .points import Point, Points, Refused, Value
+from .remote_address import Address
+from .remote_mailbox import Mailbox
+
+log = logging.getLogger(__name__)
+TIMEOUT = 5.0
+MAX_REFUSALS = 100
+_RELEASE = object()
+
+
+class BrokerError(Mistake):
+    """The address is wrong, or the broker cannot be reached, or it refuses."""
+
+
+@contextmanager
+def connect(sim: Simulation, url: str) -> Iterator["Bridge"]:
+    """Publish the points for as long as the block lasts, in which the caller runs `sim`."""
+    try:
+        bridge = Bridge(sim, Address.parse(url, "mqtt", "mqtts"))
+    except ValueError as error:
+        raise BrokerError(str(error)) from None
+    with bridge.running():
+        yield bridge
+
+
+class Bridge:
+    """paho's thread receives, the simulation's writes, and one of its own publishes."""
+
+    def __init__(self, sim: Simulation, address: Address) -> None:
+        self.address, self._topics = address, Topics(address)
+        self._sim, self._points, self._feed = sim, sim.service(Points), Feed.of(sim)
+        self._values: dict[str, Value] | None = None
+        self._withdrawn: set[str] = set()
+        self._commands: Mailbox[str, object] = Mailbox(lambda: sim.post(self._obey))
+        self._refusals: deque[str] = deque(maxlen=MAX_REFUSALS)
+        self._wake = Event()
+        self._first_answer: SimpleQueue[str | None] = SimpleQueue()
+        self._has_started = self._closing = False
+        # Stands for the present connection, and is None while there is none.
+        self._session: object = None
+        self._announced: object = None
+        self._receipt: Any = None
+        # With a constant id, the will of a stale connection precedes the new status.
+        self._client = client = make_client(address, f"psigene{secrets.token_hex(8)}")
+        client.will_set(self._topics.status, OFFLINE, retain=True)
+        client.on_connect, client.on_subscribe = self._on_connect, self._on_subscribe
+        client.on_disconnect, client.on_message = self._on_disconnect, self._on_message
+
+    @property
+    def connected(self) -> bool:
+        return self._session is not None
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        _ = self._points.by_name  # made here, so that no other thread has to
+        try:
+            self._dial()
+            with self._feed.subscribe(self._wake.set) as updates:
+                publisher = Thread(target=self._publish, args=[updates], daemon=True)
+                publisher.start()
+                try:
+                    yield
+                finally:
+                    self._finish(publisher)
+        finally:
+            self._closing = True
+            self._client.disconnect()
+            # In a thread, since paho would wait for a broker that has stalled.
+            stopper = Thread(target=self._client.loop_stop, daemon=True)
+            stopper.start()
+            stopper.join(TIMEOUT)
+
+    def _dial(self) -> None:
+        try:
+            self._client.connect(self.address.host, self.address.port, KEEPALIVE)
+            self._client.loop_start()
+            problem = self._first_answer.get(timeout=TIMEOUT)
+        except OSError as error:
+            problem = error.strerror or str(error)
+        except Empty:
+            problem = f"no answer within {TIMEOUT:g} s"
+        if problem:
+            raise BrokerError(f"cannot use the broker at {self.address}: {problem}")
+
+    def _finish(self, publisher: Thread) -> None:
+        try:
+            if self._sim._runner.thread is None:  # nobody answers a post any more
+                self._feed.sample()
+        finally:
+            self._closing = True
+            self._wake.set()
+            publisher.join()
+
+    # In paho's thread
+
+    def _on_connect(self, client: Any, _: Any, __: Any, reason: Any, ___: Any) -> None:
+        if reason.is_failure:
+            self._on_failure(f"it refuses the connection ({reason})")
+        else:
+            client.subscribe(self._topics.every_set)
+
+    def _on_subscribe(self, _: Any, __: Any, ___: Any, reasons: Any, ____: Any) -> None:
+        if reasons[0].is_failure:
+            self._on_failure(f"it refuses a subscription to {self._topics.every_set}")
+            return
+        self._session = object()
+        self._wake.set()
+        if self._has_started:
+            log.warning("connected to %s again", self.address)
+        else:
+            self._has_started = True
+            self._first_answer.put(None)
+
+    def _on_disconnect(self, *_: Any) -> None:
+        was_connected, self._session = self.connected, None
+        if not self._closing and (was_connected or not self._has_started):
+            self._on_failure("it hung up")
+
+    def _on_failure(self, problem: str) -> None:
+        if self._has_started:
+            log.warning("lost the broker at %s: %s", self.address, problem)
+        else:
+            self._first_answer.put(problem)
+
+    def _on_message(self, _: Any, __: Any, message: Any) -> None:
+        if not message.payload:  # somebody clears a retained message
+            return
+        name = self._topics.name_in(message.topic)
+        try:
+            if message.retain:
+                raise Refused("a retained message is stale, and is not applied")
+            self._commands.put(name, self._checked(name, decode(message.payload)))
+        except (Refused, ValueError) as refusal:
+            self._refuse(name, refusal)
+
+    def _checked(self, name: str, content: Any) -> object:
+        point = self._point(name)
+        if isinstance(content, dict):
+            if content.keys() == {"release"} and content["release"] is True:
+                if not point.writable:
+                    raise Refused(f"{name} is a sensor, and cannot be released")
+                return _RELEASE
+            if content.keys() != {"value"}:
+                raise Refused('send a value, {"value": ...} or {"release": true}')
+            content = content["value"]
+        point.check(content)
+        return content
+
+    def _point(self, name: str) -> Point:
+        if point := self._points.by_name.get(name):
+            return point
+        raise Refused("no point has this name")
+
+    def _refuse(self, name: str, refusal: Exception) -> None:
+        log.warning("refused an MQTT write to %.200r: %s", name, refusal)
+        self._refusals.append(json.dumps({"name": name, "reason": str(refusal)}))
+        self._wake.set()
+
+    # In the simulation's thread
+
+    def _obey(self) -> None:
+        for name, command in self._commands.take().items():
+            try:
+                if command is _RELEASE:
+                    self._point(name).release()
+                else:
+                    self._point(name).write(command)
+            except Refused as refusal:
+                self._refuse(name, refusal)
+
+    # In the publishing thread
+
+    def _publish(self, updates: Subscription) -> None:
+        while not self._closing:
+            self._wake.wait(PERIOD)
+            self._wake.clear()
+            if has_left(self._receipt):  # meanwhile, updates merge into one
+                self._send(updates.take())
+        self._send(updates.take())
+        self._client.publish(self._topics.status, OFFLINE, retain=True)
+
+    def _send(self, update: Update | None) -> None:
+        changed = self._absorb(update) if update else {}
+        session, topics = self._session, self._topics
+        if session is None or self._values is None:
+            return
+        is_new = session is not self._announced
+        values = self._values if is_new else changed
+        retained: list[tuple[str, str | bytes]] = [
+            *((topics.value(name), b"") for name in self._withdrawn),
+            *((topics.value(name), json.dumps(v)) for name, v in values.items()),
+            *([(topics.status, ONLINE)] if is_new else []),
+        ]
+        self._announced = session
+        self._withdrawn.clear()
+        count = len(self._refusals)
+        refusals = [(topics.refused, self._refusals.popleft()) for _ in range(count)]
+        receipt = publish_all(self._client, retained, retain=True)
+        self._receipt = publish_all(self._client, refusals, retain=False) or receipt
+
+    def _absorb(self, update: Update) -> dict[str, Value]:
+        """Note the values, and return those that differ from the ones before."""
+        old, new = self._values or {}, update.values
+        changed = {n: v for n, v in new.items() if n not in old or old[n] != v}
+        if update.complete:
+            self._withdrawn = (self._withdrawn | old.keys()) - new.keys()
+        self._values = new if update.complete else old | new
+        return changed
