@@ -1,0 +1,63 @@
+// One object: its readings, its charts and its controls.
+
+import { COLOURS, Chart } from "./chart.js";
+import { Control } from "./control.js";
+import { fromTemplate, setText } from "./dom.js";
+import { formatReading } from "./format.js";
+
+// Points without a unit may have nothing in common, so they share no axis.
+const axisOf = (point) => (point.unit ? `unit ${point.unit}` : `point ${point.name}`);
+
+class Reading {
+  element = fromTemplate("reading");
+
+  constructor(point, store) {
+    Object.assign(this, { point, store });
+    setText(this.element.querySelector(".attribute"), point.attribute);
+    setText(this.element.querySelector(".unit"), point.unit ?? "");
+  }
+
+  draw() {
+    const { name, type } = this.point;
+    setText(this.element.querySelector(".value"), formatReading(this.store.values.get(name), type));
+  }
+}
+
+/** Two cards with the same key look and act alike. */
+export const keyOf = (points) =>
+  JSON.stringify(points.map(({ value, overridden, ...lasting }) => lasting));
+
+export class Card {
+  element = fromTemplate("card");
+
+  constructor(object, points, store) {
+    setText(this.element.querySelector("h2"), object);
+    this.element.ariaLabel = object;
+    this.key = keyOf(points);
+    this.keywords = [object, ...points.map((point) => point.name)].join("\n").toLowerCase();
+
+    const charted = points.filter((point) => point.shown && point.type !== "str");
+    const colourOf = (point) => charted.indexOf(point) % COLOURS;
+    const axes = [...Map.groupBy(charted, axisOf).values()];
+    this.charts = axes.map((group) => new Chart(group, colourOf, store));
+    const readings = points.filter((each) => !each.slider).map((each) => new Reading(each, store));
+    const controls = points.filter((each) => each.slider).map((each) => new Control(each, store));
+    this.rows = [...readings, ...controls];
+    for (const { point, element } of this.rows) {
+      if (charted.includes(point)) element.dataset.series = colourOf(point);
+    }
+    this.element.append(...[...readings, ...this.charts, ...controls].map((each) => each.element));
+  }
+
+  measure() {
+    for (const chart of this.charts) chart.measure();
+  }
+
+  draw() {
+    for (const part of [...this.rows, ...this.charts]) part.draw();
+  }
+
+  discardCharts() {
+    for (const chart of this.charts) chart.discard();
+  }
+}
