@@ -10,7 +10,7 @@ from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.convertors import PathConvertor, register_url_convertor
-from starlette.types import Scope
+from starlette.types import Receive, Scope, Send
 
 from ..runtime.simulation import Simulation
 from . import messages
@@ -51,8 +51,19 @@ class Api:
         self._points, self._feed = sim.service(Points), Feed.of(sim)
         self._advancing = asyncio.Lock()
         self._page = _Page(directory=Path(__file__).with_name("page"), check_dir=False)
+        self._app = self._make_app()
 
-    def app(self) -> FastAPI:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """A lockstep cycle skips FastAPI's layers, which cost more than a small step."""
+        if (scope["method"], scope["path"]) != ("POST", "/api/advance"):
+            return await self._app(scope, receive, send)
+        try:
+            response = await self.advance(Request(scope))
+        except HTTPException as error:
+            response = _json({"detail": error.detail}, error.status_code)
+        await response(scope, receive, send)
+
+    def _make_app(self) -> FastAPI:
         app = FastAPI(title="psigene", version="1", redoc_url=None)
         routes: list[tuple[str, str, Callable[..., Any], Any, Any]] = [
             ("POST", "/api/advance", self.advance, messages.Advance, Advanced),
@@ -208,5 +219,5 @@ class Api:
         raise HTTPException(404, f"no point is named {name[:200]!r}")
 
 
-def _json(content: object) -> Response:
-    return Response(json.dumps(content), media_type="application/json")
+def _json(content: object, status: int = 200) -> Response:
+    return Response(json.dumps(content), status, media_type="application/json")

@@ -5,6 +5,7 @@ import hmac
 import ipaddress
 import re
 import socket
+from functools import lru_cache
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
@@ -17,6 +18,7 @@ BODY = "psigene.body"
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 
 
+@lru_cache(maxsize=16)
 def is_loopback(host: str) -> bool:
     address = _address(host)
     return address.is_loopback if address else host.lower() == "localhost"
@@ -55,7 +57,7 @@ class Guard:
         name = match[1] or match[2]
         if self._is_public and (name in self._names or _address(name)):
             return True
-        return name == "127.0.0.1" or is_loopback(name)
+        return is_loopback(name)
 
     def _authorise(self, request: Request, secret: bytes) -> Response | None:
         offered = request.query_params.get("token", "")

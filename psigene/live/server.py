@@ -55,7 +55,7 @@ def serving(
         server = Server(host, listener.getsockname()[1])
         runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         bridge = Bridge(sim, runner.get_loop())
-        app = Guard(Api(sim, bridge).app(), host, server.port, token)
+        app = Guard(Api(sim, bridge), host, server.port, token)
         web, ending = web_server(app), asyncio.Event()
 
         def work() -> None:

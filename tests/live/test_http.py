@@ -98,6 +98,19 @@ def test_bad_requests_give_a_reason_and_change_nothing(client):
     assert client.get("/api/points").json() == before
 
 
+def test_the_house_obeys_an_override_on_either_back_end(house_process):
+    energies = []
+    for backend in ("python", "compiled"):
+        _, url = house_process("--paused", "--backend", backend)
+        with httpx.Client(base_url=url, timeout=60) as client:
+            advance(client, 3600)
+            power = "kitchen_radiator.power"
+            answer = advance(client, 3600, write={power: 123}, read=[power]).json()
+            assert answer == {"time": 7200, "values": {power: 123}}
+            energies.append(client.get("/api/points/meter.energy").json()["value"])
+    assert energies[0] == pytest.approx(energies[1])
+
+
 def test_names_may_hold_anything(plant, client_of):
     name = "a/b ?#%2F<ü>\n"
     live.publish(plant["tank"], Publication("note", name, True, True))
