@@ -25,6 +25,9 @@ class Climate:
         self._columns: dict[str, Timeline[float]] = {}
         self._surfaces: dict[tuple[float, float], Timeline[float]] = {}
 
+    def __deepcopy__(self, memo: object) -> "Climate":
+        return self
+
     def offset(self, start: datetime | None) -> float:
         """The time on the timelines at which a simulation starts."""
         if start is None:

@@ -29,6 +29,9 @@ class ThermalNetwork:
         self._started = False
         self._owed = 0.0  # the seconds of steps that failed
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_balance": None}  # a copy lays itself out again
+
     def join(self, obj: object, part: Part) -> None:
         """Give `obj` a part in the network, until it leaves the simulation."""
         self._groups.setdefault((type(part), part), []).append(obj)
@@ -76,14 +79,16 @@ class ThermalNetwork:
 
         if self._owed:
             return "a step has failed, and is yet to be made up for"
-        if self._balance is None:
-            return "the network is not laid out"
-        # Nothing is read from the objects here: the kernel's first step does that.
-        if self._balance.is_rewired() or not self._balance.solver.dt:
-            return "the network has changed since its last step"
-        if self._balance.solver.refinements:
+        balance = self._balance
+        # Else nothing is read from the objects here: the kernel's first step does that.
+        if balance is None or balance.is_rewired() or not balance.solver.dt:
+            try:
+                balance = self._lay_out(seconds(self.interval))
+            except Exception as error:  # noqa: BLE001 - its next step raises it
+                return str(error)
+        if balance.solver.refinements:
             return "the network is so stiff that each step must be refined"
-        return CompiledStep(self._balance).offer()
+        return CompiledStep(balance).offer()
 
     def _lay_out(self, dt: float) -> "Balance":
         require("scipy", "the thermal network", extra="building")

@@ -34,6 +34,9 @@ class Scalar:
     name: str
     words: str  # one letter for each: d is a float, q an integer, ? a bool
 
+    def __deepcopy__(self, memo: object) -> "Scalar":
+        return self
+
 
 FLOAT = Scalar("a float", "d")
 INT = Scalar("an int", "q")

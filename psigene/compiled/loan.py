@@ -10,6 +10,7 @@ from heapq import heappop, heappush, heappushpop
 from typing import Any
 
 from ..runtime.agenda import RANK_MASK, SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda
+from ..runtime.batches import Loaned, PeriodicLane
 from ..runtime.offers import Reading
 from . import kinds, libm
 from .abi import FAILED, HORIZON, NEEDS_ATTENTION, Control
@@ -36,6 +37,7 @@ class Loan:
         self._store = store = program.store
         self._offers = [each.offer for each in program.routines if each.offer]
         store.pack()
+        self._learn()
         self._queue = Queue(program.routines)
         self._places = program.module.places
         self._control = self._control_block()
@@ -83,17 +85,20 @@ class Loan:
             for residence in self._residences:
                 residence.wake_all()
 
+    def batches(self) -> dict[PeriodicLane, Loaned]:
+        """Where it stands, with every object up to date."""
+        self.wake_all()
+        return self._queue.batches()
+
     def end(self) -> None:
         """Give everything back to Python."""
         if self.is_over:
             return
         self.is_over, self._key = True, -1
-        self.wake_all()
         for offer in self._offers:
             offer.leave()
-        for lane, batches in self._queue.batches().items():
+        for lane, batches in self.batches().items():
             lane.take_back(batches)
-        self._learn()
         self._agenda.limit = 0  # back to the run loop, which may make a new loan
 
     def _learn(self) -> None:

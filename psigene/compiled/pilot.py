@@ -3,7 +3,7 @@
 import gc
 import logging
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
 from time import perf_counter
@@ -13,6 +13,7 @@ from ..extras import require
 from ..runtime.agenda import NEVER, TIME_SHIFT
 
 if TYPE_CHECKING:
+    from ..runtime.batches import Loaned, PeriodicLane
     from ..runtime.simulation import Simulation
     from .loan import Loan
     from .machine import Kernel
@@ -52,7 +53,7 @@ class Pilot:
             require("numba", "the compiled back end", extra="compiled")
         self._loan: Loan | None = None
         self._pending: Kernel | None = None
-        self._lessons: Lessons = {}
+        self.experience: Lessons = {}  # with which a fork gets the same kernel
         self._python, self._compiled = _Meter(), _Meter()
         self._credit = ALLOWANCE
         self._cost = 0.0  # of making the present loan
@@ -127,6 +128,9 @@ class Pilot:
             if self._brief_runs == 0 or (self._brief_runs <= 8 and cost < 2e-3):
                 self._loan.wake_all()
 
+    def loaned(self) -> "Mapping[PeriodicLane, Loaned]":
+        return self._loan.batches() if self._loan and self.is_compiled else {}
+
     def release(self) -> None:
         if self._loan:
             self._loan.end()
@@ -158,7 +162,7 @@ class Pilot:
         if not _has_numba():
             self._has_given_up = True
             return
-        program = Program(self._simulation, self._lessons)
+        program = Program(self._simulation, self.experience)
         if not program.routines:
             self._credit = min(self._credit, 0.0) - (perf_counter() - started)
             return

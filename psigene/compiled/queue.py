@@ -7,7 +7,7 @@ from typing import Any
 
 from ..runtime import formulas
 from ..runtime.agenda import SERIAL_BITS, TIME_SHIFT
-from ..runtime.batches import Batch, PeriodicLane, Timing
+from ..runtime.batches import Batch, Loaned, PeriodicLane, Timing
 from ..runtime.nanoseconds import seconds
 from .abi import IDLE, Entry
 from .routines import Routine
@@ -51,7 +51,7 @@ class Queue:
             self._floats[at + Entry.DT],
         )
 
-    def batches(self) -> dict[PeriodicLane, list[tuple[list[Any], Timing]]]:
+    def batches(self) -> dict[PeriodicLane, Loaned]:
         by_lane = defaultdict(list)
         for who in range(len(self.entries) // _SIZE):
             at = who * _SIZE

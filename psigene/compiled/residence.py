@@ -90,7 +90,7 @@ class Residence:
             self._copy_out(self.table.objects[row], row)
 
     def wake_all(self) -> None:
-        if self._sleeper:
+        if len(self.awake) < len(self.table.objects):
             deque(map(self._wake, self.table.objects), maxlen=0)
 
     def _sleeper_class(self) -> type:

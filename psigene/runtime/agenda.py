@@ -57,6 +57,10 @@ class Agenda:
         self.watch: Callable[[], None] | None = None  # called before each event
         self._stale = 0
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Only the time is copied. The copies of the lanes enter themselves anew.
+        return Agenda, (), (None, {"key": self.key})
+
     @property
     def time(self) -> int:
         return self.key >> TIME_SHIFT

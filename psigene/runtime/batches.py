@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from heapq import heappush
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda, Lane
@@ -36,6 +36,12 @@ class Timing(NamedTuple):
     period: int
 
 
+Record = tuple[list[Any], int, Timing | None]
+"""A batch's objects, the serial number of the first, and its timing unless suspended."""
+
+Loaned = list[tuple[list[Any], Timing]]
+
+
 class Batch:
     __slots__ = (
         "dt",
@@ -55,9 +61,9 @@ class Batch:
     period: int
     stride: int  # what the key grows by after a run; 0 if the batch needs settling
 
-    def __init__(self, objects: list[Any]) -> None:
+    def __init__(self, objects: list[Any], serial: int) -> None:
         self.objects = objects
-        self.serial: int = _serial_of(objects[0])
+        self.serial = serial  # of its first object
         self.key = SUSPENDED
 
     @property
@@ -204,6 +210,30 @@ class PeriodicLane:
         self._split_before(serial + 1)
         self._withdraw(self.by_serial[serial])
 
+    # Copying
+
+    def records(self) -> list[Record]:
+        """The batches as plain data. An object that is being called counts as done."""
+        self.cut()
+        return [
+            (batch.objects, batch.serial, self._pending(batch))
+            for batch in self.batches
+        ]
+
+    def _pending(self, batch: Batch) -> Timing | None:
+        if batch is not self.running:
+            return None if batch.key == SUSPENDED else batch.timing
+        interval = attrgetter(self.interval)(self.current)
+        period = to_period(interval, self.interval)
+        return Timing(self.agenda.time + period, period, interval, period)
+
+    def restore(self, records: list[Record]) -> None:
+        for objects, serial, timing in sorted(records, key=itemgetter(1)):
+            self.by_serial[serial] = batch = Batch(objects, serial)
+            self.batches.append(batch)
+            if timing:
+                self._queue(batch, timing)
+
     # Lending
 
     def lend(self, borrower: Lane) -> None:
@@ -213,7 +243,7 @@ class PeriodicLane:
         self._recent = None
         self.agenda.lanes[self.rank] = borrower
 
-    def take_back(self, batches: list[tuple[list[Any], Timing]]) -> None:
+    def take_back(self, batches: Loaned) -> None:
         self.agenda.lanes[self.rank] = self
         for objects, timing in batches:
             self._place(objects, timing)
@@ -255,7 +285,7 @@ class PeriodicLane:
                 self._queue(self._list(tail), batch.timing).stride = 0
 
     def _list(self, objects: list[Any]) -> Batch:
-        batch = Batch(objects)
+        batch = Batch(objects, _serial_of(objects[0]))
         at = bisect_left(self.batches, batch.serial, key=_first_serial)
         self.batches.insert(at, batch)
         self.by_serial[batch.serial] = batch

@@ -1,15 +1,19 @@
 """How the runtime meets a back end that it does not know, and how a service does."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
+    from .batches import Loaned, PeriodicLane
     from .simulation import Simulation
 
 
 class Engine(Protocol):
     """Runs some of a simulation's lanes in another way."""
+
+    experience: Any
+    """Plain data that a copy of the simulation takes along."""
 
     @property
     def is_compiled(self) -> bool: ...
@@ -25,6 +29,9 @@ class Engine(Protocol):
 
     def rest(self) -> None:
         """The run has ended."""
+
+    def loaned(self) -> "Mapping[PeriodicLane, Loaned]":
+        """The batches that it holds, which it keeps; and it updates all objects."""
 
     def release(self) -> None:
         """Hand all lanes and objects back."""

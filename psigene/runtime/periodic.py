@@ -1,14 +1,14 @@
 """Periodic computations: what generated code declares, and a simulation's lanes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
-from .batches import SUSPENDED, Batch, PeriodicLane, Timing
+from .batches import SUSPENDED, Batch, Loaned, PeriodicLane, Record, Timing
 from .nanoseconds import Duration, to_nanoseconds, to_period
-from .roster import describe, simulation_of
+from .roster import describe, member_of, simulation_of
 
 _PATH = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
 _CALL = re.compile(rf"{_PATH}\(((\w+=)?(dt|now)(, )?)*\)")
@@ -80,6 +80,27 @@ class Periodic:
         batches = (batch for lane in self.every_lane() for batch in lane.batches)
         return min((batch.period for batch in batches), default=None)
 
+    def records(self, loaned: Mapping[PeriodicLane, Loaned]) -> list[Any]:
+        """The lanes as plain data, with the batches that an engine holds."""
+        return [
+            (
+                computation,
+                priority,
+                lane.rank,
+                lane.records() + _records(loaned.get(lane, [])),
+            )
+            for computation, lanes in self.lanes.items()
+            for priority, lane in lanes.items()
+        ]
+
+    def restore(self, records: list[Any]) -> None:
+        for computation, priority, rank, batches in records:
+            lane = PeriodicLane(
+                self.agenda, rank, computation.call, computation.interval
+            )
+            self.lanes.setdefault(computation, {})[priority] = lane
+            lane.restore(batches)
+
     def discard(self, obj: object) -> None:
         for lane, _ in self.places(obj):
             lane.discard(obj)
@@ -122,3 +143,9 @@ class Periodic:
         lane = PeriodicLane(self.agenda, rank, computation.call, computation.interval)
         self.lanes[computation][priority] = lane
         return lane
+
+
+def _records(batches: Loaned) -> list[Record]:
+    return [
+        (objects, member_of(objects[0]).serial, timing) for objects, timing in batches
+    ]

@@ -1,8 +1,8 @@
 """Who is in a simulation, and under which name."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 RESERVED = "_psigene"
 """The one attribute that psigene puts on an object."""
+
+_CARRIED = [attrgetter(name) for name in ("obj", "serial", "name", "extras")]
 
 
 class Member:
@@ -26,9 +28,12 @@ class Member:
         self.name = name
         self.extras: dict[Any, Any] | None = None  # what is made only on request
 
-    def __reduce__(self) -> tuple[type[None], tuple[()]]:
-        # A copy of an object belongs to no simulation.
-        return type(None), ()
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy of an object belongs to no simulation, unless a copy of that claims it.
+        return Member, (None, None, 0, None)
+
+    def __deepcopy__(self, memo: object) -> "Member":
+        return Member(None, None, 0, None)  # type: ignore[arg-type]
 
     def __repr__(self) -> str:
         return f"<member {self.name or self.serial}>"
@@ -82,11 +87,12 @@ class Roster:
         self.named: dict[str, Member] = {}
         self.departures = 0  # how many objects have left
         self.on_departure: list[Callable[[Any], None]] = []  # each is told who leaves
+        self._unlisted: list[Member] = []
         self._unmarked: dict[int, Member] = {}  # by id: objects without a __dict__
         self._serial = 0
         self._departed = 0  # members still listed whose object has left
         self._numbered = 0  # the members before this index all have names
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, int] = {}
 
     def __iter__(self) -> Iterator[Any]:
         return iter([each.obj for each in self.members if each.obj is not None])
@@ -103,8 +109,36 @@ class Roster:
             self.name_everyone()
         return self.named.get(name)
 
-    def mark(self, obj: object, name: str | None) -> Member:
+    def mark(self, obj: object, name: str | None) -> None:
         """Give `obj` its bookkeeping, without listing it."""
+        self._unlisted.append(self._new_member(obj, name))
+
+    def everyone(self) -> list[Member]:
+        """The members that are present, listed or not."""
+        return [each for each in self.members + self._unlisted if each.obj is not None]
+
+    def __getstate__(self) -> Any:
+        members = self.everyone()
+        fields = [list(map(each, members)) for each in _CARRIED]
+        unmarked = list(self._unmarked.values())
+        return vars(self) | {"_unmarked": unmarked}, members, fields
+
+    def __setstate__(self, state: Any) -> None:
+        attributes, members, fields = state
+        vars(self).update(attributes)
+        for member, obj, serial, name, extras in zip(members, *fields, strict=True):
+            member.simulation, member.obj, member.extras = self.simulation, obj, extras
+            member.serial, member.name = serial, name
+        self._unmarked = {id(each.obj): each for each in attributes["_unmarked"]}
+        for member in members:  # a class's own way of copying may have left it out
+            if getattr(member.obj, RESERVED, None) is not member:
+                if find_member(member.obj):
+                    raise TypeError(
+                        f"cannot fork: {describe(member.obj)} is its own copy"
+                    )
+                self.attach(member)
+
+    def _new_member(self, obj: object, name: str | None) -> Member:
         self._serial += 1
         member = Member(self.simulation, obj, self._serial, name)
         self.attach(member)
@@ -123,7 +157,7 @@ class Roster:
             raise ValueError(f"{name} is in {where} simulation already")
         if name is not None:
             self._check_name(name)
-        member = self.mark(obj, name)
+        member = self._new_member(obj, name)
         self.members.append(member)
         if name is not None:
             self.named[name] = member
@@ -151,7 +185,7 @@ class Roster:
         for member in self.members[self._numbered :]:
             kind = member.obj.__class__.__name__
             while member.name is None:
-                self._counts[kind] += 1
+                self._counts[kind] = self._counts.get(kind, 0) + 1
                 name = f"{kind}#{self._counts[kind]}"
                 if self.named.setdefault(name, member) is member:
                     member.name = name

@@ -4,10 +4,14 @@ import difflib
 import math
 from collections.abc import Hashable, Iterator
 from datetime import datetime, timedelta
-from typing import Any, Literal, TypeVar, get_args
+from threading import get_ident
+from typing import Any, Literal, NoReturn, TypeVar, get_args
 
+from . import pickling
 from .active import Delivery, SimEvent
 from .agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
+from .forking import fork
+from .links import check_links
 from .nanoseconds import SECOND, Duration, to_nanoseconds, to_period, to_seconds
 from .offers import engine_makers
 from .pacing import Clock, MonotonicClock
@@ -15,9 +19,11 @@ from .periodic import Periodic
 from .roster import Member, Roster
 from .runner import Runner
 from .timers import Callback, Timer, Timers
-from .twins import linked, plan_of, twin_of, why_not_plain
+from .twins import plan_of, twin_of, why_not_plain
+from .version import VERSION
 
 T = TypeVar("T")
+_EQUIPMENT = ("periodic", "_runner", "pacer")
 Backend = Literal["auto", "python", "compiled"]
 
 
@@ -45,23 +51,27 @@ class Simulation:
         self._backend = backend
         self.seed = seed
         self.start = start
-        self._empty(clock or MonotonicClock())
-        self.speed = speed
+        self._empty(clock or MonotonicClock(), speed)
 
-    def _empty(self, clock: Clock) -> None:
+    def _empty(self, clock: Clock, speed: float | None) -> None:
         self.agenda = Agenda()
-        self.periodic = Periodic(self.agenda, self._recall)
         self.roster = Roster(self)
         self._timers = Timers(self.agenda)
-        self._runner = Runner(self.agenda, clock, self._prepare)
-        self.pacer = self._runner.pacer
         self.services: dict[type, Any] = {}
         self._models: set[str] = set()
         self._unchecked: list[Member] = []  # whose links are yet to be looked at
         self._changed = False
         self._reached = 0.0  # `until` as it was given, while the time rests there
+        self._equip(clock, speed)
+
+    def _equip(self, clock: Clock, speed: float | None) -> None:
+        """Make the parts that a copy does not take over."""
+        self.periodic = Periodic(self.agenda, self._recall)
+        self._runner = Runner(self.agenda, clock, self._prepare)
+        self.pacer = self._runner.pacer
         if self._backend != "python":
             self._runner.engine = engine_makers[-1](self)
+        self.speed = speed
 
     def _recall(self) -> None:
         if engine := self._runner.engine:
@@ -169,33 +179,53 @@ class Simulation:
                 for service in list(self.services.values()):
                     if prepare := getattr(service, "prepare", None):
                         prepare()
-                self._check_links()  # which a service may just have filled
+                check_links(
+                    self._unchecked, self.roster
+                )  # which a service may have filled
+                self._unchecked.clear()
             except BaseException:
                 self._changed = True
                 raise
 
-    def _check_links(self) -> None:
-        for member in self._unchecked:
-            plan = plan_of(type(member.obj))
-            for link in plan.links if plan else ():
-                for other in linked(getattr(member.obj, link, None)):
-                    if problem := self._why_unreachable(other):
-                        raise ValueError(f"{self.name_of(member.obj)}.{link} {problem}")
-        self._unchecked.clear()
+    # Copies
 
-    def _why_unreachable(self, obj: object) -> str | None:
-        if self.roster.find(obj):
-            return None
-        kind, plan = type(obj), plan_of(type(obj))
-        if plan is None:
-            reason = why_not_plain(kind)
-            return reason and f"holds the wrong kind of {kind.__name__}: {reason}"
-        if not plan.required:
-            return None
-        return (
-            f"holds a {kind.__name__} that was never added to this simulation, "
-            "so its patterns would never run; pass it to sim.add()"
-        )
+    def fork(self) -> "Simulation":
+        """An independent copy that goes on exactly as this one would. It is not paused."""
+        return self.__deepcopy__({})
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Simulation":
+        return fork(self, self.__getstate__(), memo)
+
+    def __copy__(self) -> NoReturn:
+        raise TypeError("two simulations cannot share objects; use fork()")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = self.__getstate__()
+        if pickling.is_too_deep(self, state):
+            objects = [member.obj for member in self.roster.everyone()]
+            state = pickling.flatten(self, state, objects)
+        return pickling.blank, (type(self), VERSION), state
+
+    def __getstate__(self) -> Any:
+        if self._runner.thread not in (None, get_ident()):
+            raise RuntimeError(
+                "it is running in another thread; copy it through post()"
+            )
+        engine = self._runner.engine
+        lanes = self.periodic.records(engine.loaned() if engine else {})
+        parts = {k: v for k, v in vars(self).items() if k not in _EQUIPMENT}
+        return parts, lanes, self.pacer.clock, self.speed, engine and engine.experience
+
+    def __setstate__(self, state: Any) -> None:
+        if isinstance(state, bytes):
+            state = pickling.unflatten(self, state)
+        parts, lanes, clock, speed, experience = state
+        vars(self).update(parts)
+        self._equip(clock, speed)
+        self._timers.enter()
+        self.periodic.restore(lanes)
+        if engine := self._runner.engine:
+            engine.experience = experience
 
     # Events
 
@@ -300,11 +330,9 @@ class Simulation:
         if runner.thread is not None:
             raise RuntimeError("stop() the simulation before you reset it")
         self._recall()
-        services = map(self._member, self.services.values())
-        for member in (*self.roster.members, *services):
+        for member in self.roster.everyone():
             self.roster.detach(member)
-        self._empty(runner.pacer.clock)
-        self.speed = runner.speed
+        self._empty(runner.pacer.clock, runner.speed)
 
     def pause(self) -> None:
         """Hold the time. `run` keeps waiting, and answers `post`."""

@@ -34,6 +34,9 @@ class Timeline(Generic[T]):
         if self.period and not times[-1] - times[0] < self.period:
             raise ValueError(f"the times must lie within one period of {self.period} s")
 
+    def __deepcopy__(self, memo: object) -> "Timeline[T]":
+        return self  # immutable, and perhaps a year long
+
     def at(self, seconds: float) -> T:
         """The value at a time."""
         position = self._position(seconds)

@@ -45,7 +45,14 @@ class Timers:
         self.agenda = agenda
         self.pending: dict[int, Timer] = {}  # by key
         self.serial = 0
-        agenda.lanes.update({bits >> SERIAL_BITS: self for bits in _RANK_BITS.values()})
+        self.enter()
+
+    def enter(self) -> None:
+        """Take its place in an agenda that is new."""
+        lanes, heap = self.agenda.lanes, self.agenda.heap
+        lanes.update({bits >> SERIAL_BITS: self for bits in _RANK_BITS.values()})
+        for key in self.pending:
+            heappush(heap, key)
 
     def arm(self, time: int, callback: Callback, priority: int, period: int) -> Timer:
         rank = _RANK_BITS.get(priority) or rank_of(priority, LANE_MASK)

@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from ..extras import require
 from ..runtime.nanoseconds import Duration, to_period, to_seconds
@@ -69,6 +69,13 @@ class Recorder:
         self._beginning = sim.at(sim.now, self._begin, priority=9)
         if out is not None:
             atexit.register(self.close, complete=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy records into memory, never into the original's file."""
+        first = self.sinks[0]
+        return vars(self) | {
+            "sinks": [first if isinstance(first, Memory) else Memory()]
+        }
 
     def __enter__(self) -> Self:
         return self
