@@ -10,6 +10,7 @@ from abc import ABCMeta
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import repeat
+from types import MemberDescriptorType
 from typing import Any, Generic
 
 from ..runtime.loops import define
@@ -59,7 +60,6 @@ class Residence:
         self.awake = [] if self._can_sleep else list(range(len(table.objects)))
         # Loops written out for the table: a controller may wake objects at every step.
         names = _names_for(table) | {"lock": lock, "awake": self.awake}
-        names["store"] = object.__setattr__ if self._can_sleep else setattr
         out = _indented(_copying_out(table), 1)
         self._copy_out = define(f"def copy_out(obj, row):\n{out}", names)
         taking = _indented(_copying_in(table), 3)
@@ -133,8 +133,10 @@ def _names_for(table: Table) -> dict[str, Any]:
         "objects": table.objects,
         "rows": table.rows,
         "set_class": _set_class,
+        "fetch": _fetch,
     }
-    for at, column in enumerate(table.columns.values()):
+    for at, (name, column) in enumerate(table.columns.items()):
+        names[f"slot_{at}"] = getattr(table.cls, name, None)
         names[f"column_{at}"], names[f"values_{at}"] = column, column.values
         names[f"array_{at}"] = column.arrays[0] if column.arrays else None
     return names
@@ -152,7 +154,16 @@ def _copying_out(table: Table) -> Iterator[str]:
             if column.kind in plain:
                 value = f"array_{at}[row]{plain[column.kind]}"
             when = f"if column_{at}.arrays[-1][row]: " * column.is_inherited
-            yield f"{when}store(obj, {name!r}, {value})"
+            yield when + _storing(table, at, name).format(value=value)
+
+
+def _storing(table: Table, at: int, name: str) -> str:
+    """Straight to where the value lives, past any hook that the class has been given since."""
+    if isinstance(getattr(table.cls, name, None), MemberDescriptorType):
+        return f"slot_{at}.__set__(obj, {{value}})"
+    if _can_sleep(table.cls):
+        return f"fetch(obj, '__dict__')[{name!r}] = {{value}}"
+    return f"setattr(obj, {name!r}, {{value}})"
 
 
 def _copying_in(table: Table) -> Iterator[str]:

@@ -30,14 +30,10 @@ class Bridge:
         self._is_ringing = False
         sim.post(self._note_start)
 
-    @property
-    def _is_running(self) -> bool:
-        return self._sim._runner.thread is not None
-
     async def call(self, work: Callable[[], T]) -> T:
         """Do `work` between events. An error of the model also ends the run."""
         began = monotonic()
-        while self.is_closed or not self._is_running:
+        while self.is_closed or not self._sim.is_running:
             if self.is_closed or monotonic() - began > self._patience:
                 raise HTTPException(503, _NOT_RUNNING)
             await asyncio.sleep(0.005)
@@ -58,7 +54,7 @@ class Bridge:
         """Fail the requests that a run has left behind."""
         while not self.is_closed:
             await asyncio.sleep(_NEXT_RUN)
-            if not self._is_running:
+            if not self._sim.is_running:
                 self._give_up()
 
     def ring(self) -> None:

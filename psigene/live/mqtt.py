@@ -109,7 +109,7 @@ class Bridge:
 
     def _finish(self, publisher: Thread) -> None:
         try:
-            if self._sim._runner.thread is None:  # nobody answers a post any more
+            if not self._sim.is_running:  # nobody answers a post any more
                 self._feed.sample()
         finally:
             self._closing = True

@@ -9,7 +9,7 @@ from enum import Enum
 from functools import reduce
 from typing import Any, NamedTuple
 
-from ..runtime import formulas, hooks, overrides
+from ..runtime import formulas, overrides
 from ..runtime.roster import find_member, member_of, name_of
 from .domains import Domain, Refused, domain_of
 
@@ -107,9 +107,6 @@ class Point:
         value, owner = self.check(value), self._owner
         if find_member(owner) is None:
             raise Refused(f"{self.name} leads to no object of this simulation")
-        if not hooks._is_hooked(owner.__class__, self._leaf):
-            # The first override changes the class, which no kernel may be holding.
-            member_of(owner).simulation._recall()
         try:
             overrides.override(owner, self._leaf, value)
         except ValueError as error:  # from a setter or a validator

@@ -59,7 +59,7 @@ class Copier:
         plain = {cls for cls in set(map(type, values)) if _way_of(cls) is Copier._plain}
         memo = self.memo
         values = [v for v in values if type(v) in plain and id(v) not in memo]
-        empties = list(map(object.__new__, map(type, values)))
+        empties: list[Any] = list(map(object.__new__, map(type, values)))
         memo.update(zip(map(id, values), empties, strict=True))
         self._objects += zip(empties, values, strict=True)
 
@@ -78,7 +78,7 @@ class Copier:
         if (key := id(value)) in self.memo:
             return self.memo[key]
         if cls is list or cls is dict:
-            result = cls()
+            result: Any = cls()
             self._containers.append((result, value))
         else:  # asking for the class wakes an object that a kernel holds
             result = _way_of(value.__class__)(self, value)

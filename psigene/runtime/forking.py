@@ -61,7 +61,7 @@ def _refuse_entangled(
 
 
 def _periodic_methods(simulation: "Simulation") -> Iterator[FunctionType]:
-    classes = {type(member.obj) for member in simulation.roster.members}
+    classes: set[Any] = {type(member.obj) for member in simulation.roster.members}
     names = {each.call.partition("(")[0] for each in simulation.periodic.lanes}
     for cls in classes:
         for name in names & _method_names(cls):

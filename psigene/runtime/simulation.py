@@ -344,6 +344,10 @@ class Simulation:
         self._runner.wake()
 
     @property
+    def is_running(self) -> bool:
+        return self._runner.thread is not None
+
+    @property
     def paused(self) -> bool:
         return self._runner.paused
 

@@ -45,6 +45,18 @@ def test_an_override_holds_until_it_is_released(sim, valve):
     assert valve.opening == 5
 
 
+def test_an_override_in_a_fork_leaves_the_running_original_alone(sim, valve):
+    def try_out():
+        fork = sim.fork()
+        override(next(iter(fork)), "opening", 100.0)
+        sim.advance(1)
+
+    sim.run(until=2)
+    sim.post(lambda: (sim.advance(1), try_out()))
+    sim.run(until=10)
+    assert (valve.opening, valve.passed) == (10, 45)
+
+
 def test_a_posted_callback_advances_a_paused_run(sim, valve):
     seen = []
 
