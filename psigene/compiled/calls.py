@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
@@ -11,7 +10,7 @@ from .expressions import Expressions
 from .frames import Frame
 from .kinds import Known, Link, Value
 from .refusal import Refusal
-from .source import Definition, definition_of
+from .source import Definition, definition_of, outline_of
 from .statements import Statements
 from .variables import Local
 from .writer import Writer
@@ -71,7 +70,7 @@ class Calls:
             self._bind(frame, node, values, keywords)
             if isinstance(node, ast.Lambda):
                 return code.value(node.body)
-            return Statements(code).function_body(node.body)
+            return Statements(code).function_body(node)
         finally:
             self._code = outer
 
@@ -121,18 +120,9 @@ class Calls:
             given = signature.bind(*values, **keywords).arguments
         except TypeError:
             self.writer.fail()
-        for name in dict.fromkeys([*signature.parameters, *_assigned_in(node)]):
+        for name in dict.fromkeys([*signature.parameters, *outline_of(node).variables]):
             frame.names[name] = Local(self.writer, (frame.path, name), name)
         for name, parameter in signature.parameters.items():
             frame.assign(
                 name, given.get(name) or self.writer.constant(parameter.default, name)
             )
-
-
-def _assigned_in(node: ast.AST) -> Iterator[str]:
-    """The function's own variables. Those of a comprehension are not among them."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
-            yield child.id
-        elif not isinstance(child, ast.comprehension):
-            yield from _assigned_in(child)

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
+from typing import NamedTuple
 
 from .refusal import Refusal
 
@@ -68,3 +69,31 @@ def _defines(node: Definition, code: CodeType) -> bool:
     first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
     name = getattr(node, "name", "<lambda>")
     return (name, first) == (code.co_name, code.co_firstlineno)
+
+
+class Outline(NamedTuple):
+    """What a function's body holds, found once for all the places that call it."""
+
+    variables: list[str]
+    returns: list[ast.Return]
+    returns_from_loop: bool
+
+
+@lru_cache(maxsize=4096)
+def outline_of(node: Definition) -> Outline:
+    def returns_in(tree: ast.AST) -> list[ast.Return]:
+        return [each for each in ast.walk(tree) if isinstance(each, ast.Return)]
+
+    loops = (each for each in ast.walk(node) if isinstance(each, ast.For | ast.While))
+    return Outline(
+        list(_assigned_in(node)), returns_in(node), any(map(returns_in, loops))
+    )
+
+
+def _assigned_in(node: ast.AST) -> Iterator[str]:
+    """The function's own variables. Those of a comprehension are not among them."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
+            yield child.id
+        elif not isinstance(child, ast.comprehension):
+            yield from _assigned_in(child)

@@ -11,6 +11,7 @@ from .expressions import Expressions, excerpt
 from .frames import Loop
 from .kinds import Value
 from .refusal import Refusal
+from .source import outline_of
 from .writer import DeadEnd
 
 Branch = Callable[[], None]
@@ -24,22 +25,13 @@ class Statements:
         self._result = code.frame.variable("return", "result")
         self._returned = ""  # the flag that carries a `return` out of loops
 
-    def function_body(self, body: list[ast.stmt]) -> Value:
-        *leading, last = body
-        returns = [
-            n for each in body for n in ast.walk(each) if isinstance(n, ast.Return)
-        ]
-        if returns in ([], [last]):
-            self.run(leading if returns else body)
+    def function_body(self, function: ast.FunctionDef) -> Value:
+        body, (_, returns, returns_from_loop) = function.body, outline_of(function)
+        if returns in ([], body[-1:]):
+            self.run(body[:-1] if returns else body)
             value = returns[0].value if returns else None
             return self.code.value(value) if value else Value(kinds.NONE)
-        loops = (
-            n
-            for each in body
-            for n in ast.walk(each)
-            if isinstance(n, ast.For | ast.While)
-        )
-        if any(isinstance(n, ast.Return) for loop in loops for n in ast.walk(loop)):
+        if returns_from_loop:
             self._returned = self.writer.assign("False", "returned")
             self._result.clear()
         with self.writer.block("while True:"):  # which `return` breaks out of
