@@ -47,12 +47,12 @@ class Copier:
     def __init__(self, memo: dict[int, Any]) -> None:
         self.memo = memo
         self.functions: list[FunctionType] = []  # which copies share with the originals
-        self._originals = memo.setdefault(
-            id(memo), []
-        )  # alive, so that ids stay theirs
+        # Kept alive, so that their ids stay theirs.
+        self._originals = memo.setdefault(id(memo), [])
         self._objects: list[tuple[Any, Any]] = []  # each empty one, and its original
         self._containers: list[tuple[Any, Any]] = []
         self._finishing: list[Callable[[], object]] = []  # needs others to be filled
+        self._keys: list[Callable[[], object]] = []  # the same, and may be hashed
 
     def expect(self, values: list[Any]) -> None:
         """Make the empty copies of many objects at once, where they are plain."""
@@ -67,6 +67,7 @@ class Copier:
         """Raises Uncopyable for a file, a lock or the like."""
         result = self._copy(value)
         self._fill()
+        self._finish_keys(0)
         while self._finishing:  # the inner before the outer
             self._finishing.pop()()
         return result
@@ -121,10 +122,17 @@ class Copier:
                 return list(map(self.memo.__getitem__, map(id, values)))
         return list(map(self._copy, values))
 
-    def _fill_last(self, fill: Callable[[Any], object], contents: Any) -> None:
+    def _finish_keys(self, since: int) -> None:
+        while len(self._keys) > since:
+            self._keys.pop()()
+
+    def _fill_last(
+        self, fill: Callable[[Any], object], contents: Any, owner: object = None
+    ) -> None:
         """For what hashes or inspects its contents, which must be complete by then."""
         copied: list[Any] = []
-        self._finishing.append(lambda: fill(copied[0]))
+        is_key = owner is not None and hashes_by_value(type(owner))
+        (self._keys if is_key else self._finishing).append(lambda: fill(copied[0]))
         copied.append(self._copy(contents))
 
     # The ways to copy
@@ -151,6 +159,8 @@ class Copier:
         )
 
     def _set(self, value: set[Any]) -> Any:
+        if _ATOMS.issuperset(map(type, value)):
+            return value.copy()
         result: set[Any] = set()
         self._fill_last(result.update, list(value))
         return result
@@ -165,7 +175,7 @@ class Copier:
 
     def _by_state(self, value: Any) -> Any:
         result = self.memo[id(value)] = object.__new__(value.__class__)
-        self._fill_last(result.__setstate__, value.__getstate__())
+        self._fill_last(result.__setstate__, value.__getstate__(), result)
         return result
 
     def _reduced(self, value: Any) -> Any:
@@ -178,12 +188,14 @@ class Copier:
             return value
         make, arguments, *optional = recipe
         state, items, pairs = (*optional, None, None, None)[:3]
+        waiting = len(self._keys)
         originals, arguments = arguments, self._copy(arguments)
         if arguments is not originals:
             self._fill()
+            self._finish_keys(waiting)
         result = self.memo[id(value)] = make(*arguments)
         if state is not None:
-            self._fill_last(lambda copied: set_state(result, copied), state)
+            self._fill_last(lambda copied: set_state(result, copied), state, result)
         if items is not None:
             self._fill_last(
                 lambda copied: [result.append(x) for x in copied], list(items)
@@ -223,6 +235,10 @@ def _way_of(cls: Any) -> Callable[[Copier, Any], Any]:
         and not has_slots
     )
     return Copier._plain if is_plain else Copier._reduced
+
+
+def hashes_by_value(cls: Any) -> bool:
+    return cls.__hash__ not in (None, object.__hash__)
 
 
 def set_state(obj: Any, state: Any) -> None:

@@ -6,16 +6,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import repeat
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import TYPE_CHECKING, Any
 
-from .copying import Copier, Uncopyable
-from .roster import RESERVED, Member, describe
+from .copying import Copier, Uncopyable, hashes_by_value
+from .roster import Member
 
 if TYPE_CHECKING:
     from .simulation import Simulation
 
-_MOST_SEARCHED = 200_000
 _LEAVES = (type, ModuleType, str, bytes, int, float)
 
 
@@ -31,10 +30,8 @@ def fork(simulation: "Simulation", state: Any, memo: dict[int, Any]) -> "Simulat
     try:
         copy.__setstate__(copier.copy_all(state))
     except Uncopyable as failure:
-        holder, kind = (
-            _holder_of(failure.value, simulation),
-            type(failure.value).__name__,
-        )
+        holder = holder_of(failure.value, simulation)
+        kind = type(failure.value).__name__
         raise TypeError(
             f"cannot fork: {holder} holds a {kind}, which cannot be copied"
         ) from None
@@ -51,13 +48,17 @@ def _refuse_entangled(
             continue
         for name, captured in _captures(function):
             if found := _original_in(captured, simulation, copied):
-                code = function.__code__
                 raise TypeError(
-                    f"cannot fork: `{function.__qualname__}` ({code.co_filename}, line "
-                    f"{code.co_firstlineno}) would still act on {found} of the original, "
-                    f"through `{name}`; use a method of an object in the simulation, or "
-                    "functools.partial, whose arguments are copied"
+                    f"cannot fork: {describe_function(function)} would still act on "
+                    f"{found} of the original, through `{name}`; use a method of an "
+                    "object in the simulation, or functools.partial, whose arguments "
+                    "are copied"
                 )
+
+
+def describe_function(function: FunctionType) -> str:
+    code = function.__code__
+    return f"`{function.__qualname__}` ({code.co_filename}, line {code.co_firstlineno})"
 
 
 def _periodic_methods(simulation: "Simulation") -> Iterator[FunctionType]:
@@ -80,7 +81,9 @@ def _captures(function: FunctionType) -> Iterator[tuple[str, object]]:
         with suppress(ValueError):  # it has no value yet
             yield name, cell.cell_contents
     if function.__defaults__ or function.__kwdefaults__:
-        yield "a default", (function.__defaults__, function.__kwdefaults__)
+        keywords = function.__kwdefaults__ or {}
+        for default in (*(function.__defaults__ or ()), *keywords.values()):
+            yield "a default", default
     for name in _global_names(code):
         if name in function.__globals__:
             yield name, function.__globals__[name]
@@ -98,25 +101,26 @@ def _original_in(
     start: object, simulation: "Simulation", copied: dict[int, Any]
 ) -> str | None:
     """What of the simulation can be reached from `start`, in words."""
-    for value in _reachable(start):
+    for value in _reachable(start, set()):
         if value is simulation:
             return "the simulation object"
         if simulation.roster.find(value):
             return simulation.name_of(value)
-    if type(start) in (list, dict, set) and id(start) in copied:
+    # Such as a timer, or an object that is linked but was never added.
+    is_copied = copied.get(id(start), start) is not start
+    if is_copied and not hashes_by_value(type(start)):
         return f"a {type(start).__name__}"
     return None
 
 
-def _reachable(start: object) -> Iterator[object]:
-    pending, seen = [start], {id(start)}
-    while pending and len(seen) < _MOST_SEARCHED:
+def _reachable(start: object, seen: set[int]) -> Iterator[object]:
+    pending = [] if id(start) in seen else [start]
+    seen.add(id(start))
+    while pending:
         if isinstance(value := pending.pop(), _LEAVES):
             continue
         yield value
-        if (
-            type(value) is Member
-        ):  # it leads into some simulation, which is a world apart
+        if type(value) is Member:  # it leads into a simulation, a world apart
             continue
         parts = gc.get_referents(value)
         if isinstance(value, FunctionType):  # whose globals are more than it uses
@@ -125,9 +129,18 @@ def _reachable(start: object) -> Iterator[object]:
         seen.update(map(id, parts))
 
 
-def _holder_of(value: object, simulation: "Simulation") -> str:
-    for obj in [*simulation, *simulation.services.values()]:
-        for name, held in getattr(obj, "__dict__", {}).items():
-            if name != RESERVED and any(each is value for each in _reachable(held)):
-                return f"{describe(obj)}.{name}"
+def holder_of(value: object, simulation: "Simulation") -> str:
+    """The attribute from which `value` is reached without passing another member."""
+    objects = [member.obj for member in simulation.roster.everyone()]
+    seen = {id(simulation), id(simulation.agenda), *map(id, objects)}
+    for obj in objects:
+        for name in [*getattr(obj, "__dict__", ()), *_slot_names(type(obj))]:
+            parts = _reachable(getattr(obj, name, None), seen)
+            if any(part is value for part in parts):
+                return f"{simulation.name_of(obj)}.{name}"
     return "a pending callback"
+
+
+def _slot_names(cls: type) -> list[str]:
+    members = (item for base in cls.__mro__ for item in vars(base).items())
+    return [name for name, each in members if isinstance(each, MemberDescriptorType)]

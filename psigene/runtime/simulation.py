@@ -74,8 +74,9 @@ class Simulation:
         self.speed = speed
 
     def _recall(self) -> None:
-        if engine := self._runner.engine:
+        if (engine := self._runner.engine) and engine.is_compiled:
             engine.release()
+            self.agenda.sweep()  # or the next loan may mistake this one's key for its own
 
     @property
     def backend(self) -> Backend:
@@ -202,8 +203,7 @@ class Simulation:
     def __reduce__(self) -> tuple[Any, ...]:
         state = self.__getstate__()
         if pickling.is_too_deep(self, state):
-            objects = [member.obj for member in self.roster.everyone()]
-            state = pickling.flatten(self, state, objects)
+            state = pickling.flatten(self, state)
         return pickling.blank, (type(self), VERSION), state
 
     def __getstate__(self) -> Any:
