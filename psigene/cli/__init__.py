@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from ..diagnostics import Mistake
 from ..extras import MissingExtra
-from . import check, explain, generate, list_, new, run, show
+from . import check, explain, generate, list_, new, run, show, sweep
 
-_COMMANDS = (generate, run, check, explain, list_, show, new)
+_COMMANDS = (generate, run, sweep, check, explain, list_, show, new)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,6 +1,7 @@
-"""Scenarios, recording and plots."""
+"""Scenarios, recording, plots and sweeps."""
 
 from .recorder import Recorder
 from .scenario import Scenario
+from .sweeps import Results, sweep
 
-__all__ = ["Recorder", "Scenario"]
+__all__ = ["Recorder", "Results", "Scenario", "sweep"]

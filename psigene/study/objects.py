@@ -39,7 +39,9 @@ class Assembly:
     def declare(self, tables: Mapping[str, Any], classes: Mapping[str, type]) -> None:
         for kind, table in tables.items():
             if kind not in classes:
-                help = suggest(kind, [*classes, "record", "network"], "tables")
+                help = suggest(
+                    kind, [*classes, "record", "network", "summary"], "tables"
+                )
                 self._places.refuse((kind,), "the model has no such class", help)
             # Going on with the likely class spares a mistake at each link to it.
             if likely := kind if kind in classes else closest(kind, classes):
@@ -54,10 +56,10 @@ class Assembly:
             self._objects[name], self._classes[name] = obj, type(obj)
             self._drafts[name] = _Draft(type(obj), (name,))
 
-    def override(self, overrides: Mapping[str, Any]) -> None:
+    def override(self, overrides: Mapping[str, Any], option: str = "--set") -> None:
         for target, value in overrides.items():
             name, _, attribute = target.rpartition(".")
-            keys = ("--set", target)
+            keys = (option, target)
             if name in self._drafts:
                 self._drafts[name].given[attribute] = Given(value, keys)
             elif name:
@@ -67,6 +69,16 @@ class Assembly:
                 self._places.refuse(
                     keys, "no object is named", "write OBJECT.ATTRIBUTE"
                 )
+
+    def check_targets(self, options: Mapping[str, str]) -> None:
+        """Refuse each `object.attribute` that cannot be set, at the option that names it."""
+        for target, option in options.items():
+            self.override({target: None}, option)
+        for name, draft in self._drafts.items():
+            for key, given in draft.given.items():
+                with self._places.at(*given.keys):
+                    self._hint(name, key)
+        self._places.report.raise_if_failed()
 
     def finish(self, sim: Simulation) -> None:
         new = [name for name in self._drafts if name not in self._objects]

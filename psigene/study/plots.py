@@ -1,6 +1,6 @@
 """A picture of a recording, with one panel for each unit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +19,24 @@ _COLOURS = (
 )
 
 
+def check_picture(path: Path) -> None:
+    check_destination(path, [".png", ".svg", ".pdf"])
+    require("matplotlib", "plotting", extra="study")
+
+
+def save(draw: Callable[[], Any], path: Path) -> None:
+    import matplotlib
+
+    style: Any = {"text.parse_math": False, "font.size": 9}  # names stay text
+    with matplotlib.rc_context(style), replacing(path) as scratch:
+        draw().savefig(scratch, format=path.suffix[1:])
+
+
 class Plot:
     """A sink that keeps a bounded number of points, and draws them when closed."""
 
     def __init__(self, path: Path, columns: Sequence[Column], title: str) -> None:
-        check_destination(path, [".png", ".svg", ".pdf"])
-        self._matplotlib = require("matplotlib", "plotting", extra="study")
+        check_picture(path)
         self.path, self.title = path, title
         panels: dict[str, list[Column]] = {}
         for column in columns:
@@ -41,10 +53,8 @@ class Plot:
         self._end = block["time"][-1] if block["time"] else 0.0
 
     def close(self) -> None:
-        if self._end is not None:
-            style: Any = {"text.parse_math": False, "font.size": 9}  # names stay text
-            with self._matplotlib.rc_context(style), replacing(self.path) as scratch:
-                self._figure(self._end).savefig(scratch, format=self.path.suffix[1:])
+        if (end := self._end) is not None:
+            save(lambda: self._figure(end), self.path)
 
     def _figure(self, end: float) -> Any:
         from matplotlib.figure import Figure

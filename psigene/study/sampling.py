@@ -73,10 +73,10 @@ class Sampler:
         self._deliver = deliver
 
     def sample(self, now: float) -> None:
-        self._write(now, self._read())
+        self._write(now, self.read())
 
     def accumulate(self, now: float) -> None:
-        self.sums[:] = array("d", map(add, self.sums, self._read()))
+        self.sums[:] = array("d", map(add, self.sums, self.read()))
         self.steps += 1
         if self.steps == self.steps_per_row:
             means = array("d", [total / self.steps for total in self.sums])
@@ -115,7 +115,7 @@ class Sampler:
         self.hand_over()
         return self.limit > 1
 
-    def _read(self) -> "array[float]":
+    def read(self) -> "array[float]":
         numbers = array("d")
         for objects, attribute in self.groups:
             values = formulas.read(objects, attribute)

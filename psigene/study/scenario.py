@@ -80,6 +80,22 @@ class Scenario:
         places.report.raise_if_failed()
         return sim
 
+    def import_code(self) -> None:
+        """Import now what the first `build` would."""
+        if self.modules:
+            models.classes_in(self.modules)
+        else:
+            _script(self.source)
+
+    def end(self) -> float:
+        """The scenario's `until`, for a run that has no other."""
+        if self.settings.until is None:
+            help = 'pass --until 1d, or put until = "1 d" at the top of the scenario'
+            raise Mistake(
+                f"nothing says when {shown(self.source.path)} ends", help=help
+            )
+        return self.settings.until
+
     def _refuse_stale(self, modules: list[str]) -> None:
         bindings = models.bindings_behind(
             modules, self.project, self.source.path.parent

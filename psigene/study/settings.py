@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ..diagnostics import suggest
 from ..runtime.simulation import Backend
+from .figures import Figure, read_figure
 from .places import Places
 from .values import Converter, Unfit, duration
 
@@ -23,6 +24,8 @@ class Settings:
     every: float | None = None
     mode: Literal["samples", "means"] = "samples"
     interval: float | None = None  # of the thermal network
+    figures: tuple[Figure, ...] = ()
+    summary_every: float | None = None
 
 
 def _typed(hint: Any) -> Callable[[Any], Any]:
@@ -47,15 +50,19 @@ KEYS: dict[str, Any] = {
         "mode": _typed(Literal["samples", "means"]),
     },
     "network": {"interval": _period},
+    "summary": {"every": _period},  # its other keys are the names of figures
 }
 
 
 def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
-    found: dict[str, Any] = {}
+    found: dict[str, Any] = {"figures": ()}
 
     def read(table: Mapping[str, Any], known: Mapping[str, Any], *above: str) -> None:
         for key, value in table.items():
             with places.at(*above, key):
+                if above == ("summary",) and key not in known:
+                    found["figures"] += (read_figure(key, value),)
+                    continue
                 if key not in known:
                     raise Unfit("there is no such key", suggest(key, known, "keys"))
                 if callable(reader := known[key]):
@@ -63,7 +70,8 @@ def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
                     is_time = reader in (duration, _period)
                     if is_python and is_time and isinstance(value, int | float):
                         value = f"{value} s"
-                    found[key] = reader(value)
+                    prefix = "summary_" if above == ("summary",) else ""
+                    found[prefix + key] = reader(value)
                 elif isinstance(value, Mapping):
                     read(value, reader, key)
                 else:

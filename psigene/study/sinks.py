@@ -44,8 +44,8 @@ class CsvFile:
     def write(self, block: Block) -> None:
         if self._file is None:
             self._file = self.path.open("w", encoding="utf-8", newline="")
-            csv.writer(self._file).writerow(map(_cell, block))
-        cells = (map(_cell, values) for values in block.values())
+            csv.writer(self._file).writerow(map(cell, block))
+        cells = (map(cell, values) for values in block.values())
         csv.writer(self._file).writerows(zip(*cells, strict=True))
         self._file.flush()
 
@@ -101,7 +101,7 @@ def check_destination(path: Path, suffixes: Sequence[str]) -> None:
         raise Unfit(f"{path} cannot be written")
 
 
-def _cell(value: float | str | None) -> float | str | None:
+def cell(value: float | str | None) -> float | str | None:
     if isinstance(value, float):
         return None if math.isnan(value) else value
     # A spreadsheet would take it for a formula.

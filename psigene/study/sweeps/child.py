@@ -1,0 +1,126 @@
+"""The inside of a worker process: it takes a job, and then one task after another."""
+
+import os
+import pickle
+import random
+import re
+import sys
+import threading
+from dataclasses import replace
+from importlib.machinery import PathFinder
+from queue import SimpleQueue
+from time import perf_counter
+from typing import BinaryIO
+
+from ...binder.importing import ProjectImporter
+from ...diagnostics import Mistake
+from ...extras import MissingExtra
+from ...runtime.simulation import Simulation
+from ...runtime.version import VERSION
+from ..recorder import Recorders, usual_interval
+from ..running import blaming
+from ..sinks import Memory
+from ..summary import Summary
+from .files import Reads
+from .jobs import Job, Result, Task
+from .mirror import Mirror
+from .variants import overrides_of
+
+_TRIAL = 0.05  # seconds of running that tell a speed
+
+
+def main(mirror: str) -> None:
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a model prints is no answer
+    inbox: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    bench = _Bench(pickle.loads(inbox.get()), mirror)
+    while True:
+        result = bench.run(inbox.get())
+        sys.stdout.flush()
+        pickle.dump(result, answers)
+        answers.flush()
+
+
+def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
+    try:
+        while True:
+            inbox.put(pickle.load(requests))
+    finally:
+        os._exit(0)  # the sweep is gone, however that came about
+
+
+class _Bench:
+    def __init__(self, job: Job, mirror: str) -> None:
+        self._homes = {job.scenario.project.root, job.folder}
+        self._mirror = Mirror(mirror, job.files or {})
+        self._job = job = self._mirror.unpack(job)
+        os.chdir(job.folder)
+        importer = ProjectImporter(job.scenario.project.import_paths)
+        importer.activate()
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), importer)
+        self._reads = Reads(job.scenario.project.root)
+
+    def run(self, task: bytes) -> Result:
+        if self._job.version != VERSION:
+            error = f"a worker has psigene {VERSION}, not {self._job.version}"
+            return Result(error=error, is_fatal=True)
+        try:
+            result = self._simulate(pickle.loads(task))
+        except MissingExtra as missing:
+            return Result(error=f"on a worker, {missing}", is_fatal=True)
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code
+            result = Result(error=self._told(error))
+        reads = self._reads.so_far().items()
+        return replace(result, reads={self._mirror.at_home(k): v for k, v in reads})
+
+    def _simulate(self, task: Task) -> Result:
+        scenario, until = self._job.scenario, self._job.until
+        seed = task.variant.get("seed", scenario.settings.seed)
+        scenario.import_code()
+        _seed_globals(seed)
+        overrides = self._mirror.redirect(overrides_of(task.variant))
+        sim = scenario.build(overrides, seed, task.backend)
+        for recorder in sim.service(Recorders):
+            if not isinstance(recorder.sinks[0], Memory):  # a file that all would share
+                recorder.sinks = []
+                recorder.close()
+        summary = Summary(scenario, sim, until)
+        with blaming(scenario, sim):
+            if task.is_trial:
+                return Result(seconds=_estimate(sim, until))
+            sim.run(until)
+        return Result(summary.finish())
+
+    def _told(self, error: BaseException) -> str:
+        """One line, which is the same in every process and on every host."""
+        text = f"{type(error).__name__}: {error}".removesuffix(": ")
+        if isinstance(error, Mistake):
+            text = "; ".join(
+                d.message.removeprefix("--set ") for d in error.diagnostics
+            )
+        text = self._mirror.at_home(text)
+        for home in sorted((home for home in self._homes if home.name), reverse=True):
+            text = text.replace(f"{home}{os.sep}", "")
+        return " ".join(re.sub(r" at 0x[0-9a-fA-F]+", "", text).split())
+
+
+def _seed_globals(seed: int) -> None:
+    """A model that draws from a shared generator must not feel the variants before it."""
+    random.seed(seed)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(seed % 2**32)
+
+
+def _estimate(sim: Simulation, until: float) -> float:
+    """Run ever longer stretches, until one tells how long all of it would take."""
+    stretch = 4 * usual_interval(sim)
+    sim.run(min(until, stretch))  # starting costs more than going on
+    wall = 0.0
+    while sim.backend == "python" and wall < _TRIAL and stretch < until:
+        stretch *= 2
+        began = perf_counter()
+        sim.run(min(until, stretch))
+        wall = perf_counter() - began
+    return wall * until / (stretch / 2)

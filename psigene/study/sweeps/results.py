@@ -1,0 +1,65 @@
+"""The table of a sweep."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+from ...extras import require
+from ...runtime.simulation import Backend
+from ..sinks import cell
+
+if TYPE_CHECKING:
+    import pandas
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Results:
+    """A row for each variant: its `inputs`, its `figures`, and `error`."""
+
+    inputs: list[str]
+    figures: list[str]
+    rows: list[dict[str, Any]]
+    backend: Backend
+    reused: int  # rows that came from the journal
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.inputs, *self.figures, "error"]
+
+    @property
+    def failed(self) -> int:
+        return sum(bool(row["error"]) for row in self.rows)
+
+    def to_csv(self) -> str:
+        text = io.StringIO()
+        lines = [self.columns, *(row.values() for row in self.rows)]
+        csv.writer(text).writerows(map(_cell, line) for line in lines)
+        return text.getvalue()
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        require("pandas", "a DataFrame", extra="study")
+        import pandas
+
+        return pandas.DataFrame(self.rows, columns=self.columns)
+
+
+def as_text(value: object) -> str:
+    if value is None:
+        return ""
+    return value.name if isinstance(value, Enum) else str(value)
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return cell(value)
+    text = as_text(value)
+    return text if is_number(text) else cell(text)

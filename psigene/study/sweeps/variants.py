@@ -1,0 +1,95 @@
+"""Which variants a sweep has, and in which order."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+from ...diagnostics import Mistake
+from ...tables import Cell, Table, read_table
+
+Variant = dict[str, Any]
+"""Values by `object.attribute`, and perhaps a `name` and a `seed`."""
+
+Listed = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
+LABELS = ("name", "seed")
+
+
+def overrides_of(variant: Variant) -> dict[str, Any]:
+    return {key: value for key, value in variant.items() if key not in LABELS}
+
+
+def names_in(variants: Iterable[Variant]) -> list[str]:
+    return list(dict.fromkeys(name for variant in variants for name in variant))
+
+
+def expand(
+    listed: Listed | None, vary: Mapping[str, Iterable[Any]], seeds: range | None
+) -> list[Variant]:
+    """Each listed variant, at each point of the grid, with each seed."""
+    axes = [] if listed is None else [_listed(listed)]
+    for name, values in vary.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise Mistake(f"`{name}` takes a list of values, not {values!r}")
+        axes.append([{name: value} for value in values])
+    if seeds is not None:
+        axes.append([{"seed": seed} for seed in seeds])
+    if not axes or not all(axes):
+        raise Mistake(
+            "there are no variants", help="pass --vary, --variants or --seeds"
+        )
+    names = [name for axis in axes for name in names_in(axis)]
+    for name in names:
+        if names.count(name) > 1:
+            raise Mistake(f"`{name}` is varied twice")
+    return [
+        {name: _plain(name, value) for part in parts for name, value in part.items()}
+        for parts in product(*axes)
+    ]
+
+
+def _plain(name: str, value: Any) -> Any:
+    if type(value).__module__ == "numpy":
+        value = value.tolist()
+    if name == "seed" and not re.fullmatch(r"-?\d+", str(value)):
+        raise Mistake(f"a seed is a whole number, not `{value}`")
+    return int(value) if name == "seed" else value
+
+
+def _listed(listed: Listed) -> list[Variant]:
+    if not isinstance(listed, str | os.PathLike):
+        return [dict(variant) for variant in listed]
+    try:
+        return _rows(read_table(os.fspath(listed)))
+    except OSError as error:
+        raise Mistake(f"cannot read {listed}: {error.strerror}") from None
+    except ValueError as error:
+        raise Mistake(str(error)) from None
+
+
+def _rows(table: Table) -> list[Variant]:
+    """An empty cell leaves the scenario's value as it is."""
+    rows: dict[int, Variant] = {row.line: {} for row in table.rows}
+    for heading in table.header.cells:
+        cells = [cell for cell in table.column(heading) if cell.text]
+        name = heading.lower() if heading.lower() in LABELS else heading
+        texts = [c.text for c in cells] if name in LABELS else _texts(table, cells)
+        for cell, text in zip(cells, texts, strict=True):
+            rows[cell.line][name] = text
+    return list(rows.values())
+
+
+def _texts(table: Table, cells: list[Cell]) -> Sequence[str]:
+    """As a command line would have them: numbers with a point, and small `true`."""
+    texts = [cell.text for cell in cells]
+    if all(text in ("TRUE", "FALSE") for text in texts):
+        return [text.lower() for text in texts]
+    if "," not in "".join(texts) or not re.fullmatch(r"[-+\d.,eE]+", "".join(texts)):
+        return texts
+    try:
+        numbers = table.numbers(cells)
+    except ValueError as error:
+        cause = str(error).partition("; set ")[0]
+        raise Mistake(cause, help="write a decimal point, and no other mark") from None
+    return [repr(number).removesuffix(".0") for number in numbers]

@@ -1,0 +1,104 @@
+"""Worker processes. Each has one variant at a time, so a crash has one suspect."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from queue import LifoQueue
+from typing import IO, cast
+
+from .jobs import Job, Result, Task
+
+LOST = Result(error="its worker died at every try")
+
+_TRIES = 3
+_LIBRARIES = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
+_ENVIRONMENT = {
+    **{f"{library}_NUM_THREADS": "1" for library in _LIBRARIES},
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",  # so that a set of names has one order in all workers
+}
+# Unlike multiprocessing, this does not run the caller's script again.
+_START = f"""\
+import sys
+sys.path += [each for each in sys.argv[2:] if each not in sys.path]
+from {__package__}.child import main
+main(sys.argv[1])
+"""
+
+
+class Worker:
+    """A process that starts when it is needed, and again when it has died."""
+
+    def __init__(self, job: bytes, mirror: str = "") -> None:
+        self._job, self._mirror = job, mirror
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_closed = False
+        self._lock = threading.Lock()
+
+    def run(self, task: bytes) -> Result:
+        for _ in range(_TRIES):
+            with self._lock:
+                if self._is_closed:
+                    break
+                messages = [task] if self._process else [self._job, task]
+                process = self._process = self._process or self._start()
+            requests = cast(IO[bytes], process.stdin)
+            try:
+                requests.writelines(map(pickle.dumps, messages))
+                requests.flush()
+                return cast(Result, pickle.load(cast(IO[bytes], process.stdout)))
+            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+                self._stop()
+        return LOST
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._stop()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, self._mirror, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _ENVIRONMENT,
+            start_new_session=True,  # Ctrl-C is for the sweep
+        )
+
+    def _stop(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process:
+            with suppress(BrokenPipeError), process:
+                process.kill()
+
+
+class LocalPool:
+    def __init__(self, job: Job, size: int) -> None:
+        packed = pickle.dumps(job)
+        self._workers = [Worker(packed) for _ in range(size)]
+        self._idle: LifoQueue[Worker] = LifoQueue()  # the warmest comes first
+        for worker in self._workers:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(size)
+
+    def run(self, tasks: Mapping[int, Task]) -> Iterator[tuple[int, Result]]:
+        numbers = {self._threads.submit(self._one, t): n for n, t in tasks.items()}
+        for future in as_completed(numbers):
+            yield numbers[future], future.result()
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.close()
+
+    def _one(self, task: Task) -> Result:
+        worker = self._idle.get()
+        try:
+            return worker.run(pickle.dumps(task))
+        finally:
+            self._idle.put(worker)
