@@ -52,8 +52,9 @@ class Loan:
             lane.lend(self)
         for residence in self._residences:
             residence.begin()
+        self._key = -1
+        self._agenda.sweep()  # also of an earlier loan's key, which may equal the next
         self._key = self._queue.next_key()
-        self._agenda.sweep()
         heappush(self._agenda.heap, self._key)
 
     # As a lane

@@ -74,9 +74,8 @@ class Simulation:
         self.speed = speed
 
     def _recall(self) -> None:
-        if (engine := self._runner.engine) and engine.is_compiled:
+        if engine := self._runner.engine:
             engine.release()
-            self.agenda.sweep()  # or the next loan may mistake this one's key for its own
 
     @property
     def backend(self) -> Backend:

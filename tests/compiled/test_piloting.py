@@ -151,3 +151,12 @@ def test_reading_from_another_thread_changes_no_result(tank_class):
         done.set()
     assert len(seen) > 2
     assert {tank.calls for tank in tanks} == {500_000}
+
+
+def test_a_kernel_goes_on_where_one_has_just_ended(tank_class):
+    sim = Simulation(backend="compiled")
+    tank = sim.add(tank_class())
+    sim.run(until=5)
+    sim.add(object())
+    sim.run(until=10)
+    assert (tank.calls, sim.is_compiled) == (10, True)
