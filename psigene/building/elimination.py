@@ -19,7 +19,7 @@ _multiply_in_turn: Any = _sparsetools.coo_matvec
 
 class Elimination:
     def __init__(self, solver: Solver) -> None:
-        layout = self._layout = solver.layout
+        layout = solver.layout
         nodes, state, masses = len(layout.nodes), len(layout.state), layout.mass_count
         # After the state come each junction's difference, the flows, and the changes.
         flows = state + len(layout.a)
