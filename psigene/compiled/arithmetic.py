@@ -264,6 +264,11 @@ class Arithmetic:
         real = self.writer.exact_float
         return boolean(f"{real(left)} {sign} {real(right)}")
 
+    def shun_nan(self, value: Value) -> None:
+        """Before a search: Python finds a NaN by identity, if at all."""
+        if value.kind in (FLOAT, MIXED, kinds.MAYBE):
+            self.writer.spoil_if(f"math.isnan({value.code})")
+
     def is_none(self, value: Value) -> Value:
         match value.kind:
             case Link(optional=True) | Symbol(optional=True):

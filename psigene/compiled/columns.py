@@ -49,6 +49,8 @@ class Column:
         self.is_inherited = False
         self.family: Hashable = self  # columns of one family keep their items together
         self._extents: dict[int, tuple[int, int]] = {}  # of collections, by id
+        self._holders: list[Collection[Any]] = []  # whose items these values are
+        self._keys: Column | None = None
 
     def extend(self, values: list[Any]) -> None:
         self.values += values
@@ -63,6 +65,13 @@ class Column:
                 self.widen(self._kind_of(cls, alike))
         if self.lacking and self.kind:
             raise Refusal(f"only some objects have {self.label}")
+
+    def keys(self) -> "Column":
+        """Of a column of items: the key of each that is in a dict, in the same row."""
+        if self._keys is None:
+            self._keys = self.store.column(f"{self.name}_key", f"a key of {self.label}")
+            self._take_keys(self._holders)
+        return self._keys
 
     def widen(self, kind: Kind) -> None:
         try:
@@ -171,7 +180,15 @@ class Column:
         if cls not in (tuple, frozenset):
             self.store.guards.contents(contents)
         items.extend(list(chain.from_iterable(contents)))
+        items._holders += new.values()
+        items._take_keys(new.values())
         return items
+
+    def _take_keys(self, holders: Iterable[Collection[Any]]) -> None:
+        if self._keys is not None:
+            keys = [c if type(c) is dict else [None] * len(c) for c in holders]
+            self.store.guards.contents(keys)
+            self._keys.extend(list(chain.from_iterable(keys)))
 
 
 def _locate(kind: Link, objects: list[Any]) -> list[Iterable[int]]:

@@ -8,11 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from . import kinds, library
-from .arithmetic import FALSE, TRUE, Arithmetic, either, literal, negation
+from .arithmetic import FALSE, TRUE, Arithmetic, boolean, either, literal, negation
 from .builtins import REDUCTIONS, Builtins
 from .frames import Frame
 from .guards import MISSING
-from .iteration import Iteration
+from .iteration import Iteration, is_dict
 from .kinds import Group, Known, Link, Value
 from .members import Members
 from .refusal import Refusal
@@ -42,7 +42,9 @@ class Expressions:
             yield
         except Refusal as refusal:
             function = self.frame.function
-            if not self.frame.trusted and function.__module__ != library.__name__:
+            if (function.__module__ or "").startswith("psigene.runtime."):
+                refusal.within = function.__qualname__
+            elif not self.frame.trusted and function.__module__ != library.__name__:
                 refusal.locate(function.__code__.co_filename, node.lineno)
             raise
         finally:
@@ -193,13 +195,9 @@ class Expressions:
     ) -> Value:
         operator, node = operators[0], nodes[0]
         if isinstance(operator, ast.In | ast.NotIn):
-            if len(operators) > 1 or not isinstance(
-                node, ast.Tuple | ast.List | ast.Set
-            ):
-                raise Refusal(
-                    "`in` is compiled only before a tuple that is written out"
-                )
-            found = self._is_among(self.writer.settle(left), node.elts)
+            if len(operators) > 1:
+                raise Refusal("`in` is not compiled in a chain of comparisons")
+            found = self._is_in(self.writer.settle(left), node)
             return found if isinstance(operator, ast.In) else negation(found)
         right = self.writer.settle(self.value(node)) if nodes[1:] else self.value(node)
         test = self.arithmetic.compare(operator, left, right)
@@ -208,12 +206,13 @@ class Expressions:
         rest = partial(self._comparison, right, operators[1:], nodes[1:])
         return self.choose((node, "and"), test, rest, lambda: FALSE)
 
-    def _is_among(self, value: Value, nodes: list[ast.expr]) -> Value:
-        if value.kind in (kinds.FLOAT, kinds.MIXED, kinds.MAYBE):
-            self.writer.spoil_if(
-                f"math.isnan({value.code})"
-            )  # found by identity, if at all
-        options = [self.value(each) for each in nodes]
+    def _is_in(self, value: Value, node: ast.expr) -> Value:
+        if not isinstance(node, ast.Tuple | ast.List | ast.Set):
+            if not is_dict(mapping := self.value(node)):
+                raise Refusal("`in` compiles only before a dict or a written-out tuple")
+            return boolean(f"{self.iteration.find(mapping, value)} >= 0")
+        self.arithmetic.shun_nan(value)
+        options = [self.value(each) for each in node.elts]
         return either(
             [self.arithmetic.compare(ast.Eq(), value, each) for each in options]
         )

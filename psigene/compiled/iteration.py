@@ -19,6 +19,10 @@ MOST_TURNS = 10**9
 _SEQUENCES = {list, tuple, deque}
 
 
+def is_dict(value: Value) -> bool:
+    return isinstance(value.kind, Items) and value.kind.classes == {dict}
+
+
 class Series(NamedTuple):
     length: str
     item: Callable[[str], Value]
@@ -85,8 +89,12 @@ class Iteration:
 
     def item(self, container: Value, index: Value, node: ast.AST) -> Value:
         kind, writer = container.kind, self.writer
+        if is_dict(container):
+            row = self.find(container, index)
+            writer.fail_if(f"{row} < 0")
+            return self._value_at(container, row)
         if isinstance(kind, Items) and not kind.classes <= _SEQUENCES:
-            raise Refusal("this looks something up in a dict or a set")
+            raise Refusal("this indexes what is not always a sequence or always a dict")
         if isinstance(kind, Group) and index.kind == INT and index.code.isdecimal():
             return self._member(container, index.code, node)
         length, item, _ = self.of_value(container, node)
@@ -99,6 +107,34 @@ class Iteration:
                 writer.fail_if(f"({at} < -{length}) | ({at} >= {length})")
                 at = writer.assign(f"{at} + {length} * ({at} < 0)", "at")
         return item(at)
+
+    def find(self, mapping: Value, key: Value) -> str:
+        """The row of a dict's key, or -1. It tries each, which suits small tables."""
+        assert isinstance(mapping.kind, Items)
+        writer, (start, stop) = self.writer, mapping.words
+        key = writer.settle(key, "key")
+        self.code.arithmetic.shun_nan(key)
+        found = writer.assign("-1", "found")
+        with writer.counting(stop, start) as row:
+            each = writer.load(Cells([mapping.kind.column.keys()]), row)
+            same = self.code.arithmetic.compare(ast.Eq(), each, key)
+            with writer.block(f"if {same.code}:"):
+                writer.line(f"{found} = {row}")
+                writer.jump("break")
+        return found
+
+    def get(self, mapping: Value, key: Value, default: Value | None = None) -> Value:
+        row = self.find(mapping, key)
+        result = self.code.frame.variable((self.code.frame.site, "get"), "item")
+        with self.writer.block(f"if {row} >= 0:"):
+            result.set(self._value_at(mapping, row))
+        with self.writer.block("else:"):
+            result.set(default or Value(kinds.NONE))
+        return result.get()
+
+    def _value_at(self, mapping: Value, row: str) -> Value:
+        assert isinstance(mapping.kind, Items)
+        return self.writer.load(Cells([mapping.kind.column]), row)
 
     def set_item(self, container: Value, index: Value, value: Value) -> None:
         if not (isinstance(container.kind, Buffer) and self.code.frame.trusted):

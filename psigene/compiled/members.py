@@ -71,6 +71,11 @@ class Members:
                 return self._service(name, *arguments)
             case Items(column, classes) if name == "values" and classes <= {dict}:
                 return Value(Items(column, frozenset([set])), owner.words)
+            case Items(_, classes) if name == "get" and classes == {dict}:
+                values, keywords = arguments
+                if keywords or len(values) not in (1, 2):
+                    self.writer.fail()
+                return self.code.iteration.get(owner, *values)
             case Items() | Symbol() | Scalar():
                 raise Refusal(f"this calls `{name}` of {owner.kind.name}")
         return self.code.calls.call(self.get(owner, name), *arguments)

@@ -5,6 +5,7 @@ import pytest
 MODEL = """
 import math, weakref
 from fractions import Fraction
+from psigene.runtime.roster import find_member
 
 class Part:
     size = 1.0
@@ -37,7 +38,9 @@ CASES = [
     ("print(self.x)", "step", "this calls `print`"),
     ("self.log.append(self.x)", "step", "this calls `append` of a collection"),
     ("self.log[0] = dt", "step", "this changes an item of a collection"),
-    ("self.x = self.prices['a']", "step", "looks something up in a dict"),
+    ("self.prices['a'] = dt", "step", "this changes an item of a collection"),
+    ("self.x = self.prices.values()[0]", "step", "this indexes"),
+    ("self.x = find_member(self)", "step", "`find_member`, which runs only in Python"),
     ("self.x = round(dt, 2)", "step", "this calls `round`"),
     ("self.x = math.gamma(dt)", "step", "this calls `gamma`"),
     ("self.x = self.ratio * 2", "step", "`Thing.ratio` holds a fractions.Fraction"),
