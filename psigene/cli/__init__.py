@@ -4,13 +4,18 @@ import argparse
 import io
 import os
 import sys
+import sysconfig
 from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
 
 from ..diagnostics import Mistake
 from ..extras import MissingExtra
 from . import check, explain, generate, list_, new, run, show, sweep
 
 _COMMANDS = (generate, run, sweep, check, explain, list_, show, new)
+_OURS = (f"{Path(__file__).parents[1]}{os.sep}", "<")
+_LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "purelib")))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -38,7 +43,19 @@ def _run(options: argparse.Namespace) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        error.__traceback__ = _from_users_code(error.__traceback__)
+        raise
     return status
+
+
+def _from_users_code(whole: TracebackType | None) -> TracebackType | None:
+    """Less the frames that led to it. A fault of psigene's own keeps them all."""
+    rest = whole
+    while rest and rest.tb_frame.f_code.co_filename.startswith(_OURS):
+        rest = rest.tb_next
+    in_library = rest and rest.tb_frame.f_code.co_filename.startswith(_LIBRARIES)
+    return rest if rest and not in_library else whole
 
 
 def _parser() -> argparse.ArgumentParser:

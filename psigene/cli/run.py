@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import get_args
 
 from ..diagnostics import Mistake
-from ..durations import UNITS_HELP, parse_duration
 from ..runtime.simulation import Backend, Simulation
+from .common import add_until
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("scenario", type=Path, help="a .toml file, or a .py file with build(sim)")
-    add("--until", type=_duration, metavar="DURATION", help="when to end, such as 7d")
+    add_until(parser)
     add(
         "--speed",
         type=_speed,
@@ -52,8 +52,7 @@ def run(options: argparse.Namespace) -> int:
     sim = scenario.build(dict(options.set), backend=options.backend, speed=speed)
     until = scenario.settings.until if options.until is None else options.until
     if until is None and sim.speed is None:
-        help = 'pass --until 1d, or put until = "1 d" at the top of the scenario'
-        raise Mistake(f"nothing says when {options.scenario} ends", help=help)
+        until = scenario.end()
     with ExitStack() as stack:
         try:
             _go_live(sim, options, stack)
@@ -80,13 +79,6 @@ def _go_live(sim: Simulation, options: argparse.Namespace, stack: ExitStack) -> 
         host = options.host or "127.0.0.1"
         server = stack.enter_context(serve(sim, options.serve, host, token))
         print(f"serving at {server.url}", flush=True)
-
-
-def _duration(text: str) -> float:
-    try:
-        return parse_duration(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(f"{error}; {UNITS_HELP}") from None
 
 
 def _speed(text: str) -> float:

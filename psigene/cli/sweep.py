@@ -8,7 +8,7 @@ from typing import get_args
 
 from ..diagnostics import Mistake, shown
 from ..runtime.simulation import Backend
-from .run import _duration
+from .common import add_until
 
 _MOST_ERRORS = 5
 
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--variants", type=Path, metavar="FILE", help="a CSV file, one variant a row")
     add("--seeds", type=int, metavar="N", help="run each variant with N seeds")
-    add("--until", type=_duration, metavar="DURATION", help="when to end, such as 7d")
+    add_until(parser)
     add("--backend", choices=get_args(Backend), help="auto, unless the scenario says")
     add("--workers", type=int, metavar="N", help="processes; by default one a core")
     add("--cluster", metavar="ADDRESS", help="run on this Dask scheduler's workers")

@@ -34,6 +34,8 @@ class Samples:
         for obj in self._objects:
             with self._blaming(type(obj)):
                 self.simulation.add(obj)
+        for obj in self.simulation:  # one is enough, and all that a singleton allows
+            self.failures.pop(type(obj), None)
         self._start()
 
     def _make(self) -> bool:

@@ -12,6 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.types import Receive, Scope, Send
 
+from ..diagnostics import suggest
 from ..runtime.simulation import Simulation
 from . import messages
 from .bridge import Bridge
@@ -216,7 +217,9 @@ class Api:
     def _find(self, name: str) -> Point:
         if point := self._points.by_name.get(name):
             return point
-        raise HTTPException(404, f"no point is named {name[:200]!r}")
+        help = suggest(name, self._points.by_name)
+        problem = f"no point is named {name[:200]!r}"
+        raise HTTPException(404, f"{problem}; {help}" if help else problem)
 
 
 def _json(content: object, status: int = 200) -> Response:

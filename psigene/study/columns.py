@@ -46,18 +46,18 @@ def select(sim: Simulation, patterns: Iterable[str]) -> list[Column]:
     return list(columns.values())
 
 
+def matches(who: str, name: str, cls: type) -> bool:
+    """Whether a pattern such as `tank_*` or `Room.*` takes this object."""
+    kind, _, rest = who.partition(".")
+    return fnmatchcase(name, who) or (fnmatchcase(name, rest) and kind in _kinds(cls))
+
+
 def _objects(sim: Simulation, who: str) -> list[Any]:
     if who in sim:
         return [sim[who]]
-    kind, _, rest = who.partition(".")
-    found = [
-        obj
-        for obj in sim
-        if fnmatchcase(name := sim.name_of(obj), who)
-        or (fnmatchcase(name, rest) and kind in _kinds(obj))
-    ]
+    found = [obj for obj in sim if matches(who, sim.name_of(obj), type(obj))]
     if not found:
-        known = {f"{name}.*": None for obj in sim for name in _kinds(obj)}
+        known = {f"{name}.*": None for obj in sim for name in _kinds(type(obj))}
         help = suggest(who, [*map(sim.name_of, sim), *known], "objects")
         raise Unfit(f"no object matches `{who}`", help)
     return found
@@ -68,8 +68,8 @@ def _hints(obj: object) -> Mapping[str, Any]:
     return attributes_of(cls)
 
 
-def _kinds(obj: object) -> list[str]:
-    return [cls.__name__ for cls in type(obj).__mro__[:-1]]
+def _kinds(cls: type) -> list[str]:
+    return [base.__name__ for base in cls.__mro__[:-1]]
 
 
 def _names(obj: object) -> list[str]:

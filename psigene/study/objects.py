@@ -9,6 +9,7 @@ from ..diagnostics import closest, suggest
 from ..runtime.simulation import Simulation
 from ..runtime.twins import plan_of
 from .attributes import attributes_of, hint_from, is_read_only, parameters_of
+from .columns import matches
 from .places import Places
 from .values import Converter, Link, Unfit
 
@@ -60,8 +61,9 @@ class Assembly:
         for target, value in overrides.items():
             name, _, attribute = target.rpartition(".")
             keys = (option, target)
-            if name in self._drafts:
-                self._drafts[name].given[attribute] = Given(value, keys)
+            if found := self._named(name, attribute):
+                for each in found:
+                    self._drafts[each].given[attribute] = Given(value, keys)
             elif name:
                 help = suggest(name, self._drafts, "objects")
                 self._places.refuse(keys, f"no object is named `{name}`", help)
@@ -89,6 +91,17 @@ class Assembly:
             with self._places.at(*self._drafts[name].keys):
                 sim.add(self._objects[name], name)
         self._places.report.raise_if_failed()
+
+    def _named(self, who: str, attribute: str) -> list[str]:
+        """Those that match and have the attribute, or else one to refuse it."""
+        if who in self._drafts:
+            return [who]
+        found = [n for n, cls in self._classes.items() if matches(who, n, cls)]
+        return [name for name in found if self._has(name, attribute)] or found[:1]
+
+    def _has(self, name: str, key: str) -> bool:
+        own = getattr(self._objects.get(name), "__dict__", ())
+        return key in attributes_of(self._classes[name]) or key in own
 
     def _declare(self, cls: type, kind: str, name: str, values: Any) -> None:
         if not isinstance(values, dict):
@@ -118,7 +131,7 @@ class Assembly:
         hints = attributes_of(cls)
         if is_read_only(cls, key):
             raise Unfit("it is computed, and cannot be set")
-        if key in hints or key in getattr(self._objects.get(name), "__dict__", ()):
+        if self._has(name, key):
             return hints.get(key, Any)
         help = suggest(key, hints, "attributes")
         raise Unfit(f"{cls.__name__} has no attribute `{key}`", help)

@@ -258,3 +258,7 @@ def test_the_example_controller_holds_the_set_points(house_process, pace):
     errors = [abs(float(line.split()[1])) for line in lines]
     assert len(errors) == 9
     assert max(errors) < 0.2
+
+
+def test_a_mistyped_point_gets_a_suggestion(client):
+    assert "did you mean `tank.level`?" in client.get(f"{LEVEL}l").json()["detail"]

@@ -108,3 +108,32 @@ def test_stale_code_is_refused(plant, name):
     plant.write("plant.bind", plant.read("plant.bind").replace("10 s", "20 s"))
     outcome = plant.psigene("run", name, "--until", "1h")
     assert outcome.status == 1 and "psigene generate plant.bind" in outcome.err
+
+
+def test_a_pattern_sets_each_matching_object_that_has_the_attribute(plant):
+    scenario = Scenario.load(plant.scenario('[Tank.a]\n[Tank.b]\n[Pipe.p]\nto = "a"'))
+    sim = scenario.build({"*.level": 3, "Tank.*.label": "x", "b.level": 4})
+    assert [(sim[n].level, sim[n].label) for n in "ab"] == [(3, "x"), (4, "x")]
+    assert not hasattr(sim["p"], "level")
+
+
+@pytest.mark.parametrize("setting", ["*.levle=1", "Tank.*.level=x", "Pump.*.level=1"])
+def test_a_wrong_pattern_is_refused_once(plant, setting):
+    plant.scenario('until = "1 s"\n[Tank.a]\n[Tank.b]')
+    outcome = plant.psigene("run", "plant.toml", "--set", setting)
+    assert (outcome.status, outcome.err.count("error:")) == (1, 1)
+
+
+def test_a_traceback_skips_the_scheduler(plant):
+    plant.scenario('until = "1 min"\n[Tank.a]\nbursts_at = 30')
+    with pytest.raises(ValueError, match="burst") as caught:
+        plant.psigene("run", "plant.toml")
+    assert caught.traceback[-1].name == "update"
+    assert "drain" not in [entry.name for entry in caught.traceback]
+
+
+def test_explain_does_not_doubt_a_singleton(plant):
+    plant.write("one.bind", "Include plant.bind\nBind Singleton\ntarget = Tank\nEnd")
+    out = plant.psigene("explain", "one.bind").out
+    assert "compiled  Tank.update(now)" in out
+    assert "unknown" not in out
