@@ -1,5 +1,6 @@
 """The generator from end to end: parse, bind, emit."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,8 +9,9 @@ from .binder.binder import Binder, load_model
 from .binder.importing import ProjectImporter
 from .binder.model import Model
 from .catalog import Catalog
-from .diagnostics import Mistake, Report, shown
+from .diagnostics import Mistake, Report, Reported, shown
 from .emit.files import Output, State, origin_of
+from .emit.memory import Memory
 from .emit.module import module_source
 from .emit.templates import Templates
 from .pedit import read_bindings
@@ -42,6 +44,18 @@ def binding_files(folder: Path) -> list[Path]:
 
 
 @contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Syntax trees are many small objects, which the collector would scan in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextmanager
 def bound_model(path: Path, project: Project, report: Report) -> Iterator[Model]:
     """The model of a binding file. The user's modules are imported for the block only."""
     file = read_bindings(path, report)
@@ -58,36 +72,57 @@ def bound_model(path: Path, project: Project, report: Report) -> Iterator[Model]
         yield model
 
 
-def draft(path: Path, report: Report) -> Output | None:
+def draft(path: Path, report: Report, remember: bool = False) -> Output | None:
     """The module that a binding file gives; None if there are mistakes in it."""
-    failures = report.failures
     with report.collecting():
         project = Project.around(path)
         target = project.output_for(path)
-        with bound_model(path, project, report) as model:
-            if report.failures == failures:
-                origin = path.resolve().relative_to(project.root).as_posix()
-                output = Output(target, origin, module_source(model, project.owns))
-                _refuse_rival(output, project)
-                return output
+        source = (_remembered_source if remember else _source)(path, project, report)
+        origin = path.resolve().relative_to(project.root).as_posix()
+        output = Output(target, origin, source)
+        _refuse_rival(output, project)
+        return output
     return None
 
 
-def drafts(paths: Sequence[Path], report: Report) -> list[Output]:
+@_collector_paused()
+def _source(path: Path, project: Project, report: Report) -> str:
+    failures = report.failures
+    with bound_model(path, project, report) as model:
+        if report.failures > failures:
+            raise Reported
+        return module_source(model, project.owns)
+
+
+def _remembered_source(path: Path, project: Project, report: Report) -> str:
+    memory = Memory(path, project)
+    if source := memory.recall():
+        return source
+    with memory.inputs.listening():
+        source = _source(path, project, report)
+    if not report.diagnostics:  # warnings are told every time
+        memory.keep(source)
+    return source
+
+
+def drafts(
+    paths: Sequence[Path], report: Report, remember: bool = False
+) -> list[Output]:
     outputs: dict[Path, Output] = {}
     for path in {path.resolve(): path for path in paths}.values():
-        if (output := draft(path, report)) and outputs.setdefault(
+        if (output := draft(path, report, remember)) and outputs.setdefault(
             output.path, output
         ) is not output:
             report.add(_same_output(output, outputs[output.path].origin))
     return list(outputs.values())
 
 
+@_collector_paused()
 def generate(
     paths: Sequence[Path], report: Report, force: bool = False
 ) -> list[Output]:
     """Write the modules that changed, or none if anything is wrong, and return all."""
-    outputs = drafts(paths, report)
+    outputs = drafts(paths, report, remember=not force)
     for output in outputs:
         with report.collecting():
             if output.state in _REFUSALS and not force:

@@ -17,6 +17,7 @@ class Scope:
     def __init__(self, module: ModuleType, classes: Mapping[str, type]) -> None:
         self.module = module
         self._classes = classes
+        self._hints: dict[str, Any] = {}
 
     @cached_property
     def source(self) -> Source:
@@ -63,7 +64,13 @@ class Scope:
         return names
 
     def hint(self, annotation: object) -> Any:
-        return evaluate_hint(annotation, self._names)
+        if isinstance(annotation, ast.expr):
+            annotation = ast.unparse(annotation)
+        if not isinstance(annotation, str):
+            return evaluate_hint(annotation, self._names)
+        if annotation not in self._hints:
+            self._hints[annotation] = evaluate_hint(annotation, self._names)
+        return self._hints[annotation]
 
     def place(self, node: ast.stmt | ast.expr) -> Place:
         return self.source.whole_line(node.lineno)
