@@ -40,6 +40,7 @@ _SPELLED_OUT: dict[tuple[Any, int], Callable[..., Any]] = {
     (bisect.bisect_right, 2): library.bisect_right,
     (bisect.bisect_left, 2): library.bisect_left,
 }
+_SCALES = {str(digits): float(10**digits) for digits in range(10)}
 REDUCTIONS = (sum, min, max, any, all)
 
 
@@ -106,6 +107,11 @@ class Builtins:
                 f"math.isnan({sign})"
             )  # whose sign is not reproducible
             return Value(FLOAT, (f"math.copysign({size}, {sign})",))
+        if function is round:
+            if second.kind != INT or second.code not in _SCALES:
+                raise Refusal("`round` compiles only with 0 to 9 digits, written out")
+            scale = literal(_SCALES[second.code])
+            return self.code.library(library.round_to, first, scale)
         if function is pow:
             return self.arithmetic.binary(ast.Pow(), first, second)
         if function is isinstance:

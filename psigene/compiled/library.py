@@ -68,6 +68,23 @@ def quotient_and_rest(a: Any, b: Any) -> tuple[Any, Any]:
     return a // b, a % b
 
 
+def round_to(x: Any, scale: float) -> Any:
+    """`round(x, digits)`, with 10 ** digits as the scale, which must fit in 26 bits."""
+    if not isinstance(x, float) or not math.isfinite(x):
+        return +x
+    scaled = x * scale
+    assert abs(scaled) < 2.0**52  # no halves beyond; Python takes over
+    whole = float(round(scaled))
+    if abs(scaled - whole) == 0.5:
+        # The tie may come from rounding the product. Dekker's split finds what was lost.
+        spread = x * 134217729.0
+        high = spread - (spread - x)
+        lost = (high * scale - scaled) + (x - high) * scale
+        if lost:
+            whole = scaled + math.copysign(0.5, lost)
+    return math.copysign(whole / scale, x)
+
+
 def bisect_right(items: Any, x: Any) -> int:
     low, high = 0, len(items)
     while low < high:
