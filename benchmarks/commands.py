@@ -4,8 +4,15 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import NamedTuple
+
+# A process starts with its parent's peak of memory, so the parent must be small.
+_METER = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=sys.stderr, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -16,17 +23,13 @@ class Cost(NamedTuple):
 def python(folder: Path, *arguments: str) -> Cost:
     """Run the interpreter in `folder`. Whatever it caches goes beside that."""
     environment = os.environ | {"XDG_CACHE_HOME": str(folder.with_name("cache"))}
-    command = [sys.executable, *arguments]
-    with TemporaryFile("w+") as output:
-        child = subprocess.Popen(
-            command, cwd=folder, env=environment, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            output.seek(0)
-            raise AssertionError(f"{' '.join(arguments)} failed:\n{output.read()}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+    command = [sys.executable, "-c", _METER, *arguments]
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, check=False
+    )
+    if done.returncode:
+        raise AssertionError(f"{' '.join(arguments)} failed:\n{done.stderr.decode()}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def psigene(folder: Path, *arguments: str) -> Cost:

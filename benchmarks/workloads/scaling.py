@@ -1,5 +1,6 @@
 """How time and memory grow when a model is ten times the size; and starting up."""
 
+import gc
 import json
 import time
 import tracemalloc
@@ -198,9 +199,11 @@ def _cost(case: Callable[[Store], Work], store: Store) -> Cost:
     seconds = min(
         timeit(case(store), timer=time.process_time, number=1) for _ in range(3)
     )
-    work = case(store)
-    tracemalloc.start()
+    tracemalloc.start()  # the model counts too, but not the making of it
     try:
+        work = case(store)
+        gc.collect()
+        tracemalloc.reset_peak()
         work()
         return Cost(seconds, tracemalloc.get_traced_memory()[1])
     finally:

@@ -29,33 +29,34 @@ def _find(code: CodeType, filename: str) -> Definition | None:
     text = "".join(linecache.getlines(filename))
     for tree, compiled in _units(text, code.co_firstlineno):
         # Code objects compare by bytecode, constants and lines, but not by file.
-        if code in _nested(compiled):
-            every = (node for node in ast.walk(tree) if isinstance(node, Definition))
-            nodes = [node for node in every if _defines(node, code)]
+        if code in compiled:
+            nodes = _definitions(tree).get((code.co_name, code.co_firstlineno), [])
             return nodes[0] if len(nodes) == 1 else None
     return None
 
 
-def _units(text: str, line: int) -> Iterator[tuple[ast.AST, CodeType]]:
+def _units(text: str, line: int) -> Iterator[tuple[ast.AST, set[CodeType]]]:
     """The file; then the one statement, as a notebook would have compiled it."""
     if whole := _compiled(text):
         yield whole
         for node in whole[0].body:
             if line <= (node.end_lineno or 0):
-                yield node, compile(
-                    ast.Module([node], []), "", "exec", dont_inherit=True
-                )
+                yield node, _codes_of(ast.Module([node], []))
                 return
 
 
 @lru_cache(maxsize=64)
-def _compiled(text: str) -> tuple[ast.Module, CodeType] | None:
+def _compiled(text: str) -> tuple[ast.Module, set[CodeType]] | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
-            return tree, compile(tree, "", "exec", dont_inherit=True)
+            return tree, _codes_of(tree)
     except (SyntaxError, ValueError):
         return None
+
+
+def _codes_of(tree: ast.Module) -> set[CodeType]:
+    return set(_nested(compile(tree, "", "exec", dont_inherit=True)))
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -65,10 +66,16 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _defines(node: Definition, code: CodeType) -> bool:
-    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-    name = getattr(node, "name", "<lambda>")
-    return (name, first) == (code.co_name, code.co_firstlineno)
+@lru_cache(maxsize=64)
+def _definitions(tree: ast.AST) -> dict[tuple[str, int], list[Definition]]:
+    """By name and first line, as a code object gives them."""
+    index: dict[tuple[str, int], list[Definition]] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, Definition):
+            first = min(n.lineno for n in (node, *getattr(node, "decorator_list", ())))
+            name = getattr(node, "name", "<lambda>")
+            index.setdefault((name, first), []).append(node)
+    return index
 
 
 class Outline(NamedTuple):

@@ -38,19 +38,26 @@ class Output:
     def state(self) -> State:
         if not self.path.exists():
             return State.MISSING
-        text = _read(self.path)
-        header = _HEADER.match(text)
+        header, code = self._on_disk
         if header is None:
             return State.FOREIGN
-        code = text[header.end() :]
         if _checksum(code) != header["output"]:
             return State.EDITED
-        same_code = header["input"] == _checksum(self.draft) or code == self.code
         same_origin = unquote(header["origin"]) == self.origin
-        return State.CURRENT if same_code and same_origin else State.STALE
+        return State.CURRENT if code == self.code and same_origin else State.STALE
+
+    @cached_property
+    def _on_disk(self) -> tuple[re.Match[str] | None, str]:
+        text = _read(self.path) if self.path.exists() else ""
+        header = _HEADER.match(text)
+        return header, text[header.end() :] if header else text
 
     @cached_property
     def code(self) -> str:
+        header, code = self._on_disk
+        checksums = _checksum(self.draft), _checksum(code)
+        if header and header.group("input", "output") == checksums:
+            return code
         import black
 
         return black.format_str(self.draft, mode=black.Mode())

@@ -1,12 +1,18 @@
 """The source of each twin: its bases, its plan, and its members in binding order."""
 
 import ast
+import re
 from collections import defaultdict
 from functools import cache
 
 from ..binder.hints import type_variables
 from ..binder.model import Addition, Model, Part, UserClass
 from .constructors import declare, style_of
+
+# Triple quotes or a final backslash, other than in a docstring of one line.
+_UNCLOSED_STRING = re.compile(
+    r"""^(?! *"{3}[^"\n]*[^"\\\n]"{3}$).*(?:"{3}|'{3}|\\$)""", re.MULTILINE
+)
 
 
 class Twins:
@@ -16,7 +22,7 @@ class Twins:
         wanted = [c for c in wanted if model.exported.get(c.name) is c.cls]
         self._by_class = {each.cls: each for each in wanted}
         self._parents = cache(self._find_parents)
-        self.classes: list[UserClass] = []  # parents first
+        self.classes: dict[UserClass, None] = {}  # an ordered set, parents first
         for each in wanted:
             self._place(each)
 
@@ -57,7 +63,7 @@ class Twins:
         if cls not in self.classes:
             for parent in self._parents(cls):
                 self._place(parent)
-            self.classes.append(cls)
+            self.classes[cls] = None
 
     def _find_parents(self, cls: UserClass) -> list[UserClass]:
         """The nearest twins of its bases whose every member suits it."""
@@ -136,7 +142,7 @@ def _merged(methods: list[str]) -> str:
 def _indented(code: str) -> str:
     """Indent code, but not the text inside its multi-line strings, docstrings apart."""
     inside: set[int] = set()
-    if code.count('"""') + code.count("'''") > 2:
+    if _UNCLOSED_STRING.search(code):
         tree = ast.parse(code)
         docstrings = {id(n.value) for n in ast.walk(tree) if isinstance(n, ast.Expr)}
         for node in ast.walk(tree):
