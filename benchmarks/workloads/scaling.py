@@ -20,6 +20,7 @@ from ..factory import write_factory
 from ..harness import Figure
 
 MOST_GROWTH = 12
+OBJECTS = 300  # not fewer: Python keeps the integers up to 256 for free
 
 _CLASSES = """\
 from dataclasses import dataclass
@@ -153,7 +154,7 @@ def measure(quick: bool) -> Iterator[Figure]:
     with TemporaryDirectory() as name:
         yield from _starting(Path(name, "empty"))
         yield from _commands(Path(name), 20 if quick else 40)
-        yield from _calls(Path(name, "store"), 100 if quick else 300)
+        yield from _calls(Path(name, "store"), OBJECTS)
 
 
 def _starting(folder: Path) -> Iterator[Figure]:
