@@ -110,9 +110,10 @@ class Recorder:
             columns = {name: sink.columns.get(name, [])[:] for name in names}
             return pandas.DataFrame(columns)
         if isinstance(sink, CsvFile):
-            return pandas.read_csv(
-                sink.path, header=0, names=names, float_precision="round_trip"
-            )
+            # Before 3.1, pandas's own parser may miss the last digit.
+            numbers = ["time", *(c.name for c in self.columns if c.is_number)]
+            exact = dict.fromkeys(numbers, lambda text: float(text or "nan"))
+            return pandas.read_csv(sink.path, header=0, names=names, converters=exact)
         if isinstance(sink, ParquetFile) and self._closed:
             return pandas.read_parquet(sink.path)
         raise ValueError(

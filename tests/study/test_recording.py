@@ -141,3 +141,11 @@ def test_a_thinned_line_keeps_its_peak():
         times = array("d", range(start, start + 1000))
         trace.extend(times, [float(each == 43_211) for each in times])
     assert len(trace.points()) < 4200 and (43_211, 1) in trace.points()
+
+
+@pytest.mark.filterwarnings("error")
+def test_numbers_come_back_from_csv_to_the_last_digit(plant):
+    sim = Scenario.load(plant.scenario("[Tank.a]")).build({"a.level": 0.1 + 0.2})
+    with Recorder(sim, ["a.level"], every=1, out=plant.root / "x.csv") as recorder:
+        sim.run(1)
+    assert recorder.to_dataframe()["a.level"].tolist() == [0.1 + 0.2] * 2
