@@ -1,8 +1,10 @@
 """Replacing a file all at once, so that a crash leaves the old one whole."""
 
+import glob
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -10,9 +12,12 @@ from pathlib import Path
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that takes the place of `path` if the block succeeds."""
     path = path.resolve()
+    _remove_orphans(path)
     scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         yield scratch
+        with suppress(OSError):  # a new file, or a drive without permissions
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
         if scratch.exists():
@@ -24,3 +29,15 @@ def write_atomically(path: Path, text: str) -> None:
         file.write(text.encode())
         file.flush()
         os.fsync(file.fileno())
+
+
+def _remove_orphans(path: Path) -> None:
+    """The scratch files of processes that were killed while they wrote `path`."""
+    if os.name != "posix":  # elsewhere, os.kill does more than ask
+        return
+    for scratch in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
+        with suppress(OSError, ValueError, OverflowError):
+            try:
+                os.kill(int(scratch.suffixes[-2][1:]), 0)
+            except ProcessLookupError:
+                scratch.unlink()

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Literal
 
 MAX_FILE_BYTES = 2_000_000
+MAX_MISTAKES = 100
 _WIDEST_EXCERPT = 160
+_OVERLONG_LINE = re.compile(r"^(.{500}).+(.{300})$", re.MULTILINE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")
 
 
@@ -91,7 +93,7 @@ class Diagnostic:
             lines += [f"{other}: note: {self.context[0]}", other.excerpt()]
         if self.help:
             lines.append(f"  help: {self.help}")
-        return "\n".join(lines)
+        return _OVERLONG_LINE.sub(r"\1 ... \2", "\n".join(lines))
 
 
 class Mistake(Exception):
@@ -120,6 +122,7 @@ class Report:
 
     def __init__(self) -> None:
         self._diagnostics: dict[Diagnostic, None] = {}  # an ordered set
+        self._errors: set[Diagnostic] = set()
         self.failures = 0
 
     @property
@@ -128,8 +131,15 @@ class Report:
         return sorted(self._diagnostics, key=_position)
 
     def add(self, mistake: Mistake) -> None:
-        self._diagnostics.update(dict.fromkeys(mistake.diagnostics))
+        """Note a mistake. With too many, raise them all, through every `collecting`."""
         self.failures += 1
+        if len(self._errors) < MAX_MISTAKES:
+            self._diagnostics.update(dict.fromkeys(mistake.diagnostics))
+            self._errors.update(mistake.diagnostics)
+        else:
+            enough = Mistake(f"stopped after {MAX_MISTAKES} mistakes")
+            enough.diagnostics[:0] = self.diagnostics
+            raise enough
 
     def warn(self, message: str, place: Place, help: str | None = None) -> None:
         self._diagnostics[Diagnostic(message, place, help, severity="warning")] = None
@@ -154,6 +164,16 @@ class Report:
 def _position(diagnostic: Diagnostic) -> tuple[str, int, int]:
     place = diagnostic.place
     return (str(place.source.path), place.line, place.column) if place else ("", 0, 0)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Name the file and the cause if the block fails, as on a full disk."""
+    try:
+        yield
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise Mistake(f"cannot write {shown(path)}: {cause}") from None
 
 
 def shown(path: Path) -> str:

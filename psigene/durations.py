@@ -12,6 +12,7 @@ UNITS: dict[str, Fraction | int] = {
 }
 UNITS_HELP = "give a unit: ms, s, min, h or d, as in `30 s`"
 
+_LONGEST = 200  # characters
 _NUMBER = r"(?:\d{1,18}(?:\.\d{0,18})?|\.\d{1,18})(?:[eE][-+]?\d{1,2})?"
 _TERM = re.compile(rf"({_NUMBER})\s*([^\W\d_]+)\s*")
 _LOOKALIKE = re.compile(
@@ -31,7 +32,7 @@ def parse_duration(text: str) -> float:
         raise ValueError(f"a duration cannot be negative, but this is `{text}`")
     if re.fullmatch(_NUMBER, text):
         raise ValueError(f"the duration `{text}` has no unit")
-    if not text or _TERM.sub("", text):
+    if not 0 < len(text) <= _LONGEST or _TERM.sub("", text):
         raise ValueError(f"`{text}` is not a duration")
     seconds = Fraction(0)
     for number, unit in _TERM.findall(text):

@@ -3,6 +3,7 @@
 import keyword
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -73,14 +74,21 @@ class Project:
 
 def _read_settings(path: Path) -> dict[str, Any]:
     source = Source.read(path)
-    settings: dict[str, Any] = parse_toml(source).get("tool", {}).get("psigene", {})
+    settings = parse_toml(source)
+    for table in ("tool", "psigene"):
+        for name in settings:
+            if name != table and name.strip().lower() == table:
+                message = f"{shown(path)} has `{name}` for `{table}`"
+                raise Mistake(message, help="write [tool.psigene]")
+        if not isinstance(settings := settings.get(table, {}), dict):
+            raise Mistake(f"`{table}` must be a table", place_of_key(source, "", table))
     for key, value in settings.items():
         place = place_of_key(source, "tool.psigene", key)
         if key not in _DEFAULTS:
             help = suggest(key, _DEFAULTS, "keys")
             raise Mistake(f"[tool.psigene] has no key `{key}`", place, help)
         if key == "output":
-            if not isinstance(value, str):
+            if not isinstance(value, str) or not value.isprintable():
                 raise Mistake("`output` must be a folder's name, in quotes", place)
         elif not isinstance(value, list) or not all(isinstance(v, str) for v in value):
             raise Mistake(f"`{key}` must be a list of paths", place, 'as in ["one"]')
@@ -91,10 +99,12 @@ def _read_settings(path: Path) -> dict[str, Any]:
 
 def _check_paths(root: Path, key: str, paths: list[str], place: Place | None) -> None:
     for each in paths:
-        if key != "bindings":
-            found = (root / each).is_dir()
-        else:
-            found = bool(each) and not Path(each).anchor and any(root.glob(each))
+        path, found = Path(each), False
+        with suppress(OSError, ValueError):  # no valid name, or no valid wildcard
+            if key != "bindings":
+                found = (root / path).is_dir()
+            elif path.parts and not path.anchor:
+                found = any(root.glob(each))
         if not found:
             raise Mistake(f"`{key}` names {each!r}, which is not in the project", place)
 
@@ -107,6 +117,10 @@ def parse_toml(source: Source) -> dict[str, Any]:
         numbers = [int(number) for number in re.findall(r"\d+", where)]
         place = Place(source, *numbers[:2]) if numbers else source.whole_line(10**9)
         raise Mistake(f"this is not valid TOML: {cause}", place) from None
+    except RecursionError:
+        raise Mistake(f"{shown(source.path)} nests too deeply") from None
+    except ValueError:
+        raise Mistake(f"a number in {shown(source.path)} is too long") from None
 
 
 def place_of_key(source: Source, table: str, key: str) -> Place | None:

@@ -1,5 +1,6 @@
 """The order of binding: open every block, settle all names, then fill and expand each."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from .verification import verify
 from .views import MemberView, Relations
 
 MAX_APPLICATION_DEPTH = 32
+MAX_APPLICATIONS = 1_000
+MAX_WAITING = 64
 
 
 class Application(NamedTuple):
@@ -61,6 +64,8 @@ class Binder:
         self.expand = expand
         self.report = report
         self.definitions: list[Definition] = []
+        self._applied: Counter[int] = Counter()  # by the order of the `Bind` block
+        self._waiting = 0  # bindings that are begun, and need another one first
         model.complete = self._complete
 
     def bind(self, binds: list[Bind]) -> None:
@@ -103,6 +108,19 @@ class Binder:
     def _complete(self, binding: Binding) -> None:
         if binding.started:
             return
+        if self._waiting >= MAX_WAITING:
+            raise Mistake(
+                f"more than {MAX_WAITING} bindings in a row each use a later one",
+                binding.place,
+                "put a binding before those that use its members",
+            )
+        self._waiting += 1
+        try:
+            self._expand(binding)
+        finally:
+            self._waiting -= 1
+
+    def _expand(self, binding: Binding) -> None:
         binding.started = binding.failed = True  # until it gets to the end
         with self.report.collecting():
             self._fill_roles(binding)
@@ -153,6 +171,10 @@ class Binder:
                 applications[0].pattern.place,
                 "does a pattern apply itself without end?",
             )
+        self._applied[parent.order] += len(applications)
+        if applications and self._applied[parent.order] > MAX_APPLICATIONS:
+            message = f"this binding applies more than {MAX_APPLICATIONS:,} patterns"
+            raise Mistake(message, parent.place)
         parent.applied = [self._open_applied(each, parent) for each in applications]
         self._bind_together(parent.applied)
         if any(each.failed for each in parent.applied):

@@ -189,6 +189,9 @@ class Namer:
         if member.kind == "attribute":
             if not initial and role.default:
                 initial = read_literal(role.default, role.type)
+                if not initial and role.default.text not in self.binding.pattern.roles:
+                    message = f"`{role.default.text}` is no literal for `{role.name}` to start with"
+                    raise Mistake(message, role.default.place)
             member.initial = initial.bare if initial else None
 
 

@@ -26,6 +26,7 @@ _LITERAL_TYPES: dict[str | None, tuple[tuple[type, ...], str]] = {
 _ATOMS = (ast.Name, ast.Constant, ast.Attribute, ast.Call, ast.Subscript, ast.JoinedStr)
 _DISPLAYS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 MAX_EXPRESSION_LENGTH = 10_000
+MAX_EXPRESSION_DEPTH = 200  # black recurses
 
 
 class Unbound:
@@ -255,15 +256,18 @@ def _parse(value: Text, mode: str = "eval") -> Any:
         raise Mistake(f"this is not valid Python: {error.msg}", place) from None
     except (RecursionError, MemoryError):
         raise Mistake("this is nested too deeply", value.place) from None
-    return tree
+    level = [tree]
+    for _ in range(MAX_EXPRESSION_DEPTH):
+        if not (level := [c for node in level for c in ast.iter_child_nodes(node)]):
+            return tree
+    raise Mistake("this is nested too deeply", value.place)
 
 
 def _note_shape(expression: Expression, node: ast.expr) -> None:
     expression.atomic = isinstance(node, _ATOMS + _DISPLAYS)
     expression.always_enclosed = isinstance(node, ast.Tuple | ast.NamedExpr)
     if isinstance(node, ast.Tuple):
-        source = expression.bare
-        expression.items = [ast.get_source_segment(source, e) or "" for e in node.elts]
+        expression.items = list(map(ast.unparse, node.elts))
 
 
 def _note_names(expression: Expression, tree: ast.AST, value: Text) -> None:

@@ -12,9 +12,10 @@ from ..binder.views import MemberView
 
 _OPEN, _CLOSE, _STAND_IN, _ORIGIN = "\x01\x02\x03\x04"
 
-_STATEMENT = r"\{%(?:(?!%\}).)*%\}|\{#(?:(?!#\}).)*#\}"
+# The search for a tag's end stops at the next start, or unclosed tags would take ages.
+_STATEMENT = r"\{%(?:(?!%\}|\{%).)*%\}|\{#(?:(?!#\}|\{#).)*#\}"
 _LOGICAL_LINE = re.compile(
-    rf"(?:{_STATEMENT}|\{{\{{(?:(?!\}}\}}).)*\}}\}}|[^\n])*\n", re.DOTALL
+    rf"(?:{_STATEMENT}|\{{\{{(?:(?!\}}\}}|\{{\{{).)*\}}\}}|[^\n])*\n", re.DOTALL
 )
 _ONLY_STATEMENTS = re.compile(rf"\s*(?:(?:{_STATEMENT})\s*)+", re.DOTALL)
 _ORIGIN_MARK = re.compile(rf"{_ORIGIN}(\d+):(\d+){_ORIGIN}")

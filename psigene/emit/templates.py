@@ -24,6 +24,8 @@ from ..diagnostics import Mistake, Place, Reported, Source, suggest
 from ..pedit import Text
 from .marks import blames_a_mark, mark_lines, mark_value, origin_of, unmark
 
+MAX_LINES = 20_000
+
 
 class _Sections(Extension):
     """`{% at ROLE %}` for another class, and `{% module %}` for the module level."""
@@ -62,6 +64,9 @@ class Templates(jinja2.BaseLoader):
         for shelf in self._catalog.shelves():
             if (path := shelf.folder / "templates" / template).is_file():
                 self._sources.append(source := Source.read(path))
+                if len(source.lines) > MAX_LINES:
+                    message = f"this template has more than {MAX_LINES:,} lines"
+                    raise Mistake(message, source.whole_line(MAX_LINES + 1))
                 return mark_lines(source.text, len(self._sources) - 1), str(path), None
         raise jinja2.TemplateNotFound(template, f"there is no template `{template}`")
 

@@ -8,6 +8,7 @@ from ..diagnostics import Mistake, Report, Reported, Source, suggest
 from .records import Column, Kind, Pattern, Role, Text
 from .syntax import Reader, keywords
 
+MAX_DEFAULT_CHAIN = 32
 _JINJA_WORDS = re.findall(
     r"\w+",
     "and or not in is if elif else endif for endfor recursive set block macro "
@@ -129,6 +130,20 @@ def _check_whole(name: Text, roles: dict[str, Role], report: Report) -> None:
     for role in roles.values():
         with report.collecting():
             _check_at(role, roles)
+            _check_default(role, roles)
+
+
+def _check_default(role: Role, roles: dict[str, Role]) -> None:
+    """A default may name another role, whose default may do so in turn."""
+    chain, last = [role.name], role
+    while last.default and (other := roles.get(last.default.text, last)) is not last:
+        if other.name in chain:
+            circle = " = ".join([*chain, other.name])
+            raise Mistake(f"the defaults go in a circle: {circle}", role.place)
+        if len(chain) > MAX_DEFAULT_CHAIN:
+            message = f"this default leads through more than {MAX_DEFAULT_CHAIN} roles"
+            raise Mistake(message, role.place)
+        chain.append((last := other).name)
 
 
 def _check_at(role: Role, roles: dict[str, Role]) -> None:

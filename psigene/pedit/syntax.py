@@ -13,7 +13,9 @@ from lark.lark import PostLex
 from ..diagnostics import Mistake, Place, Report, Reported, Source, closest, suggest
 from .records import Assignment, Bind, Row, Text
 
+MAX_LINE_LENGTH = 10_000
 _MOST_SYNTAX_ERRORS = 20
+_MOST_REREAD = 500_000  # characters; each syntax error costs a pass over the file
 _TERMINALS_IN_WORDS = {
     "NAME": "a name",
     "NAMES": "one or more names",
@@ -42,6 +44,7 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", start=starts, postlex=_WholeWords())
 
 
+@cache
 def keywords() -> dict[str, str]:
     """The grammar's fixed words, by the names of their terminals."""
     terminals = _parser().terminals
@@ -58,7 +61,12 @@ class Reader:
 
     def parse(self, start: str) -> list[Any]:
         lines = list(self.source.lines)
-        while len(self.skipped) < _MOST_SYNTAX_ERRORS:
+        for number, text in enumerate(lines, 1):
+            if len(text) > MAX_LINE_LENGTH:
+                message = f"this line is longer than {MAX_LINE_LENGTH:,} characters"
+                raise Mistake(message, self.source.whole_line(number))
+        rereads = _MOST_REREAD // (len(self.source.text) + 1)
+        for _ in range(min(1 + rereads, _MOST_SYNTAX_ERRORS)):
             try:
                 return _parser().parse("\n".join(lines), start).children
             except (UnexpectedToken, UnexpectedCharacters) as error:

@@ -28,7 +28,8 @@ def to_nanoseconds(duration: Duration, what: str) -> int:
             f"{what} must be seconds or a timedelta, not {duration!r}"
         ) from None
     if not valid:
-        raise ValueError(f"{what} must be finite and not negative, but is {duration!r}")
+        wanted = "finite and not negative, and below 1e18 s"
+        raise ValueError(f"{what} must be {wanted}, but is {duration!r}")
     if type(span) is int:
         return span * SECOND
     if (span := float(span)) < _FINE:

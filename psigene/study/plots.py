@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..atomic import replacing
+from ..diagnostics import writing
 from ..extras import require
 from .columns import Column
 from .sinks import Block, check_destination
@@ -28,7 +29,7 @@ def save(draw: Callable[[], Any], path: Path) -> None:
     import matplotlib
 
     style: Any = {"text.parse_math": False, "font.size": 9}  # names stay text
-    with matplotlib.rc_context(style), replacing(path) as scratch:
+    with matplotlib.rc_context(style), writing(path), replacing(path) as scratch:
         draw().savefig(scratch, format=path.suffix[1:])
 
 

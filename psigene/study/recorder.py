@@ -52,7 +52,9 @@ class Recorder:
             usual_interval(sim) if every is None else every, "every"
         )
         self.every = to_seconds(self._period)
-        self.sinks: list[Sink] = [Memory() if out is None else file_sink(Path(out))]
+        self.sinks: list[Sink] = [
+            Memory() if out is None else file_sink(Path(out), live=bool(sim.speed))
+        ]
         self.rows = 0  # that have reached the sinks
         self._sim = sim
         self._closed = False
@@ -113,7 +115,9 @@ class Recorder:
             # Before 3.1, pandas's own parser may miss the last digit.
             numbers = ["time", *(c.name for c in self.columns if c.is_number)]
             exact = dict.fromkeys(numbers, lambda text: float(text or "nan"))
-            return pandas.read_csv(sink.path, header=0, names=names, converters=exact)
+            return pandas.read_csv(
+                sink.rows_at, header=0, names=names, converters=exact
+            )
         if isinstance(sink, ParquetFile) and self._closed:
             return pandas.read_parquet(sink.path)
         raise ValueError(

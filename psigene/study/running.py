@@ -104,7 +104,7 @@ def _record(
     sinks: list[Sink] = [s for s in recorder.sinks if not isinstance(s, Memory)]
     if out:
         with places.at("--out"):
-            sinks.append(file_sink(out))
+            sinks.append(file_sink(out, live=bool(sim.speed)))
     if plot:
         with places.at("--plot"):
             title = f"{scenario.source.path.stem}: {recorder.mode} every {spelled(recorder.every)}"

@@ -4,10 +4,13 @@ import csv
 import math
 import os
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Protocol, TextIO
+from typing import Any, Literal, Protocol
 
+from ..atomic import replacing
+from ..diagnostics import writing
 from ..extras import require
 from .values import Unfit
 
@@ -36,33 +39,81 @@ class Memory:
         pass
 
 
-class CsvFile:
+class _File:
+    """Written beside an earlier file of its name, which stays until this one is whole."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._file: TextIO | None = None
+        self.rows_at = path
+        self._draft: ExitStack | None = None
+        self._failed = False
+
+    @contextmanager
+    def _writing(self) -> Iterator[ExitStack]:
+        """Gives a stack that is closed with the draft. A failure discards the draft."""
+        with writing(self.path):
+            try:
+                if self._draft is None:
+                    self._draft = ExitStack()
+                    self.rows_at = self._draft.enter_context(replacing(self.path))
+                yield self._draft
+            except OSError:
+                self._failed = True
+                with self._draft or ExitStack():
+                    raise
+
+    def _publish(self) -> None:
+        if self._draft:
+            with writing(self.path):
+                self._draft.close()
+        self.rows_at = self.path
+
+
+class CsvFile(_File):
+    """A `live` one is there to be read while it grows."""
+
+    def __init__(self, path: Path, live: bool) -> None:
+        super().__init__(path)
+        self._live = live
+        self._size = 0
 
     def write(self, block: Block) -> None:
-        if self._file is None:
-            self._file = self.path.open("w", encoding="utf-8", newline="")
-            csv.writer(self._file).writerow(map(cell, block))
-        cells = (map(cell, values) for values in block.values())
-        csv.writer(self._file).writerows(zip(*cells, strict=True))
-        self._file.flush()
+        if self._failed:
+            return
+        with self._writing():
+            try:
+                self._append(block)
+            except OSError:
+                with suppress(OSError):  # half a number would pass for a whole one
+                    os.truncate(self.rows_at, self._size)
+                raise
+        if self._live or not self.path.exists():
+            self._publish()
 
     def close(self) -> None:
-        if self._file:
-            self._file.close()
+        self._publish()
+
+    def _append(self, block: Block) -> None:
+        mode: Literal["a", "w"] = "a" if self._size else "w"
+        with self.rows_at.open(mode, encoding="utf-8", newline="") as file:
+            if not self._size:
+                csv.writer(file).writerow(map(cell, block))
+            cells = (map(cell, values) for values in block.values())
+            csv.writer(file).writerows(zip(*cells, strict=True))
+            self._size = file.tell()
 
 
-class ParquetFile:
+class ParquetFile(_File):
     def __init__(self, path: Path) -> None:
-        self.path = path
+        super().__init__(path)
         self._arrow = require("pyarrow", "Parquet", extra="study")
         self._parquet = require("pyarrow.parquet", "Parquet", extra="study")
         self._writer: Any = None
         self._waiting = Memory()  # few large row groups keep the footer small
 
     def write(self, block: Block) -> None:
+        if self._failed:
+            return
         self._waiting.write(block)
         if len(self._waiting.columns["time"]) * len(block) >= _ROW_GROUP_VALUES:
             self._write_group()
@@ -70,8 +121,7 @@ class ParquetFile:
     def close(self) -> None:
         if self._waiting.columns:
             self._write_group()
-        if self._writer:
-            self._writer.close()
+        self._publish()
 
     def _write_group(self) -> None:
         columns, self._waiting = self._waiting.columns, Memory()
@@ -79,16 +129,18 @@ class ParquetFile:
         table = self._arrow.table(
             {k: self._arrow.array(v, kinds[type(v)]) for k, v in columns.items()}
         )
-        self._writer = self._writer or self._parquet.ParquetWriter(
-            self.path, table.schema
-        )
-        self._writer.write_table(table)
+        with self._writing() as draft:
+            self._writer = self._writer or draft.enter_context(
+                self._parquet.ParquetWriter(self.rows_at, table.schema)
+            )
+            self._writer.write_table(table)
 
 
-def file_sink(path: Path) -> CsvFile | ParquetFile:
+def file_sink(path: Path, live: bool) -> CsvFile | ParquetFile:
     check_destination(path, [".csv", ".parquet"])
-    kind = CsvFile if path.suffix.lower() == ".csv" else ParquetFile
-    return kind(path.absolute())
+    if path.suffix.lower() == ".csv":
+        return CsvFile(path.absolute(), live)
+    return ParquetFile(path.absolute())
 
 
 def check_destination(path: Path, suffixes: Sequence[str]) -> None:
@@ -97,8 +149,12 @@ def check_destination(path: Path, suffixes: Sequence[str]) -> None:
         raise Unfit(f"the name of {path} must end in {' or '.join(suffixes)}")
     if not path.parent.is_dir():
         raise Unfit(f"there is no folder {path.parent}", "make it first")
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise Unfit(f"{path} cannot be written")
+    if path.exists() and not path.is_file():
+        raise Unfit(f"{path} cannot be written: it is no ordinary file")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise Unfit(f"{path} cannot be written: it is read-only")
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise Unfit(f"{path} cannot be written: its folder is read-only")
 
 
 def cell(value: float | str | None) -> float | str | None:

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -168,6 +169,8 @@ def _fits(cls: type, wanted: type) -> bool:
 
 def _plain(value: Any, cls: type) -> Any:
     if cls is float and type(value) is int:
+        if abs(value) > sys.float_info.max:
+            raise Unfit("this number is too large")
         return float(value)
     if cls is datetime and type(value) is date:
         return datetime.combine(value, time())

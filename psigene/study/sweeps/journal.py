@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from ...diagnostics import writing
 from .files import digest, named_files
 from .jobs import Job, Result, Task
 from .variants import Variant
@@ -37,7 +38,7 @@ class Journal:
     def add(self, task: Task, result: Result) -> None:
         if self._path:
             line = json.dumps([self._key(task), result.figures, result.reads])
-            with self._path.open("a", encoding="ascii") as file:
+            with writing(self._path), self._path.open("a", encoding="ascii") as file:
                 file.write(f"\n{line}")  # apart from a line that a crash has torn
                 file.flush()
                 os.fsync(file.fileno())

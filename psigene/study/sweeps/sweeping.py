@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...atomic import write_atomically
-from ...diagnostics import Mistake, shown
+from ...diagnostics import Mistake, shown, writing
 from ...runtime.nanoseconds import Duration
 from ...runtime.simulation import Backend
 from ..objects import Assembly
@@ -73,7 +73,8 @@ def sweep(
     results = run.results()
     if out is not None:
         _spare(Path(out), {path for done in run.done.values() for path in done.reads})
-        write_atomically(Path(out), results.to_csv())
+        with writing(Path(out)):
+            write_atomically(Path(out), results.to_csv())
     if plot is not None:
         chart(results, Path(plot), scenario.source.path.stem)
     return results

@@ -85,7 +85,9 @@ def _texts(table: Table, cells: list[Cell]) -> Sequence[str]:
     texts = [cell.text for cell in cells]
     if all(text in ("TRUE", "FALSE") for text in texts):
         return [text.lower() for text in texts]
-    if "," not in "".join(texts) or not re.fullmatch(r"[-+\d.,eE]+", "".join(texts)):
+    joined = "".join(texts)
+    is_plain = not re.search(r"[,\u2212]", joined)
+    if is_plain or not re.fullmatch(r"([-+\u2212\d.,eE]|\s(?=\d{3}))+", joined):
         return texts
     try:
         numbers = table.numbers(cells)
