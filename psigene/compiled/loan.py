@@ -43,7 +43,8 @@ class Loan:
         self._control = self._control_block()
         self._address = self._control.buffer_info()[0]
         self._fuel = 16
-        self._state = self._state_and_backups()
+        can_fail = any(each.can_fail for each in program.routines)
+        self._state = self._state_and_backups() if can_fail else []
         self._lock = threading.RLock()
         used = [each for each in store.tables.values() if each.columns or each.methods]
         self._residences = [Residence(each, self._lock) for each in used]
@@ -159,7 +160,7 @@ class Loan:
             backup[:] = live
         control[_FUEL] = self._fuel
         status: int = self._kernel(self._address)
-        if status == FAILED:
+        if status == FAILED and self._state:
             self._replay(control[_SPENT])
         elif control[_SPENT] >= self._fuel:
             share = (time.perf_counter() - started) / CHUNK_SECONDS

@@ -26,6 +26,7 @@ class Routine:
     offer: Offer | None = None
     refusal: Refusal | None = None
     retimes: bool = False  # whether a kernel may change an object's interval
+    can_fail: bool = True  # once it has begun to change things
     _objects: Column | None = field(default=None, repr=False)
 
     @property
@@ -52,6 +53,7 @@ class Routine:
             else:
                 self._write_call(writer, obj)
             self._write_interval(writer, obj)
+        self.can_fail = self.retimes or writer.can_fail
         return "\n".join(
             [
                 "@routine",

@@ -138,6 +138,10 @@ class Writer:
             ]
             self.prologue = outer
 
+    @property
+    def can_fail(self) -> bool:
+        return any("FAILED" in line or "bad |=" in line for line in self.lines)
+
     def body(self) -> list[str]:
         """The prologue and the lines, less the values that nobody uses."""
         lines = [
