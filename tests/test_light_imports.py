@@ -26,5 +26,7 @@ print(*{{name.partition(".")[0] for name in sys.modules.keys() - before}})
 def test_nothing_but_the_standard_library_is_loaded(statement):
     command = [sys.executable, "-c", SCRIPT.format(statement=statement)]
     loaded = subprocess.check_output(command, cwd=Path(__file__).parents[1], text=True)
-    packages = set(loaded.split()) - sys.stdlib_module_names
+    # That one is standard too, but its name depends on the platform.
+    packages = {n for n in loaded.split() if not n.startswith("_sysconfigdata")}
+    packages -= sys.stdlib_module_names
     assert packages - {"examples", "generated"} == {"psigene"}

@@ -1,7 +1,7 @@
 import math
 
-import psigene
 import pytest
+from tickers import TickerTwin
 
 
 class FakeClock:
@@ -35,27 +35,6 @@ class FakeClock:
 @pytest.fixture
 def clock():
     return FakeClock()
-
-
-class Ticker:
-    """A user's class: it notes its calls, and then does `action(self)`."""
-
-    def __init__(self, interval=1.0, priority=5, first=None, action=None):
-        self.interval, self.priority, self.first = interval, priority, first
-        self.action = action
-        self.times, self.steps = [], []
-
-    def update(self, dt, now):
-        self.times.append(now)
-        self.steps.append(dt)
-        if self.action:
-            self.action(self)
-
-
-@psigene.twin(init=["init"])
-class TickerTwin(Ticker):
-    def init(self):
-        psigene.Computation("update(dt, now)").start(self, self.priority, self.first)
 
 
 @pytest.fixture
