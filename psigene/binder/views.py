@@ -372,7 +372,7 @@ class BindingView:
         """A free name for the module level, such as `_TANK_UPDATE`."""
         key = str(name), None
         if key not in self._names:
-            words = f"_{snake_case(self._binding.target.name)}_{snake_case(str(name))}"
+            words = f"_{snake_case(self._binding.target.name)}_{snake_case(str(name)).lstrip('_')}"
             self._names[key] = self._model.speller.fresh(
                 words.replace(".", "_").upper()
             )
