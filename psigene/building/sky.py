@@ -19,6 +19,7 @@ class Aperture(NamedTuple):
     shading_factor: str
     irradiance: str  # a Timeline, written
     offset: str  # seconds, written
+    faced: tuple[str, str]  # the azimuth and tilt that the irradiance is for, written
 
 
 _LIMITS = {
@@ -56,6 +57,10 @@ class Sky:
             given = {name: _checked(window, aperture, name) for name in _LIMITS}
             irradiance = climate.irradiance(given["azimuth"], given["tilt"])
             setattr(window, aperture.irradiance, irradiance)
+            for attribute, angle in zip(
+                aperture.faced, ("azimuth", "tilt"), strict=True
+            ):
+                setattr(window, attribute, given[angle])
             setattr(window, aperture.offset, climate.offset(simulation.start))
 
 

@@ -121,3 +121,16 @@ def test_a_late_link_chooses_the_weather(app, tmp_path):
     window.weather = sim.add(app.Outside(file=save(tmp_path, epw_lines())))
     sim.run(until=0)
     assert window.power == pytest.approx(50 + 10)  # half of the sky and of the ground
+
+
+def test_turning_a_window_is_never_ignored(app, sim):
+    sim.add(app.Outside())
+    window = sim.add(app.Window())
+    sim.run(until=12 * HOUR)
+    facing_south, window.azimuth = window.power, 0
+    with pytest.raises(ValueError, match="turned during the run"):
+        sim.run(until=13 * HOUR)
+    sim.remove(window)
+    sim.add(window)
+    sim.step()
+    assert 0 < window.power < facing_south
