@@ -1,6 +1,5 @@
 """The generator from end to end: parse, bind, emit."""
 
-import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from .binder.binder import Binder, load_model
 from .binder.importing import ProjectImporter
 from .binder.model import Model
 from .catalog import Catalog
+from .collector import collector_paused
 from .diagnostics import Mistake, Report, Reported, shown
 from .emit.files import Output, State, origin_of
 from .emit.memory import Memory
@@ -44,18 +44,6 @@ def binding_files(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Syntax trees are many small objects, which the collector would scan in vain."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@contextmanager
 def bound_model(path: Path, project: Project, report: Report) -> Iterator[Model]:
     """The model of a binding file. The user's modules are imported for the block only."""
     file = read_bindings(path, report)
@@ -85,7 +73,7 @@ def draft(path: Path, report: Report, remember: bool = False) -> Output | None:
     return None
 
 
-@_collector_paused()
+@collector_paused()
 def _source(path: Path, project: Project, report: Report) -> str:
     failures = report.failures
     with bound_model(path, project, report) as model:
@@ -117,7 +105,7 @@ def drafts(
     return list(outputs.values())
 
 
-@_collector_paused()
+@collector_paused()
 def generate(
     paths: Sequence[Path], report: Report, force: bool = False
 ) -> list[Output]:

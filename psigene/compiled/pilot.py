@@ -1,14 +1,13 @@
 """Deciding when a simulation runs compiled. That never changes a result, only the time."""
 
-import gc
 import logging
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from ..collector import collector_paused
 from ..extras import require
 from ..runtime.agenda import NEVER, TIME_SHIFT
 
@@ -83,7 +82,7 @@ class Pilot:
         waits = self._insists and not (self._is_paced and self._is_under_way)
         started = perf_counter()
         if self._pending is None or _wait(self._pending, waits, is_needed):
-            with _without_collecting():
+            with collector_paused():
                 self._borrow(waits, is_needed)
         self._simulation.pacer.excuse(perf_counter() - started)
         return not (self._pending and waits)
@@ -183,18 +182,6 @@ class Pilot:
         if self._compiled.pace > 1.2 * self._python.pace:
             self._has_given_up = True
             self.release()
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Lending allocates for each object, and the collector would scan them all, often."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _wait(kernel: "Kernel", waits: bool, is_needed: Callable[[], bool]) -> bool:
