@@ -1,22 +1,22 @@
 """Bind patterns to your own classes, generate Python, and run it as a simulation."""
 
 from .compiled.pilot import Pilot
-from .runtime.active import ActiveObject, SimEvent, active_object
-from .runtime.inverses import Inverse
-from .runtime.later import call_later
-from .runtime.machines import Machine
-from .runtime.nanoseconds import Duration, seconds
-from .runtime.observers import observable, observe
+from .runtime.behaviour.active import ActiveObject, SimEvent, active_object
+from .runtime.behaviour.inverses import Inverse
+from .runtime.behaviour.later import call_later
+from .runtime.behaviour.machines import Machine
+from .runtime.behaviour.observers import observable, observe
+from .runtime.behaviour.randomness import random_of
+from .runtime.behaviour.singletons import Singletons
+from .runtime.behaviour.timeline import Timeline, time_of_week
+from .runtime.objects.registry import name_of, simulation_of
+from .runtime.objects.twins import twin
 from .runtime.offers import engine_makers
-from .runtime.pacing import Clock
-from .runtime.periodic import Computation
-from .runtime.randomness import random_of
-from .runtime.roster import name_of, simulation_of
+from .runtime.scheduler.nanoseconds import Duration, seconds
+from .runtime.scheduler.pacing import Clock
+from .runtime.scheduler.periodic import Computation
+from .runtime.scheduler.timers import Timer
 from .runtime.simulation import Simulation
-from .runtime.singletons import Singletons
-from .runtime.timeline import Timeline, time_of_week
-from .runtime.timers import Timer
-from .runtime.twins import twin
 from .runtime.version import VERSION as __version__
 
 engine_makers.append(Pilot)  # the runtime knows no back end by name

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-from .binder.importing import ProjectImporter
-from .diagnostics import Mistake, Report
-from .generator import generate
-from .project import Project
+from .generator.binder.importing import ProjectImporter
+from .generator.pipeline import generate
+from .generator.project import Project
+from .support.diagnostics import Mistake, Report
 
 __all__ = ["Mistake", "generate_and_import"]
 

@@ -6,7 +6,7 @@ from statistics import median
 
 import simpy.rt
 from psigene import Simulation
-from psigene.runtime.pacing import MonotonicClock
+from psigene.runtime.scheduler.pacing import MonotonicClock
 
 from ..harness import Figure
 

@@ -1,10 +1,10 @@
 """Building physics: the thermal network, weather and sun. Units are SI and °C."""
 
-from .epw import Epw, Location, read_epw
-from .network import ThermalNetwork, network
-from .parts import Boundary, IdealController, Junction, Mass, Source
-from .series import UNREAD, Series
-from .sky import Aperture, sky
+from .network.parts import Boundary, IdealController, Junction, Mass, Source
+from .network.service import ThermalNetwork, network
+from .series.reading import UNREAD, Series
+from .weather.epw import Epw, Location, read_epw
+from .weather.sky import Aperture, sky
 
 __all__ = [
     "UNREAD",

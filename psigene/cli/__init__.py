@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
 
-from ..diagnostics import Mistake
-from ..extras import MissingExtra
+from ..support.diagnostics import Mistake
+from ..support.extras import MissingExtra
 from . import check, explain, generate, list_, new, run, show, sweep
 
 _COMMANDS = (generate, run, sweep, check, explain, list_, show, new)

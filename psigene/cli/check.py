@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..diagnostics import Mistake, Report, Source, shown
+from ..support.diagnostics import Mistake, Report, Source, shown
 from .common import add_files, conclude
 
 
@@ -12,10 +12,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from .. import generator
-    from ..pedit import parse_pattern
+    from ..generator import pipeline
+    from ..generator.pedit import parse_pattern
 
-    files = options.files or generator.binding_files(Path.cwd())
+    files = options.files or pipeline.binding_files(Path.cwd())
     report, bindings = Report(), []
     for path in files:
         with report.collecting():
@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> int:
                 bindings.append(path)
             else:
                 raise Mistake(f"{shown(path)} is neither a .bind nor a .pedit file")
-    generator.drafts(bindings, report)
+    pipeline.drafts(bindings, report)
     conclude(report)
     for path in files:
         print(f"{shown(path)} has no mistakes")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..diagnostics import Mistake, Report
+from ..support.diagnostics import Mistake, Report
 from .common import conclude
 
 _NO_KERNEL = "# Nothing compiles, so there is no kernel."
@@ -36,8 +36,8 @@ def _explain_scenario(options: argparse.Namespace) -> None:
 def _explain_bindings(options: argparse.Namespace) -> None:
     from ..explain import class_diagram, explanation
     from ..explain.compiling import of_bindings
-    from ..generator import bound_model
-    from ..project import Project
+    from ..generator.pipeline import bound_model
+    from ..generator.project import Project
 
     report, project = Report(), Project.around(options.file)
     with report.collecting(), bound_model(options.file, project, report) as model:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..diagnostics import Report, shown
+from ..support.diagnostics import Report, shown
 from .common import add_files, conclude
 
 
@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
 def _watch(files: Sequence[Path]) -> int:
     import subprocess
 
-    from ..watching import changes
+    from ..generator.watching import changes
 
     print("watching for changes; Ctrl-C stops", flush=True)
     # A process for each round: nothing that the user's code does outlives it.
@@ -43,15 +43,15 @@ def _watch(files: Sequence[Path]) -> int:
 
 
 def _generate(options: argparse.Namespace) -> int:
-    from .. import generator
-    from ..emit.files import State
+    from ..generator import pipeline
+    from ..generator.emit.files import State
 
-    files = options.files or generator.binding_files(Path.cwd())
+    files = options.files or pipeline.binding_files(Path.cwd())
     report = Report()
     if options.check:
-        outputs = generator.check_current(files, report)
+        outputs = pipeline.check_current(files, report)
     else:
-        outputs = generator.generate(files, report, options.force)
+        outputs = pipeline.generate(files, report, options.force)
     conclude(report)
     for output in outputs:
         path = shown(output.path)

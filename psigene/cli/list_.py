@@ -4,7 +4,7 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
-from ..diagnostics import Report, shown
+from ..support.diagnostics import Report, shown
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,10 +12,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..catalog import BUNDLED, Catalog
-    from ..pages import home_of, intent_of
-    from ..pedit import Text
-    from ..project import Project
+    from ..generator.catalog import BUNDLED, Catalog
+    from ..generator.pages import home_of, intent_of
+    from ..generator.pedit import Text
+    from ..generator.project import Project
 
     report = Report()
     catalog = Catalog(Project.around(Path.cwd()).catalogs, report)

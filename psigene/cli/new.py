@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..diagnostics import shown
+from ..support.diagnostics import shown
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,8 +11,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..project import Project
-    from ..scaffold import create_pattern
+    from ..generator.project import Project
+    from ..generator.scaffold import create_pattern
 
     for path in create_pattern(options.name, Project.around(Path.cwd())):
         print(f"wrote {shown(path)}")

@@ -7,8 +7,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import get_args
 
-from ..diagnostics import Mistake
 from ..runtime.simulation import Backend, Simulation
+from ..support.diagnostics import Mistake
 from .common import add_until
 
 

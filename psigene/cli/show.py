@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..diagnostics import Report
+from ..support.diagnostics import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,10 +11,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..catalog import Catalog
-    from ..pages import binding_to_paste, page_of
-    from ..pedit import Text
-    from ..project import Project
+    from ..generator.catalog import Catalog
+    from ..generator.pages import binding_to_paste, page_of
+    from ..generator.pedit import Text
+    from ..generator.project import Project
 
     report = Report()
     catalog = Catalog(Project.around(Path.cwd()).catalogs, report)

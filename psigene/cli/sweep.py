@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-from ..diagnostics import Mistake, shown
 from ..runtime.simulation import Backend
+from ..support.diagnostics import Mistake, shown
 from .common import add_until
 
 _MOST_ERRORS = 5

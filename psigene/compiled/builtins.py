@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
-from ..runtime.nanoseconds import seconds
-from ..runtime.roster import simulation_of
+from ..runtime.objects.registry import simulation_of
+from ..runtime.scheduler.nanoseconds import seconds
 from . import kinds, libm, library
 from .arithmetic import boolean, either, literal, negation
 from .kinds import BOOL, FLOAT, INT, Group, Items, Known, Link, Value

@@ -9,9 +9,15 @@ from array import array
 from heapq import heappop, heappush, heappushpop
 from typing import Any
 
-from ..runtime.agenda import RANK_MASK, SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda
-from ..runtime.batches import Loaned, PeriodicLane
 from ..runtime.offers import Reading
+from ..runtime.scheduler.agenda import (
+    RANK_MASK,
+    SERIAL_BITS,
+    SERIAL_MASK,
+    TIME_SHIFT,
+    Agenda,
+)
+from ..runtime.scheduler.batches import Loaned, PeriodicLane
 from . import kinds, libm
 from .abi import FAILED, HORIZON, NEEDS_ATTENTION, Control
 from .columns import Column

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..atomic import replacing
+from ..support.atomic import replacing
 
 ENTRY_POINT = "psigene_kernel"
 

@@ -6,7 +6,7 @@ from functools import partial
 from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import TYPE_CHECKING, Any
 
-from ..runtime.hooks import Hooked
+from ..runtime.objects.hooks import Hooked
 from . import kinds
 from .columns import Column
 from .guards import MISSING

@@ -7,12 +7,12 @@ from importlib.util import find_spec
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from ..collector import collector_paused
-from ..extras import require
-from ..runtime.agenda import NEVER, TIME_SHIFT
+from ..runtime.scheduler.agenda import NEVER, TIME_SHIFT
+from ..support.collector import collector_paused
+from ..support.extras import require
 
 if TYPE_CHECKING:
-    from ..runtime.batches import Loaned, PeriodicLane
+    from ..runtime.scheduler.batches import Loaned, PeriodicLane
     from ..runtime.simulation import Simulation
     from .loan import Loan
     from .machine import Kernel

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..runtime.batches import SUSPENDED, PeriodicLane
+from ..runtime.scheduler.batches import SUSPENDED, PeriodicLane
 from .abi import HORIZON, Entry
 from .refusal import Refusal
 from .routines import Routine

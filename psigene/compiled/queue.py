@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..runtime import formulas
-from ..runtime.agenda import SERIAL_BITS, TIME_SHIFT
-from ..runtime.batches import Batch, Loaned, PeriodicLane, Timing
-from ..runtime.nanoseconds import seconds
+from ..runtime.scheduler.agenda import SERIAL_BITS, TIME_SHIFT
+from ..runtime.scheduler.batches import Batch, Loaned, PeriodicLane, Timing
+from ..runtime.scheduler.nanoseconds import seconds
 from .abi import IDLE, Entry
 from .routines import Routine
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..diagnostics import shown
 from ..runtime.simulation import Simulation
+from ..support.diagnostics import shown
 
 if TYPE_CHECKING:
     from .routines import Routine

@@ -13,8 +13,8 @@ from itertools import repeat
 from types import MemberDescriptorType
 from typing import Any, Generic
 
-from ..runtime.loops import define
-from ..runtime.roster import RESERVED
+from ..runtime.objects.registry import RESERVED
+from ..runtime.scheduler.loops import define
 from . import kinds
 from .columns import Column
 from .guards import MISSING

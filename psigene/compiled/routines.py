@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from ..runtime.batches import Batch, PeriodicLane
 from ..runtime.formulas import loop
 from ..runtime.offers import Offer, Reading
+from ..runtime.scheduler.batches import Batch, PeriodicLane
 from . import kinds
 from .abi import Entry
 from .calls import Calls

@@ -7,7 +7,7 @@ from inspect import getattr_static, isdatadescriptor
 from itertools import count, repeat
 from typing import Any
 
-from ..runtime.roster import find_member
+from ..runtime.objects.registry import find_member
 from .columns import Column
 from .guards import MISSING, Guards
 from .kinds import Kind

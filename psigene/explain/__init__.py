@@ -1,6 +1,6 @@
 """A bound model in words. Each section is a function from the model to its lines."""
 
-from ..binder.model import Model
+from ..generator.binder.model import Model
 from .diagram import class_diagram
 from .order import order_section
 from .roles import roles_section

@@ -10,15 +10,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from ..binder.model import Model
 from ..compiled.report import Explanation, as_it_stands, explain
-from ..diagnostics import Mistake
-from ..emit.files import Output
-from ..emit.module import module_source
-from ..project import Project
+from ..generator.binder.model import Model
+from ..generator.emit.files import Output
+from ..generator.emit.module import module_source
+from ..generator.project import Project
 from ..study import Scenario, running
 from ..study.recorder import Recorders
 from ..study.sinks import Memory
+from ..support.diagnostics import Mistake
 from .order import activities
 from .samples import Samples
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..binder import hints
-from ..binder.members import Member
-from ..binder.model import Binding, Model, UserClass
+from ..generator.binder import hints
+from ..generator.binder.members import Member
+from ..generator.binder.model import Binding, Model, UserClass
 from .roles import title_of
 
 

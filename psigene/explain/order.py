@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..binder.model import Addition, Binding, Mention, Model, Part, UserClass
-from ..runtime.agenda import DEFAULT_PRIORITY
-from ..runtime.periodic import Computation
+from ..generator.binder.model import Addition, Binding, Mention, Model, Part, UserClass
+from ..runtime.scheduler.agenda import DEFAULT_PRIORITY
+from ..runtime.scheduler.periodic import Computation
 from .layout import columns
 from .roles import title_of
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..binder.model import Binding, Model
-from ..binder.values import UNBOUND, Expression
-from ..binder.views import ClassView, MemberView, Relations
-from ..pedit import Kind, Role
+from ..generator.binder.model import Binding, Model
+from ..generator.binder.values import UNBOUND, Expression
+from ..generator.binder.views import ClassView, MemberView, Relations
+from ..generator.pedit import Kind, Role
 from .layout import columns
 
 

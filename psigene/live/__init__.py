@@ -3,8 +3,8 @@
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from ..extras import require
 from ..runtime.simulation import Simulation
+from ..support.extras import require
 from .feed import Feed
 from .points import Point, Points, Publication, Refused, publish
 

@@ -12,8 +12,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.types import Receive, Scope, Send
 
-from ..diagnostics import suggest
 from ..runtime.simulation import Simulation
+from ..support.diagnostics import suggest
 from . import messages
 from .bridge import Bridge
 from .feed import Feed, status_of

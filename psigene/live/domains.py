@@ -8,7 +8,7 @@ from functools import cache
 from numbers import Real
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
-from ..runtime.twins import unit_of
+from ..runtime.objects.twins import unit_of
 
 LONGEST_TEXT = 10_000
 _LARGEST_INT = 2**53  # beyond it, JSON's readers lose digits
@@ -76,7 +76,7 @@ def domain_of(obj: object, attribute: str) -> Domain:
 @cache
 def _declared(cls: type, attribute: str) -> Domain | None:
     # These bring in the generator, which a run that is not served does without.
-    from ..binder.hints import alternatives
+    from ..generator.binder.hints import alternatives
     from ..study.attributes import attributes_of, split
 
     hint = attributes_of(cls).get(attribute, Any)

@@ -10,8 +10,8 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any
 
-from ..diagnostics import Mistake
 from ..runtime.simulation import Simulation
+from ..support.diagnostics import Mistake
 from .feed import PERIOD, Feed, Subscription, Update
 from .mqtt_broker import (
     KEEPALIVE,

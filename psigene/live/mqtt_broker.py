@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
-from ..extras import require
+from ..support.extras import require
 from .remote_address import Address
 
 if TYPE_CHECKING:

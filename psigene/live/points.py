@@ -10,7 +10,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from ..runtime import formulas, overrides
-from ..runtime.roster import find_member, member_of, name_of
+from ..runtime.objects.registry import find_member, member_of, name_of
 from .domains import Domain, Refused, domain_of
 
 __all__ = ["Point", "Points", "Publication", "Refused", "Value", "publish"]

@@ -7,8 +7,14 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from ..runtime.hooks import add_hook
-from ..runtime.roster import Member, find_member, member_of, name_of, simulation_of
+from ..runtime.objects.hooks import add_hook
+from ..runtime.objects.registry import (
+    Member,
+    find_member,
+    member_of,
+    name_of,
+    simulation_of,
+)
 from .remote_address import PORTS, Address
 from .remote_connection import RELEASE, Connection
 from .remote_http import HttpConnection

@@ -9,8 +9,8 @@ from functools import cache
 from operator import length_hint
 from typing import Any, TypeVar
 
-from .loops import define
-from .roster import describe
+from .objects.registry import describe
+from .scheduler.loops import define
 
 T = TypeVar("T")
 

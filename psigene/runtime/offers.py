@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from .batches import Loaned, PeriodicLane
+    from .scheduler.batches import Loaned, PeriodicLane
     from .simulation import Simulation
 
 

@@ -1,7 +1,7 @@
 """Holding an attribute at a value, whatever the model assigns to it, until released."""
 
-from .hooks import Held, add_hook
-from .roster import member_of
+from .objects.hooks import Held, add_hook
+from .objects.registry import member_of
 
 
 def override(obj: object, attribute: str, value: object) -> None:

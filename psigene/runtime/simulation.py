@@ -7,19 +7,25 @@ from datetime import datetime, timedelta
 from threading import get_ident
 from typing import Any, Literal, NoReturn, TypeVar, get_args
 
-from . import pickling
-from .active import Delivery, SimEvent
-from .agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
-from .forking import fork
-from .links import check_links
-from .nanoseconds import SECOND, Duration, to_nanoseconds, to_period, to_seconds
+from .behaviour.active import Delivery, SimEvent
+from .copying import pickling
+from .copying.forking import fork
+from .objects.links import check_links
+from .objects.registry import Member, Roster
+from .objects.twins import plan_of, twin_of, why_not_plain
 from .offers import engine_makers
-from .pacing import Clock, MonotonicClock
-from .periodic import Periodic
-from .roster import Member, Roster
-from .runner import Runner
-from .timers import Callback, Timer, Timers
-from .twins import plan_of, twin_of, why_not_plain
+from .scheduler.agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
+from .scheduler.nanoseconds import (
+    SECOND,
+    Duration,
+    to_nanoseconds,
+    to_period,
+    to_seconds,
+)
+from .scheduler.pacing import Clock, MonotonicClock
+from .scheduler.periodic import Periodic
+from .scheduler.runner import Runner
+from .scheduler.timers import Callback, Timer, Timers
 from .version import VERSION
 
 T = TypeVar("T")

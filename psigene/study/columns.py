@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from numbers import Real
 from typing import Any, NamedTuple
 
-from ..binder.hints import alternatives
-from ..diagnostics import suggest
+from ..generator.binder.hints import alternatives
+from ..runtime.objects.twins import unit_of
 from ..runtime.simulation import Simulation
-from ..runtime.twins import unit_of
+from ..support.diagnostics import suggest
 from .attributes import attributes_of, split
 from .values import Unfit
 

@@ -7,19 +7,19 @@ from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 
-from ..diagnostics import Report, Source
-from ..project import Project
+from ..generator.project import Project
+from ..support.diagnostics import Report, Source
 
 
 def activate(project: Project) -> None:
-    from ..binder.importing import ProjectImporter
+    from ..generator.binder.importing import ProjectImporter
 
     ProjectImporter(project.import_paths).activate()
 
 
 def bindings_behind(modules: Iterable[str], project: Project, near: Path) -> list[Path]:
     """The binding files of those modules that are generated, or have yet to be."""
-    from ..emit.files import origin_of
+    from ..generator.emit.files import origin_of
 
     package = project.module_name(project.output / "any.py").rpartition(".")[0]
     loose = [*project.bindings, *near.glob("*.bind"), *project.root.glob("*.bind")]
@@ -35,14 +35,14 @@ def bindings_behind(modules: Iterable[str], project: Project, near: Path) -> lis
 
 def refuse_stale(bindings: list[Path]) -> None:
     if bindings:
-        from ..generator import check_current
+        from ..generator.pipeline import check_current
 
         check_current(bindings, Report())
 
 
 def class_modules(bindings: list[Path]) -> list[str]:
     """What the binding files list under `Classes`."""
-    from ..pedit import read_bindings
+    from ..generator.pedit import read_bindings
 
     files = [read_bindings(path, Report()) for path in bindings]
     return [name.text for file in files for name in file.modules]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..diagnostics import closest, suggest
+from ..runtime.objects.twins import plan_of
 from ..runtime.simulation import Simulation
-from ..runtime.twins import plan_of
+from ..support.diagnostics import closest, suggest
 from .attributes import attributes_of, hint_from, is_read_only, parameters_of
 from .columns import matches
 from .places import Places

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from ..diagnostics import Mistake, Place, Report, Source
+from ..support.diagnostics import Mistake, Place, Report, Source
 from .values import Unfit
 
 _PART = r"""[\w-]+|"[^"]*"|'[^']*'"""

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..atomic import replacing
-from ..diagnostics import writing
-from ..extras import require
+from ..support.atomic import replacing
+from ..support.diagnostics import writing
+from ..support.extras import require
 from .columns import Column
 from .sinks import Block, check_destination
 

@@ -9,9 +9,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from ..extras import require
-from ..runtime.nanoseconds import Duration, to_period, to_seconds
+from ..runtime.scheduler.nanoseconds import Duration, to_period, to_seconds
 from ..runtime.simulation import Simulation
+from ..support.extras import require
 from .columns import select
 from .sampling import ACCUMULATE, LABEL, SAMPLE, Labeller, Sampler, grouped
 from .sinks import Block, CsvFile, Memory, ParquetFile, Sink, file_sink

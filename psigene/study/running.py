@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..diagnostics import Mistake, shown
-from ..durations import UNITS
 from ..runtime.simulation import Simulation
+from ..support.diagnostics import Mistake, shown
+from ..support.durations import UNITS
 from .places import Places
 from .plots import Plot
 from .recorder import Recorder, Recorders, usual_interval

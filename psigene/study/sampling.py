@@ -10,11 +10,11 @@ from operator import add
 from typing import Any
 
 from ..runtime import formulas
-from ..runtime.loops import define
-from ..runtime.nanoseconds import seconds
+from ..runtime.objects.registry import find_member
 from ..runtime.offers import Offer
-from ..runtime.periodic import Computation
-from ..runtime.roster import find_member
+from ..runtime.scheduler.loops import define
+from ..runtime.scheduler.nanoseconds import seconds
+from ..runtime.scheduler.periodic import Computation
 from .columns import Column
 
 _LATE = 1 << 19  # after every binding of the same priority

@@ -9,9 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..diagnostics import MAX_FILE_BYTES, Mistake, Source, shown, suggest
-from ..project import Project, parse_toml
+from ..generator.project import Project, parse_toml
 from ..runtime.simulation import Backend, Simulation
+from ..support.diagnostics import MAX_FILE_BYTES, Mistake, Source, shown, suggest
 from . import models
 from .columns import select
 from .objects import Assembly
@@ -60,7 +60,7 @@ class Scenario:
         seed = settings.seed if seed is None else seed
         sim = Simulation(speed, backend or settings.backend, seed, settings.start)
         if settings.interval:
-            from ..building.network import ThermalNetwork
+            from ..building.network.service import ThermalNetwork
 
             sim.service(ThermalNetwork).interval = settings.interval
         places = Places(self.source)

@@ -6,8 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from ..diagnostics import suggest
 from ..runtime.simulation import Backend
+from ..support.diagnostics import suggest
 from .figures import Figure, read_figure
 from .places import Places
 from .values import Converter, Unfit, duration

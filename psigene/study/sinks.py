@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from ..atomic import replacing
-from ..diagnostics import writing
-from ..extras import require
+from ..support.atomic import replacing
+from ..support.diagnostics import writing
+from ..support.extras import require
 from .values import Unfit
 
 Block = dict[str, Sequence[Any]]

@@ -6,9 +6,9 @@ from functools import reduce
 from itertools import compress, repeat
 from operator import add, mul, sub
 
-from ..diagnostics import Mistake, shown
-from ..durations import UNITS
 from ..runtime.simulation import Simulation
+from ..support.diagnostics import Mistake, shown
+from ..support.durations import UNITS
 from .columns import select
 from .figures import EXAMPLE, Figure
 from .places import Places

@@ -13,9 +13,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-from ..binder.hints import alternatives, is_optional, is_union, shape_of
-from ..diagnostics import suggest
-from ..durations import UNITS_HELP, parse_duration
+from ..generator.binder.hints import alternatives, is_optional, is_union, shape_of
+from ..support.diagnostics import suggest
+from ..support.durations import UNITS_HELP, parse_duration
 from .attributes import split
 
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}

@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from psigene.building import solver
+from psigene.building.network import solver
 from pytest import approx
 
 CLASSES = """

@@ -3,7 +3,8 @@ import random
 from itertools import pairwise
 
 import pytest
-from psigene.building import ThermalNetwork, solver
+from psigene.building import ThermalNetwork
+from psigene.building.network import solver
 from pytest import approx
 
 CLASSES = """

@@ -7,7 +7,7 @@ import sys
 import threading
 
 import pytest
-from psigene.extras import MissingExtra, require
+from psigene.support.extras import MissingExtra, require
 
 PSIGENE = [sys.executable, "-m", "psigene"]
 
@@ -17,7 +17,13 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "psigene.cli" in imported
-    assert not imported & {"black", "jinja2", "lark", "numpy", "psigene.generator"}
+    assert not imported & {
+        "black",
+        "jinja2",
+        "lark",
+        "numpy",
+        "psigene.generator.pipeline",
+    }
 
 
 @pytest.mark.parametrize("argument", ["list", "--help"])

@@ -10,7 +10,7 @@ from psigene.compiled import pilot
 from psigene.compiled.abi import Control
 from psigene.compiled.loan import Loan
 from psigene.compiled.program import Program
-from psigene.runtime.periodic import Computation
+from psigene.runtime.scheduler.periodic import Computation
 
 
 class Bench:

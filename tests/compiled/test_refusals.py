@@ -5,7 +5,7 @@ import pytest
 MODEL = """
 import math, weakref
 from fractions import Fraction
-from psigene.runtime.roster import find_member
+from psigene.runtime.objects.registry import find_member
 
 class Part:
     size = 1.0

@@ -1,9 +1,9 @@
 from pathlib import Path
 
 import pytest
-from psigene.diagnostics import Mistake, Report, Source
-from psigene.durations import parse_duration
-from psigene.pedit import Kind, parse_pattern
+from psigene.generator.pedit import Kind, parse_pattern
+from psigene.support.diagnostics import Mistake, Report, Source
+from psigene.support.durations import parse_duration
 
 TANKS = """
     class Tank:

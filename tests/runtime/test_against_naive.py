@@ -5,7 +5,7 @@ from functools import partial
 
 import psigene
 import pytest
-from psigene.runtime import batches
+from psigene.runtime.scheduler import batches
 
 COMPUTATIONS = [
     psigene.Computation(f"call{n}(dt, now)", f"interval{n}", n) for n in range(2)

@@ -12,11 +12,11 @@ from queue import SimpleQueue
 from time import perf_counter
 from typing import BinaryIO
 
-from ...binder.importing import ProjectImporter
-from ...diagnostics import Mistake
-from ...extras import MissingExtra
+from ...generator.binder.importing import ProjectImporter
 from ...runtime.simulation import Simulation
 from ...runtime.version import VERSION
+from ...support.diagnostics import Mistake
+from ...support.extras import MissingExtra
 from ..recorder import Recorders, usual_interval
 from ..running import blaming
 from ..sinks import Memory

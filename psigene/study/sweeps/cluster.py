@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ...diagnostics import Mistake
-from ...extras import require
+from ...support.diagnostics import Mistake
+from ...support.extras import require
 from .jobs import Job, Result, Task
 from .workers import LOST, Worker
 

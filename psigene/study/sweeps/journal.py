@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from ...diagnostics import writing
+from ...support.diagnostics import writing
 from .files import digest, named_files
 from .jobs import Job, Result, Task
 from .variants import Variant

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...project import Project
+from ...generator.project import Project
 from .jobs import Job
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from ...extras import require
 from ...runtime.simulation import Backend
+from ...support.extras import require
 from ..sinks import cell
 
 if TYPE_CHECKING:

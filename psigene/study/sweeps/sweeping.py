@@ -8,10 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ...atomic import write_atomically
-from ...diagnostics import Mistake, shown, writing
-from ...runtime.nanoseconds import Duration
+from ...runtime.scheduler.nanoseconds import Duration
 from ...runtime.simulation import Backend
+from ...support.atomic import write_atomically
+from ...support.diagnostics import Mistake, shown, writing
 from ..objects import Assembly
 from ..places import Places
 from ..plots import check_picture

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from ...diagnostics import Mistake
-from ...tables import Cell, Table, read_table
+from ...support.diagnostics import Mistake
+from ...support.tables import Cell, Table, read_table
 
 Variant = dict[str, Any]
 """Values by `object.attribute`, and perhaps a `name` and a `seed`."""

@@ -1,0 +1,1 @@
+"""The thermal network: masses and the links between them, solved together."""

@@ -1,0 +1,1 @@
+"""Measured values over time, read from CSV files."""

@@ -1,0 +1,1 @@
+"""Weather files, and the sun on a surface."""

@@ -1,0 +1,95 @@
+"""The service that gives each window the sun of its weather."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...runtime import formulas
+from ...runtime.objects.registry import describe, simulation_of
+from .climate import Climate, climate_of
+
+
+class Aperture(NamedTuple):
+    """What a class that lets the sun in calls its members."""
+
+    weather: str | None  # None stands for the simulation's only weather
+    area: str
+    azimuth: str
+    tilt: str
+    g_value: str
+    shading_factor: str
+    irradiance: str  # a Timeline, written
+    offset: str  # seconds, written
+    faced: tuple[str, str]  # the azimuth and tilt that the irradiance is for, written
+
+
+_LIMITS = {
+    "area": (0, float("inf")),
+    "azimuth": (0, 360),
+    "tilt": (0, 180),
+    "g_value": (0, 1),
+    "shading_factor": (0, 1),
+}
+
+
+class Sky:
+    """Pairs windows with weather once their links are complete."""
+
+    def __init__(self) -> None:
+        self._weathers: list[tuple[object, Climate]] = []
+        self._windows: list[tuple[Any, Aperture]] = []
+
+    def add_weather(self, obj: object, file: Path | str | None) -> Climate:
+        climate = climate_of(file)
+        self._weathers = [each for each in self._weathers if each[0] is not obj]
+        self._weathers.append((obj, climate))
+        return climate
+
+    def add_window(self, obj: object, aperture: Aperture) -> None:
+        self._windows.append((obj, aperture))
+
+    def prepare(self) -> None:
+        simulation = simulation_of(self)
+        self._weathers = [each for each in self._weathers if each[0] in simulation]
+        self._windows = [each for each in self._windows if each[0] in simulation]
+        climates = {id(obj): climate for obj, climate in self._weathers}
+        for window, aperture in self._windows:
+            climate = _climate_for(window, aperture.weather, climates)
+            given = {name: _checked(window, aperture, name) for name in _LIMITS}
+            irradiance = climate.irradiance(given["azimuth"], given["tilt"])
+            setattr(window, aperture.irradiance, irradiance)
+            for attribute, angle in zip(
+                aperture.faced, ("azimuth", "tilt"), strict=True
+            ):
+                setattr(window, attribute, given[angle])
+            setattr(window, aperture.offset, climate.offset(simulation.start))
+
+
+def sky(obj: object) -> Sky:
+    """The sky of the simulation that `obj` is in."""
+    return simulation_of(obj).service(Sky)
+
+
+def _climate_for(
+    window: Any, link: str | None, climates: dict[int, Climate]
+) -> Climate:
+    weather = formulas.read([window], link)[0] if link else None
+    if weather is None and len(climates) == 1:
+        return next(iter(climates.values()))
+    if id(weather) in climates:
+        return climates[id(weather)]
+    if weather is not None:
+        problem = f"its `{link}` is no Weather of this simulation"
+    elif climates:
+        problem = f"there are {len(climates)} with Weather; link one as its `weather`"
+    else:
+        problem = "no object in the simulation has the Weather pattern"
+    raise ValueError(f"{describe(window)} needs sun, but {problem}")
+
+
+def _checked(window: Any, aperture: Aperture, name: str) -> float:
+    value = formulas.read([window], getattr(aperture, name))[0]
+    low, high = _LIMITS[name]
+    if value is None or not low <= value <= high:
+        problem = f"{name} is {value}, outside {low} to {high}"
+        raise ValueError(f"{describe(window)}: {problem}")
+    return float(value)

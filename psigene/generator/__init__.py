@@ -1,0 +1,1 @@
+"""The generator: it parses PEdit, binds patterns to classes, and emits Python."""

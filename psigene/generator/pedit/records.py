@@ -1,0 +1,130 @@
+"""What PEdit files say, before anything is looked up."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from ...support.diagnostics import Place
+
+
+class Text(NamedTuple):
+    """Some words of a file, and where they stand."""
+
+    text: str
+    place: Place | None = None
+
+    def part(self, start: int, end: int) -> "Text":
+        """A stretch of this text, less the white space around it."""
+        raw = self.text[start:end]
+        text = raw.strip()
+        start += len(raw) - len(raw.lstrip()) if text else 0
+        return Text(text, self.place and self.place.part(start, len(text)))
+
+    def split(self, separator: str) -> list["Text"]:
+        """Split at a character, except inside brackets and quotes."""
+        parts, start, depth, quote, escaped = [], 0, 0, "", False
+        for at, char in enumerate(self.text):
+            if quote:
+                quote = "" if char == quote and not escaped else quote
+                escaped = char == "\\" and not escaped
+            elif char in "\"'" and char in self.text[at + 1 :]:
+                quote = char
+            elif char == separator and depth <= 0:
+                parts.append(self.part(start, at))
+                start = at + 1
+            else:
+                depth += (char in "([{") - (char in ")]}")
+        return [*parts, self.part(start, len(self.text))]
+
+
+class Kind(StrEnum):
+    OBJECT_TYPE = "ObjectType"
+    ATTRIBUTE = "Attribute"
+    SINGLE_RELATION = "SingleRelation"
+    COMPLEX_RELATION = "ComplexRelation"
+    SINGLE_METHOD = "SingleMethod"
+    EXPRESSION = "Expression"
+    TABLE = "Table"
+
+    @property
+    def is_relation(self) -> bool:
+        return self in (Kind.SINGLE_RELATION, Kind.COMPLEX_RELATION)
+
+    @property
+    def is_member(self) -> bool:
+        return self.is_relation or self in (Kind.ATTRIBUTE, Kind.SINGLE_METHOD)
+
+
+class Column(NamedTuple):
+    """A column of a table, or a parameter of a method."""
+
+    name: str
+    type: str | None
+    optional: bool
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    place: Place | None
+    kind: Kind
+    implemented: bool
+    optional: bool = False
+    preset: bool = False
+    shared: bool = False
+    writable: bool = False
+    columns: tuple[Column, ...] | None = None
+    type: str | None = None
+    unit: str | None = None
+    at: Text | None = None
+    default: Text | None = None
+
+    @property
+    def generates_member(self) -> bool:
+        return self.implemented and self.kind.is_member
+
+
+class Row(NamedTuple):
+    cells: list[Text]
+    place: Place | None
+
+
+class Assignment(NamedTuple):
+    role: Text
+    value: Text
+    rows: tuple[Row, ...] = ()
+
+
+class Bind(NamedTuple):
+    """A `Bind` block, or an `Apply` block in a pattern."""
+
+    pattern: Text
+    name: Text | None = None
+    assignments: tuple[Assignment, ...] = ()
+    exceptions: tuple[Text, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    place: Place | None
+    category: str
+    description: str | None  # the file name of its page
+    roles: dict[str, Role]
+    applications: tuple[Bind, ...]
+
+    @property
+    def target(self) -> Role:
+        """The first ObjectType, to which members belong unless they say `at`."""
+        return next(r for r in self.roles.values() if r.kind is Kind.OBJECT_TYPE)
+
+
+@dataclass
+class BindingFile:
+    """A binding file, with what it includes put in place."""
+
+    path: Path
+    modules: list[Text] = field(default_factory=list)
+    binds: list[Bind] = field(default_factory=list)
+    included: list[Path] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""The parts that patterns build on: events, state machines, observers and timelines."""

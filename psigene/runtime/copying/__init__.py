@@ -1,0 +1,1 @@
+"""Copies of a whole simulation: forks, snapshots and pickles."""

@@ -1,0 +1,145 @@
+"""Seeing the assignments to one attribute, at no cost to the others."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from .registry import Member, find_member
+
+UNSET: Any = object()
+Hook = Callable[[Member, str, Any, Any], None]
+"""Gets the object's member, the attribute's name, its old value or UNSET, and the new."""
+
+
+def add_hook(cls: type, name: str, hook: Hook | None, *, first: bool = False) -> None:
+    """Call `hook` after each assignment to `name` on an object in a simulation.
+
+    With None, the attribute is only made ready to be held.
+    """
+    if hook is None and _is_hooked(cls, name):
+        return
+    by_setattr = hasattr(cls, "__pydantic_validator__")
+    hooked = _hook_setattr(cls, name) if by_setattr else _hook_attribute(cls, name)
+    if hook and hook not in hooked.hooks:
+        hooked.hooks = (hook, *hooked.hooks) if first else (*hooked.hooks, hook)
+
+
+class Held:
+    """An override. It keeps what the model has assigned meanwhile."""
+
+    def __init__(self, cls: type, name: str, wanted: Any) -> None:
+        self.cls, self.name, self.wanted = cls, name, wanted
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        add_hook(self.cls, self.name, None)  # this may be another process
+
+
+class Hooked:
+    """Stands before `inherited`: what the class had under this name, or UNSET.
+
+    It has no `__get__`, so Python reads the object's `__dict__` itself. Without an entry
+    there a read would give the descriptor, so the subclasses serve the other cases.
+    """
+
+    def __init__(self, name: str, inherited: Any, hooks: tuple[Hook, ...]) -> None:
+        self.name, self.inherited, self.hooks = name, inherited, hooks
+
+    def __set__(self, obj: object, value: object) -> None:
+        member = find_member(obj)
+        if member is None:
+            self._store(obj, value)
+            return
+        name = self.name
+        if member.extras and (held := member.extras.get((Held, name))):
+            held.wanted = value
+            return
+        old = getattr(obj, name, UNSET)
+        self._store(obj, value)
+        new = getattr(obj, name)  # a setter or a validator may have changed it
+        for hook in self.hooks:
+            hook(member, name, old, new)
+
+    def __delete__(self, obj: object) -> None:
+        raise AttributeError(
+            f"a pattern watches {self.name!r}, so it cannot be deleted"
+        )
+
+    def _store(self, obj: object, value: object) -> None:
+        obj.__dict__[self.name] = value
+
+
+class _BeforeDefault(Hooked):
+    """For an entry of `__dict__` that may be missing, or has a default in the class."""
+
+    def __get__(self, obj: object, cls: type | None = None) -> Any:
+        if obj is not None and self.name in obj.__dict__:
+            return obj.__dict__[self.name]
+        default = self.inherited
+        if default is UNSET:
+            raise AttributeError(f"{self.name!r} has no value yet")
+        return default.__get__(obj, cls) if hasattr(default, "__get__") else default
+
+
+class _BeforeDescriptor(Hooked):
+    """For a slot or a property."""
+
+    def __get__(self, obj: object, cls: type | None = None) -> Any:
+        return self.inherited.__get__(obj, cls)
+
+    def _store(self, obj: object, value: object) -> None:
+        self.inherited.__set__(obj, value)
+
+
+class _BeforeSetattr(Hooked):
+    def _store(self, obj: object, value: object) -> None:
+        self.inherited(obj, self.name, value)
+
+
+def _is_hooked(cls: type, name: str) -> bool:
+    by_setattr = name in getattr(cls.__setattr__, "table", ())
+    return by_setattr or isinstance(inspect.getattr_static(cls, name, None), Hooked)
+
+
+def _hook_attribute(cls: type, name: str) -> Hooked:
+    inherited = inspect.getattr_static(cls, name, UNSET)
+    hooks: tuple[Hook, ...] = ()
+    if isinstance(inherited, Hooked):  # replaced, since it may be that of a base
+        inherited, hooks = inherited.inherited, inherited.hooks
+    kind: type[Hooked] = _BeforeDefault
+    if inspect.isdatadescriptor(inherited):
+        kind = _BeforeDescriptor
+    elif inherited is UNSET and _always_assigns(cls.__bases__[0], name):
+        kind = Hooked
+    hooked = kind(name, inherited, hooks)
+    setattr(cls, name, hooked)
+    return hooked
+
+
+def _always_assigns(cls: Any, name: str) -> bool:
+    """Whether `name` is a parameter of a constructor that `dataclass` wrote."""
+    code = getattr(cls.__init__, "__code__", None)
+    if not (dataclasses.is_dataclass(cls) and code and code.co_filename == "<string>"):
+        return False
+    return name in code.co_varnames and name in (
+        each.name for each in dataclasses.fields(cls)
+    )
+
+
+def _hook_setattr(cls: Any, name: str) -> Hooked:
+    """pydantic writes straight to `__dict__`, past any descriptor."""
+    inherited = getattr(cls.__setattr__, "inherited", cls.__setattr__)
+    table: dict[str, Hooked] = dict(getattr(cls.__setattr__, "table", {}))
+    hooks = table[name].hooks if name in table else ()
+    table[name] = _BeforeSetattr(name, inherited, hooks)
+
+    def __setattr__(obj: object, name: str, value: object) -> None:
+        if name in table:
+            table[name].__set__(obj, value)
+        else:
+            inherited(obj, name, value)
+
+    vars(__setattr__).update(inherited=inherited, table=table)
+    cls.__setattr__ = __setattr__
+    return table[name]

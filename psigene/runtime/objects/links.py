@@ -1,0 +1,26 @@
+"""Checking that the relations which patterns follow lead to objects that will run."""
+
+from .registry import Member, Roster, name_of
+from .twins import linked, plan_of, why_not_plain
+
+
+def check_links(members: list[Member], roster: Roster) -> None:
+    for member in members:
+        plan = plan_of(type(member.obj))
+        for link in plan.links if plan else ():
+            for other in linked(getattr(member.obj, link, None)):
+                if not roster.find(other) and (problem := _why_unreachable(other)):
+                    raise ValueError(f"{name_of(member.obj)}.{link} {problem}")
+
+
+def _why_unreachable(obj: object) -> str | None:
+    kind, plan = type(obj), plan_of(type(obj))
+    if plan is None:
+        reason = why_not_plain(kind)
+        return reason and f"holds the wrong kind of {kind.__name__}: {reason}"
+    if not plan.required:
+        return None
+    return (
+        f"holds a {kind.__name__} that was never added to this simulation, "
+        "so its patterns would never run; pass it to sim.add()"
+    )

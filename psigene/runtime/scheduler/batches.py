@@ -1,0 +1,315 @@
+"""The lane of one periodic computation, in which objects due together share an entry.
+
+A lane's objects, in the order of their adding, are cut into batches of neighbours.
+Batches therefore never interleave, and running them in turn is exactly what a queue
+with one entry per object would do.
+"""
+
+from bisect import bisect_left, bisect_right
+from contextlib import suppress
+from heapq import heappush
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Any, NamedTuple
+
+from ..objects.registry import RESERVED, describe
+from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda, Lane
+from .loops import driver_for
+from .nanoseconds import Duration, to_period, to_seconds
+
+BATCH_SIZE = 1024
+"""Bounds the cost of changing a batch, and the wait of `post` and Ctrl-C."""
+
+SUSPENDED = 0
+"""The key of a batch that is not queued."""
+
+_serial_of = attrgetter(f"{RESERVED}.serial")
+_first_serial = attrgetter("serial")
+
+
+class Timing(NamedTuple):
+    """What the objects of a batch have in common."""
+
+    due: int
+    wait: int  # from the previous call until `due`
+    interval: Duration  # as the objects hold it
+    period: int
+
+
+Record = tuple[list[Any], int, Timing | None]
+"""A batch's objects, the serial number of the first, and its timing unless suspended."""
+
+Loaned = list[tuple[list[Any], Timing]]
+
+
+class Batch:
+    __slots__ = (
+        "dt",
+        "interval",
+        "key",
+        "objects",
+        "period",
+        "serial",
+        "stride",
+        "wait",
+    )
+
+    key: int
+    wait: int
+    dt: float
+    interval: Duration
+    period: int
+    stride: int  # what the key grows by after a run; 0 if the batch needs settling
+
+    def __init__(self, objects: list[Any], serial: int) -> None:
+        self.objects = objects
+        self.serial = serial  # of its first object
+        self.key = SUSPENDED
+
+    @property
+    def timing(self) -> Timing:
+        return Timing(self.key >> TIME_SHIFT, self.wait, self.interval, self.period)
+
+
+class PeriodicLane:
+    __slots__ = (
+        "_changes",
+        "_recent",
+        "agenda",
+        "batches",
+        "by_serial",
+        "call",
+        "current",
+        "interval",
+        "rank",
+        "running",
+    )
+
+    def __init__(self, agenda: Agenda, rank: int, call: str, interval: str) -> None:
+        self.agenda = agenda
+        self.rank = rank
+        self.call = call
+        self.interval = interval
+        self.batches: list[Batch] = []  # in the order of their objects' adding
+        self.by_serial: dict[int, Batch] = {}
+        self.running: Batch | None = None
+        self.current: Any = None  # the object being called
+        self._changes: dict[int, tuple[Duration, int]] = {}  # by id, while running
+        self._recent: Batch | None = None  # the last one queued, which others may join
+        agenda.lanes[rank] = self
+
+    # Running
+
+    def drive(self, key: int) -> int:
+        loop = driver_for(self.call, self.interval, self.agenda.watch is not None)
+        try:
+            return loop(self, key)
+        except BaseException as error:
+            who = f"{describe(self.current)}.{self.call.partition('(')[0]}"
+            error.add_note(f"in {who} at t = {to_seconds(self.agenda.time):.15g} s")
+            with suppress(Exception):  # the interval may be what is wrong
+                self.retime(attrgetter(self.interval)(self.current))
+            self.cut()
+            self.settle()
+            raise
+        finally:
+            self.running = self.current = None
+
+    def holds(self, key: int) -> bool:
+        batch = self.by_serial.get(key & SERIAL_MASK)
+        return batch is not None and batch.key == key
+
+    def retime(self, interval: Duration) -> None:
+        """Note that the current object's interval is no longer that of its batch."""
+        if self.running is not None:
+            period = to_period(interval, self.interval)
+            self._changes[id(self.current)] = interval, period
+            self.running.stride = 0
+
+    def cut(self) -> None:
+        batch = self.running
+        if batch is None or len(batch.objects) == 1:
+            return
+        objects, timing = batch.objects, batch.timing
+        at = bisect_left(objects, _serial_of(self.current), key=_serial_of)
+        done, rest = objects[:at], objects[at + 1 :]
+        self._unlist(batch)
+        objects.clear()  # ends the loop that is iterating over it
+        self._requeue(done, timing)
+        if rest:
+            self._queue(self._list(rest), timing).stride = 0  # to rejoin the others
+        self.running = self._time(self._list([self.current]), timing)
+
+    def settle(self) -> None:
+        """Queue the objects of the running batch for their next calls."""
+        batch, self.running = self.running, None
+        if batch is None:
+            return
+        if len(batch.objects) > 1:
+            timing = batch.timing
+            self._unlist(batch)
+            self._requeue(batch.objects, timing)
+            return
+        usual = batch.interval, batch.period
+        interval, period = self._changes.pop(id(batch.objects[0]), usual)
+        timing = Timing(self.agenda.time + period, period, interval, period)
+        if self._join_recent(batch.objects, timing):
+            self._unlist(batch)
+        else:
+            self._recent = self._queue(batch, timing)
+
+    def _requeue(self, objects: list[Any], timing: Timing) -> None:
+        changes, usual = self._changes, (timing.interval, timing.period)
+        runs = groupby(objects, lambda obj: changes.pop(id(obj), usual))
+        for (interval, period), run in runs if changes else [(usual, objects)]:
+            if neighbours := list(run):
+                due = timing.due + period
+                self._place(neighbours, Timing(due, period, interval, period))
+
+    # Objects that come, go and wait
+
+    def batch_of(self, obj: object) -> Batch | None:
+        serial = _serial_of(obj)
+        if at := bisect_right(self.batches, serial, key=_first_serial):
+            batch = self.batches[at - 1]
+            objects = batch.objects
+            if objects[bisect_right(objects, serial, key=_serial_of) - 1] is obj:
+                return batch
+        return None
+
+    def insert(self, obj: object, timing: Timing) -> None:
+        """Add an object that is not in this lane."""
+        if not self.is_newcomer(obj):
+            self.cut()
+            self._split_before(_serial_of(obj))
+        self._place([obj], timing)
+
+    def is_newcomer(self, obj: object) -> bool:
+        """Whether `obj` was added after everyone in this lane."""
+        batches = self.batches
+        return not batches or _serial_of(batches[-1].objects[-1]) < _serial_of(obj)
+
+    def discard(self, obj: object) -> None:
+        self.cut()
+        batch = self.batch_of(obj)
+        if batch is None:
+            return
+        serial = _serial_of(obj)
+        if batch.serial == serial:
+            self._split_before(serial + 1)
+            self._withdraw(batch)
+            self._unlist(batch)
+        else:
+            del batch.objects[bisect_left(batch.objects, serial, key=_serial_of)]
+
+    def suspend(self, obj: object) -> None:
+        """Keep the place of an object of this lane, but stop calling it."""
+        self.cut()
+        serial = _serial_of(obj)
+        self._split_before(serial)
+        self._split_before(serial + 1)
+        self._withdraw(self.by_serial[serial])
+
+    # Copying
+
+    def records(self) -> list[Record]:
+        """The batches as plain data. An object that is being called counts as done."""
+        self.cut()
+        return [
+            (batch.objects, batch.serial, self._pending(batch))
+            for batch in self.batches
+        ]
+
+    def _pending(self, batch: Batch) -> Timing | None:
+        if batch is not self.running:
+            return None if batch.key == SUSPENDED else batch.timing
+        interval = attrgetter(self.interval)(self.current)
+        period = to_period(interval, self.interval)
+        return Timing(self.agenda.time + period, period, interval, period)
+
+    def restore(self, records: list[Record]) -> None:
+        for objects, serial, timing in sorted(records, key=itemgetter(1)):
+            self.by_serial[serial] = batch = Batch(objects, serial)
+            self.batches.append(batch)
+            if timing:
+                self._queue(batch, timing)
+
+    # Lending
+
+    def lend(self, borrower: Lane) -> None:
+        """Let another lane run the batches that are queued."""
+        self.batches = [batch for batch in self.batches if batch.key == SUSPENDED]
+        self.by_serial = {batch.serial: batch for batch in self.batches}
+        self._recent = None
+        self.agenda.lanes[self.rank] = borrower
+
+    def take_back(self, batches: Loaned) -> None:
+        self.agenda.lanes[self.rank] = self
+        for objects, timing in batches:
+            self._place(objects, timing)
+
+    # The list of batches
+
+    def _place(self, objects: list[Any], timing: Timing) -> None:
+        if not self._join_recent(objects, timing):
+            self._recent = self._queue(self._list(objects), timing)
+
+    def _join_recent(self, objects: list[Any], timing: Timing) -> bool:
+        recent = self._recent
+        if (
+            recent is None
+            or recent.key >> TIME_SHIFT != timing.due
+            or recent.wait != timing.wait
+            or recent.interval != timing.interval
+            or recent.key == SUSPENDED
+            or recent is self.running
+            or len(recent.objects) + len(objects) > BATCH_SIZE
+            or recent is not self._batch_before(_serial_of(objects[0]))
+        ):
+            return False
+        recent.objects += objects
+        return True
+
+    def _batch_before(self, serial: int) -> Batch | None:
+        batches = self.batches
+        if batches and batches[-1].serial < serial:
+            return batches[-1]
+        at = bisect_left(batches, serial, key=_first_serial)
+        return batches[at - 1] if at else None
+
+    def _split_before(self, serial: int) -> None:
+        if batch := self._batch_before(serial):
+            at = bisect_left(batch.objects, serial, key=_serial_of)
+            if tail := batch.objects[at:]:
+                del batch.objects[at:]
+                self._queue(self._list(tail), batch.timing).stride = 0
+
+    def _list(self, objects: list[Any]) -> Batch:
+        batch = Batch(objects, _serial_of(objects[0]))
+        at = bisect_left(self.batches, batch.serial, key=_first_serial)
+        self.batches.insert(at, batch)
+        self.by_serial[batch.serial] = batch
+        return batch
+
+    def _unlist(self, batch: Batch) -> None:
+        del self.batches[bisect_left(self.batches, batch.serial, key=_first_serial)]
+        del self.by_serial[batch.serial]
+        batch.key, batch.stride = SUSPENDED, 0
+
+    def _time(self, batch: Batch, timing: Timing) -> Batch:
+        due, batch.wait, batch.interval, batch.period = timing
+        batch.key = due << TIME_SHIFT | self.rank << SERIAL_BITS | batch.serial
+        batch.dt = to_seconds(batch.wait)
+        batch.stride = batch.period << TIME_SHIFT if batch.wait == batch.period else 0
+        return batch
+
+    def _queue(self, batch: Batch, timing: Timing) -> Batch:
+        heappush(self.agenda.heap, self._time(batch, timing).key)
+        return batch
+
+    def _withdraw(self, batch: Batch) -> None:
+        batch.key, batch.stride = SUSPENDED, 0
+        if batch is self.running:
+            self.running = None
+        else:
+            self.agenda.note_stale_key()

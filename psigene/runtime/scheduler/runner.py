@@ -1,0 +1,165 @@
+"""The run loop: it takes turns between events, waiting, and what other threads ask."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from threading import Lock, get_ident
+
+from ..objects.registry import describe_callback
+from ..offers import Engine
+from .agenda import NEVER, TIME_SHIFT, Agenda
+from .interrupts import DeferredInterrupt, in_signal_handler
+from .nanoseconds import to_seconds
+from .pacing import HEAD_START, Bell, Clock, Pacer
+from .timers import Callback
+
+
+class Runner:
+    def __init__(
+        self, agenda: Agenda, clock: Clock, prepare: Callable[[], None]
+    ) -> None:
+        self.agenda = agenda
+        self.pacer = Pacer(agenda, clock)
+        self.inbox: deque[Callback] = deque()
+        self.speed: float | None = None
+        self.paused = False
+        self.stopping = False
+        self.needs_anchor = False
+        self.thread: int | None = None  # the one that is running
+        self.engine: Engine | None = None
+        self._stepping = self._flat_out = False
+        self._end = NEVER
+        self._prepare = prepare
+        self._bell = Bell()
+        self._busy = Lock()
+        self._interrupt = DeferredInterrupt(self._ring)
+
+    def wake(self) -> None:
+        """From any thread: have the loop look at its requests before the next event."""
+        if self.thread is not None:
+            self._ring()
+        # Only an event may cut its batch; a signal could come in the midst of a change.
+        if self.thread == get_ident() and not in_signal_handler(Runner.run.__code__):
+            self.agenda.cut()
+
+    def break_off(self) -> None:
+        """From an event: return to the loop before the next one."""
+        self.agenda.limit = 0
+        self.agenda.cut()
+
+    def run(self, end: int | None, flat_out: bool = False) -> bool:
+        """Run up to and including `end`, or with None the next instant, paused or not.
+
+        Return False if there was no next instant.
+        """
+        if not self._busy.acquire(blocking=False):
+            raise RuntimeError(
+                "the simulation is running already; "
+                "schedule the work with at(), after() or post() instead"
+            )
+        try:
+            self.stopping, self.needs_anchor = False, True
+            self._stepping, self._flat_out = end is None, flat_out
+            self._end = NEVER if end is None else end
+            self.thread = get_ident()
+            with self._interrupt:
+                return self._loop(end)
+        finally:
+            self.thread = None
+            if self.engine:
+                self.engine.rest()
+            self._busy.release()
+
+    def advance(self, end: int) -> None:
+        """Run flat out up to `end`, paused or not; also from within a posted callback."""
+        if self.thread != get_ident() or self.agenda.driver:
+            self.run(end, flat_out=True)  # which refuses any other nesting
+            return
+        before, self._flat_out, self.needs_anchor = self._flat_out, True, True
+        try:
+            self._loop(min(end, self._end))
+        finally:
+            self._flat_out, self.needs_anchor = before, True
+
+    def _ring(self) -> None:
+        self.agenda.limit = 0
+        self._bell.put(None)
+
+    def _loop(self, end: int | None) -> bool:
+        agenda = self.agenda
+        while True:
+            self._attend()
+            last = NEVER if end is None else end
+            is_ready = not self.engine or self.engine.prepare(last, self._is_needed)
+            # Until a step has begun, a post may change which instant is next.
+            due = agenda.next_time()
+            last = due if end is None else end
+            # A request made before these two lines is seen below; a later one undoes them.
+            self._hush()
+            agenda.limit = min(last + 1, NEVER) << TIME_SHIFT
+            if self.inbox:
+                self._bell.put(None)
+            if self.stopping or self._interrupt.pending:
+                return end is not None
+            if end is None and due == NEVER:
+                return False
+            if self.paused and not (self._stepping or self._flat_out):
+                self.needs_anchor = True
+                self.pacer.clock.wait_until(math.inf, self._bell)
+            elif not is_ready:
+                continue
+            elif not self._await(due, last):
+                agenda.advance_to(min(self.pacer.present(), due, last))
+            elif due <= last and due < NEVER:
+                end = last
+                self._drain(due, last)
+            elif last < NEVER:
+                agenda.advance_to(last)
+                return True
+            elif not self.inbox:
+                return True
+
+    def _await(self, due: int, last: int) -> bool:
+        """Wait, if paced, for the next event or the end; False if a request came first."""
+        if self.needs_anchor:
+            self.needs_anchor = False
+            is_hurried = self._flat_out or (self._stepping and self.paused)
+            speed = None if is_hurried else self.speed
+            self.agenda.watch = None if speed is None else self.pacer.watch
+            self.pacer.anchor(speed or 1.0)
+        if not self.agenda.watch:
+            return True
+        early = HEAD_START if due <= last else 0.0
+        return self.pacer.wait_for(min(due, last), self._bell, early)
+
+    def _drain(self, due: int, last: int) -> None:
+        agenda = self.agenda
+        if self.inbox:  # posts and events take turns, so that neither starves
+            agenda.limit = min(agenda.limit, agenda.heap[0] + 1)
+        elif agenda.watch:
+            agenda.limit = min(agenda.limit, (due + 1) << TIME_SHIFT)
+        (self.engine or agenda).drain()
+        if agenda.watch and self.inbox and not self.needs_anchor:
+            agenda.advance_to(min(self.pacer.present(), agenda.next_time(), last))
+
+    def _is_needed(self) -> bool:
+        return bool(self.inbox) or self.stopping or self._interrupt.pending
+
+    def _hush(self) -> None:
+        while not self._bell.empty():
+            self._bell.get()
+
+    def _attend(self) -> None:
+        self._prepare()
+        # Only those that are here now, or a busy poster would starve the events.
+        for _ in range(len(self.inbox)):
+            if not self.inbox:  # one of them has advanced, and seen to the rest
+                break
+            callback = self.inbox.popleft()
+            try:
+                callback()
+            except Exception as error:
+                who, now = describe_callback(callback), to_seconds(self.agenda.time)
+                error.add_note(f"in {who}, posted, at t = {now:.15g} s")
+                raise
+            self._prepare()

@@ -1,0 +1,113 @@
+"""Callbacks: the lane behind `at`, `after`, `every` and `send`."""
+
+from collections.abc import Callable
+from heapq import heappop, heappush
+
+from ..objects.registry import describe_callback
+from .agenda import (
+    LANE_MASK,
+    PRIORITIES,
+    SERIAL_BITS,
+    SERIAL_MASK,
+    TIME_SHIFT,
+    Agenda,
+    rank_of,
+)
+from .nanoseconds import to_seconds
+
+Callback = Callable[[], object]
+
+# The last lane of each priority, so that callbacks follow periodic computations.
+_RANK_BITS = {p: rank_of(p, LANE_MASK) << SERIAL_BITS for p in PRIORITIES}
+
+
+class Timer:
+    """The handle of a scheduled callback."""
+
+    __slots__ = ("begun", "callback", "key", "stride", "timers")
+
+    timers: "Timers"
+    callback: Callback
+    begun: bool  # a further call is part of the same event, which is late only once
+    key: int
+    stride: int  # what the key grows by after each call; 0 for a single call
+
+    def cancel(self) -> None:
+        """Prevent any further call. Cancelling twice, or too late, is harmless."""
+        if self.timers.pending.pop(self.key, None) is not None:
+            self.timers.agenda.note_stale_key()
+
+
+class Timers:
+    __slots__ = ("agenda", "pending", "serial")
+
+    def __init__(self, agenda: Agenda) -> None:
+        self.agenda = agenda
+        self.pending: dict[int, Timer] = {}  # by key
+        self.serial = 0
+        self.enter()
+
+    def enter(self) -> None:
+        """Take its place in an agenda that is new."""
+        lanes, heap = self.agenda.lanes, self.agenda.heap
+        lanes.update({bits >> SERIAL_BITS: self for bits in _RANK_BITS.values()})
+        for key in self.pending:
+            heappush(heap, key)
+
+    def arm(self, time: int, callback: Callback, priority: int, period: int) -> Timer:
+        rank = _RANK_BITS.get(priority) or rank_of(priority, LANE_MASK)
+        if not callable(callback):
+            raise TypeError(
+                f"the callback is {callback!r}, which cannot be called; "
+                "pass the function itself, without parentheses"
+            )
+        self.serial = serial = self.serial + 1
+        key = (time << TIME_SHIFT) + rank + serial
+        self.pending[key] = timer = Timer()  # an __init__ would cost a fifth more
+        timer.timers = self
+        timer.callback = callback
+        timer.begun = False
+        timer.stride = period and period << TIME_SHIFT
+        timer.key = key
+        agenda = self.agenda
+        heappush(agenda.heap, key)
+        if key < agenda.key:  # it goes before the rest of a running batch
+            agenda.cut()
+        return timer
+
+    def call_again(self, timer: Timer, priority: int) -> None:
+        """Queue a timer that has just fired for this instant, keeping its turn."""
+        serial = timer.key & SERIAL_MASK
+        timer.key = self.agenda.time << TIME_SHIFT | _RANK_BITS[priority] | serial
+        timer.begun = True
+        self.pending[timer.key] = timer
+        heappush(self.agenda.heap, timer.key)
+
+    def holds(self, key: int) -> bool:
+        return key in self.pending
+
+    def cut(self) -> None:
+        """Nothing to do: each entry is a single call."""
+
+    def drive(self, key: int) -> int:
+        agenda, pending = self.agenda, self.pending
+        heap, watch = agenda.heap, agenda.watch
+        while True:  # Python 3.11 does not specialise a loop that has a condition
+            timer = pending.pop(key, None) if key < agenda.limit else None
+            if timer is None:
+                return key
+            agenda.key = key
+            if timer.stride:
+                timer.key = key = key + timer.stride
+                pending[key] = timer
+                heappush(heap, key)
+            if watch and not timer.begun:
+                watch()
+            try:
+                callback = timer.callback  # faster than calling it as a method
+                callback()
+            except Exception as error:
+                who = describe_callback(timer.callback)
+                error.add_note(f"in {who} at t = {to_seconds(agenda.time):.15g} s")
+                raise
+            key = heappop(heap)

@@ -1,0 +1,1 @@
+"""Small things that several packages share, and that know nothing of simulations."""
