@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import get_args
 
-from ..runtime.simulation import Backend, Simulation
+from ..runtime import Backend, Simulation
 from ..support.diagnostics import Mistake
 from .common import add_until
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-from ..runtime.simulation import Backend
+from ..runtime import Backend
 from ..support.diagnostics import Mistake, shown
 from .common import add_until
 

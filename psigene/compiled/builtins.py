@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
-from ..runtime.objects.registry import simulation_of
+from ..runtime import simulation_of
 from ..runtime.scheduler.nanoseconds import seconds
 from . import kinds, libm, library
 from .arithmetic import boolean, either, literal, negation

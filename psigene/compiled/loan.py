@@ -17,7 +17,7 @@ from ..runtime.scheduler.agenda import (
     TIME_SHIFT,
     Agenda,
 )
-from ..runtime.scheduler.batches import Loaned, PeriodicLane
+from ..runtime.scheduler.batches import Loaned, PeriodicSource
 from . import kinds, libm
 from .abi import FAILED, HORIZON, NEEDS_ATTENTION, Control
 from .columns import Column
@@ -93,7 +93,7 @@ class Loan:
             for residence in self._residences:
                 residence.wake_all()
 
-    def batches(self) -> dict[PeriodicLane, Loaned]:
+    def batches(self) -> dict[PeriodicSource, Loaned]:
         """Where it stands, with every object up to date."""
         self.wake_all()
         return self._queue.batches()

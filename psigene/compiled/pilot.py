@@ -12,7 +12,7 @@ from ..support.collector import collector_paused
 from ..support.extras import require
 
 if TYPE_CHECKING:
-    from ..runtime.scheduler.batches import Loaned, PeriodicLane
+    from ..runtime.scheduler.batches import Loaned, PeriodicSource
     from ..runtime.simulation import Simulation
     from .loan import Loan
     from .machine import Kernel
@@ -127,7 +127,7 @@ class Pilot:
             if self._brief_runs == 0 or (self._brief_runs <= 8 and cost < 2e-3):
                 self._loan.wake_all()
 
-    def loaned(self) -> "Mapping[PeriodicLane, Loaned]":
+    def loaned(self) -> "Mapping[PeriodicSource, Loaned]":
         return self._loan.batches() if self._loan and self.is_compiled else {}
 
     def release(self) -> None:
@@ -138,7 +138,7 @@ class Pilot:
         simulation, python = self._simulation, self._python
         if self._has_given_up or not (self._insists or python.wall > _TRIAL):
             return False
-        if self._credit < 0 or not simulation.periodic.lanes:
+        if self._credit < 0 or not simulation.periodic.sources:
             return False
         # Only between instants: what starts at time 0 is then part of the first kernel.
         settled = max(self._python_until, simulation.agenda.time)
@@ -149,7 +149,7 @@ class Pilot:
         if self._is_paced and simulation.in_sync:
             return False
         ahead = python.pace * (end - simulation.agenda.time) if end < NEVER else 0.0
-        price = WORTHWHILE + 10 * _COST_PER_OBJECT * len(simulation.roster)
+        price = WORTHWHILE + 10 * _COST_PER_OBJECT * len(simulation.registry)
         return max(ahead, python.wall) > price
 
     def _borrow(self, waits: bool, is_needed: Callable[[], bool]) -> None:

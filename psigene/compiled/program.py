@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..runtime.scheduler.batches import SUSPENDED, PeriodicLane
+from ..runtime.scheduler.batches import SUSPENDED, PeriodicSource
 from .abi import HORIZON, Entry
 from .refusal import Refusal
 from .routines import Routine
@@ -24,7 +24,7 @@ from psigene.compiled.prelude import routine, scheduler, seconds, select, sqrt""
 class Program:
     def __init__(self, simulation: Any, lessons: Lessons) -> None:
         self.simulation = simulation
-        lanes = simulation.periodic.every_lane()
+        lanes = simulation.periodic.every_source()
         self.every = [routine for lane in lanes for routine in _routines_of(lane)]
         self._lessons = lessons
         while not self._try():
@@ -93,7 +93,7 @@ def _checked(routine: Routine, module: Module, name: str) -> str:
     return source
 
 
-def _routines_of(lane: PeriodicLane) -> Iterator[Routine]:
+def _routines_of(lane: PeriodicSource) -> Iterator[Routine]:
     batches = [batch for batch in lane.batches if batch.key != SUSPENDED]
     objects = [obj for batch in batches for obj in batch.objects]
     if any(batch.timing.due + batch.period >= HORIZON for batch in batches):

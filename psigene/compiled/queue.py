@@ -7,7 +7,7 @@ from typing import Any
 
 from ..runtime import formulas
 from ..runtime.scheduler.agenda import SERIAL_BITS, TIME_SHIFT
-from ..runtime.scheduler.batches import Batch, Loaned, PeriodicLane, Timing
+from ..runtime.scheduler.batches import Batch, Loaned, PeriodicSource, Timing
 from ..runtime.scheduler.nanoseconds import seconds
 from .abi import IDLE, Entry
 from .routines import Routine
@@ -51,7 +51,7 @@ class Queue:
             self._floats[at + Entry.DT],
         )
 
-    def batches(self) -> dict[PeriodicLane, Loaned]:
+    def batches(self) -> dict[PeriodicSource, Loaned]:
         by_lane = defaultdict(list)
         for who in range(len(self.entries) // _SIZE):
             at = who * _SIZE

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..runtime.formulas import loop
 from ..runtime.offers import Offer, Reading
-from ..runtime.scheduler.batches import Batch, PeriodicLane
+from ..runtime.scheduler.batches import Batch, PeriodicSource
 from . import kinds
 from .abi import Entry
 from .calls import Calls
@@ -20,7 +20,7 @@ from .writer import Cells, Module, Writer, as_float
 class Routine:
     """A lane's computation, or the step that one service offers in its place."""
 
-    lane: PeriodicLane
+    lane: PeriodicSource
     batches: list[Batch]
     objects: list[Any]
     offer: Offer | None = None

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..generator.binder.model import Addition, Binding, Mention, Model, Part, UserClass
-from ..runtime.scheduler.agenda import DEFAULT_PRIORITY
-from ..runtime.scheduler.periodic import Computation
+from ..runtime import DEFAULT_PRIORITY, Computation
 from .layout import columns
 from .roles import title_of
 

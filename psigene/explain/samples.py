@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 from typing import Any, Literal, get_args, get_origin
 
 from ..generator.binder.hints import alternatives, is_optional, shape_of
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation
 from ..study.attributes import attributes_of, parameters_of, split
 
 _EACH = 3  # enough for the two ends of a link to differ from each other and its owner

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation
 from ..support.extras import require
 from .feed import Feed
 from .points import Point, Points, Publication, Refused, publish

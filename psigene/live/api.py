@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.types import Receive, Scope, Send
 
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation
 from ..support.diagnostics import suggest
 from . import messages
 from .bridge import Bridge

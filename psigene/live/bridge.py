@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from fastapi import HTTPException
 
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation
 from .points import Refused
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from functools import cache
 from numbers import Real
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
-from ..runtime.objects.twins import unit_of
+from ..runtime import unit_of
 
 LONGEST_TEXT = 10_000
 _LARGEST_INT = 2**53  # beyond it, JSON's readers lose digits

@@ -9,8 +9,7 @@ from functools import cached_property
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
-from ..runtime import formulas
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation, formulas
 from .points import Point, Points, Value
 
 PERIOD = 0.1

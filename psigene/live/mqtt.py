@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any
 
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation
 from ..support.diagnostics import Mistake
 from .feed import PERIOD, Feed, Subscription, Update
 from .mqtt_broker import (

@@ -9,8 +9,7 @@ from enum import Enum
 from functools import reduce
 from typing import Any, NamedTuple
 
-from ..runtime import formulas, overrides
-from ..runtime.objects.registry import find_member, member_of, name_of
+from ..runtime import find_member, formulas, member_of, name_of, overrides
 from .domains import Domain, Refused, domain_of
 
 __all__ = ["Point", "Points", "Publication", "Refused", "Value", "publish"]
@@ -175,7 +174,7 @@ class Points:
     def add(self, obj: object, publication: Publication) -> None:
         member = member_of(obj)
         if not self._is_watching:
-            member.simulation.roster.on_departure.append(self._forget)
+            member.simulation.registry.on_departure.append(self._forget)
             self._is_watching = True
         self._published.setdefault(member.serial, [obj]).append(publication)
         self._made.pop(member.serial, None)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from ..runtime.objects.hooks import add_hook
-from ..runtime.objects.registry import (
+from ..runtime import (
     Member,
+    add_hook,
     find_member,
     member_of,
     name_of,

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import uvicorn
 from starlette.types import ASGIApp
 
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation
 from .api import Api
 from .bridge import Bridge
 from .guard import Guard, is_loopback

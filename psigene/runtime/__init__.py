@@ -1,1 +1,64 @@
-"""The scheduler that generated code runs on. It needs the standard library only."""
+"""The scheduler that generated code runs on. It needs the standard library only.
+
+Other packages import the names below, and the modules `backend`, `formulas`, `offers`
+and `overrides`. Everything else is private to the runtime.
+"""
+
+from .behaviour.active import ActiveObject, active_object
+from .behaviour.inverses import Inverse
+from .behaviour.later import call_later
+from .behaviour.machines import Machine
+from .behaviour.observers import observable, observe
+from .behaviour.randomness import random_of
+from .behaviour.singletons import Singletons
+from .behaviour.timeline import Timeline, time_of_week
+from .objects.hooks import add_hook
+from .objects.registry import Member, describe, find_member, member_of, name_of
+from .objects.twins import plan_of, twin, unit_of
+from .scheduler.agenda import DEFAULT_PRIORITY
+from .scheduler.events import SimEvent
+from .scheduler.loops import define
+from .scheduler.nanoseconds import Duration, seconds, to_period, to_seconds
+from .scheduler.pacing import Clock, MonotonicClock
+from .scheduler.periodic import Computation
+from .scheduler.timers import Timer
+from .simulation import Backend, Simulation, simulation_of
+from .version import VERSION
+
+__all__ = [
+    "DEFAULT_PRIORITY",
+    "VERSION",
+    "ActiveObject",
+    "Backend",
+    "Clock",
+    "Computation",
+    "Duration",
+    "Inverse",
+    "Machine",
+    "Member",
+    "MonotonicClock",
+    "SimEvent",
+    "Simulation",
+    "Singletons",
+    "Timeline",
+    "Timer",
+    "active_object",
+    "add_hook",
+    "call_later",
+    "define",
+    "describe",
+    "find_member",
+    "member_of",
+    "name_of",
+    "observable",
+    "observe",
+    "plan_of",
+    "random_of",
+    "seconds",
+    "simulation_of",
+    "time_of_week",
+    "to_period",
+    "to_seconds",
+    "twin",
+    "unit_of",
+]

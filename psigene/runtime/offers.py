@@ -1,43 +1,8 @@
-"""How the runtime meets a back end that it does not know, and how a service does."""
+"""How a service offers a form of its periodic step that a back end can compile."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
-
-if TYPE_CHECKING:
-    from .scheduler.batches import Loaned, PeriodicLane
-    from .simulation import Simulation
-
-
-class Engine(Protocol):
-    """Runs some of a simulation's lanes in another way."""
-
-    experience: Any
-    """Plain data that a copy of the simulation takes along."""
-
-    @property
-    def is_compiled(self) -> bool: ...
-
-    def prepare(self, end: int, is_needed: Callable[[], bool]) -> bool:
-        """Between events, in a run up to `end`.
-
-        It may wait until the run loop `is_needed`; False then asks to be called again.
-        """
-
-    def drain(self) -> None:
-        """In place of `Agenda.drain`. It may stop short of the limit."""
-
-    def rest(self) -> None:
-        """The run has ended."""
-
-    def loaned(self) -> "Mapping[PeriodicLane, Loaned]":
-        """The batches that it holds, which it keeps; and it updates all objects."""
-
-    def release(self) -> None:
-        """Hand all lanes and objects back."""
-
-
-engine_makers: list[Callable[["Simulation"], Engine]] = []
+from typing import Any, NamedTuple
 
 
 @dataclass(eq=False)

@@ -7,14 +7,14 @@ from datetime import datetime, timedelta
 from threading import get_ident
 from typing import Any, Literal, NoReturn, TypeVar, get_args
 
-from .behaviour.active import Delivery, SimEvent
+from .backend import Engine, engine_makers
 from .copying import pickling
 from .copying.forking import fork
 from .objects.links import check_links
-from .objects.registry import Member, Roster
+from .objects.registry import Member, Registry, member_of
 from .objects.twins import plan_of, twin_of, why_not_plain
-from .offers import engine_makers
 from .scheduler.agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
+from .scheduler.events import Delivery, SimEvent
 from .scheduler.nanoseconds import (
     SECOND,
     Duration,
@@ -29,7 +29,7 @@ from .scheduler.timers import Callback, Timer, Timers
 from .version import VERSION
 
 T = TypeVar("T")
-_EQUIPMENT = ("periodic", "_runner", "pacer")
+_EQUIPMENT = ("periodic", "_runner", "_engine", "pacer")
 Backend = Literal["auto", "python", "compiled"]
 
 
@@ -61,7 +61,7 @@ class Simulation:
 
     def _empty(self, clock: Clock, speed: float | None) -> None:
         self.agenda = Agenda()
-        self.roster = Roster(self)
+        self.registry = Registry(self)
         self._timers = Timers(self.agenda)
         self.services: dict[type, Any] = {}
         self._models: set[str] = set()
@@ -75,12 +75,14 @@ class Simulation:
         self.periodic = Periodic(self.agenda, self._recall)
         self._runner = Runner(self.agenda, clock, self._prepare)
         self.pacer = self._runner.pacer
+        self._engine: Engine | None = None
         if self._backend != "python":
-            self._runner.engine = engine_makers[-1](self)
+            self._runner.engine = self._engine = engine_makers[-1](self)
         self.speed = speed
 
     def _recall(self) -> None:
-        if engine := self._runner.engine:
+        """Have the engine hand the periodic queue back to the scheduler."""
+        if engine := self._engine:
             engine.release()
 
     @property
@@ -90,7 +92,7 @@ class Simulation:
     @property
     def is_compiled(self) -> bool:
         """Whether a kernel runs some of the computations at present."""
-        engine = self._runner.engine
+        engine = self._engine
         return engine is not None and engine.is_compiled
 
     # Objects
@@ -103,7 +105,7 @@ class Simulation:
         plan = plan_of(type(obj))
         if plan is None and (reason := why_not_plain(type(obj))):
             raise TypeError(reason)
-        member = self.roster.enrol(obj, name)
+        member = self.registry.enrol(obj, name)
         if plan is not None and plan.links:
             self._unchecked.append(member)
         self._note_change()
@@ -126,14 +128,14 @@ class Simulation:
         member = self._member(obj)
         if hasattr(obj, "__dict__"):
             self.periodic.discard(obj)
-        self.roster.strike(member)
+        self.registry.strike(member)
         self._note_change()
 
     def name_of(self, obj: object) -> str:
         """The name that `obj` was added under, or else one such as `Tank#3`."""
         member = self._member(obj)
         if member.name is None:
-            self.roster.name_everyone()
+            self.registry.name_everyone()
         return member.name or ""
 
     def service(self, cls: type[T]) -> T:
@@ -144,31 +146,31 @@ class Simulation:
         """
         if cls not in self.services:
             self.services[cls] = service = cls()
-            self.roster.mark(service, cls.__name__)
+            self.registry.mark(service, cls.__name__)
             self._note_change()
         found: T = self.services[cls]
         return found
 
     def __getitem__(self, name: str) -> Any:
-        if member := self.roster.find_named(name):
+        if member := self.registry.find_named(name):
             return member.obj
-        close = difflib.get_close_matches(name, self.roster.named, n=1)
+        close = difflib.get_close_matches(name, self.registry.named, n=1)
         hint = f"; did you mean {close[0]!r}?" if close else ""
         raise KeyError(f"no object is named {name!r}{hint}")
 
     def __contains__(self, obj_or_name: object) -> bool:
         if isinstance(obj_or_name, str):
-            return self.roster.find_named(obj_or_name) is not None
-        return self.roster.find(obj_or_name) is not None
+            return self.registry.find_named(obj_or_name) is not None
+        return self.registry.find(obj_or_name) is not None
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.roster)
+        return iter(self.registry)
 
     def __repr__(self) -> str:
-        return f"<Simulation of {len(self.roster)} objects at {self.now:g} s>"
+        return f"<Simulation of {len(self.registry)} objects at {self.now:g} s>"
 
     def _member(self, obj: object) -> Member:
-        if member := self.roster.find(obj):
+        if member := self.registry.find(obj):
             return member
         raise ValueError(f"this {type(obj).__name__} is not in the simulation")
 
@@ -185,9 +187,8 @@ class Simulation:
                 for service in list(self.services.values()):
                     if prepare := getattr(service, "prepare", None):
                         prepare()
-                check_links(
-                    self._unchecked, self.roster
-                )  # which a service may have filled
+                # Links are checked last, because a service may have filled them.
+                check_links(self._unchecked, self.registry)
                 self._unchecked.clear()
             except BaseException:
                 self._changed = True
@@ -200,15 +201,16 @@ class Simulation:
         return self.__deepcopy__({})
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Simulation":
-        return fork(self, self.__getstate__(), memo)
+        copy: Simulation = fork(self, self.__getstate__(), memo)
+        return copy
 
     def __copy__(self) -> NoReturn:
         raise TypeError("two simulations cannot share objects; use fork()")
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = self.__getstate__()
-        if pickling.is_too_deep(self, state):
-            state = pickling.flatten(self, state)
+        if pickling.is_too_deep(self.registry, state):
+            state = pickling.flatten(self.registry, state)
         return pickling.blank, (type(self), VERSION), state
 
     def __getstate__(self) -> Any:
@@ -216,20 +218,26 @@ class Simulation:
             raise RuntimeError(
                 "it is running in another thread; copy it through post()"
             )
-        engine = self._runner.engine
-        lanes = self.periodic.records(engine.loaned() if engine else {})
+        engine = self._engine
+        sources = self.periodic.records(engine.loaned() if engine else {})
         parts = {k: v for k, v in vars(self).items() if k not in _EQUIPMENT}
-        return parts, lanes, self.pacer.clock, self.speed, engine and engine.experience
+        return (
+            parts,
+            sources,
+            self.pacer.clock,
+            self.speed,
+            engine and engine.experience,
+        )
 
     def __setstate__(self, state: Any) -> None:
         if isinstance(state, bytes):
             state = pickling.unflatten(self, state)
-        parts, lanes, clock, speed, experience = state
+        parts, sources, clock, speed, experience = state
         vars(self).update(parts)
         self._equip(clock, speed)
         self._timers.enter()
-        self.periodic.restore(lanes)
-        if engine := self._runner.engine:
+        self.periodic.restore(sources)
+        if engine := self._engine:
             engine.experience = experience
 
     # Events
@@ -278,7 +286,7 @@ class Simulation:
 
     def _moment(self, time: Duration, what: str) -> int:
         moment, present = to_nanoseconds(time, what), self.agenda.time
-        # Compared in seconds, in which `now` itself is never in the past.
+        # Times are compared in seconds, so that `now` itself is never in the past.
         if time == self.now:
             return present
         if to_seconds(moment) < to_seconds(present):
@@ -335,8 +343,8 @@ class Simulation:
         if runner.thread is not None:
             raise RuntimeError("stop() the simulation before you reset it")
         self._recall()
-        for member in self.roster.everyone():
-            self.roster.detach(member)
+        for member in self.registry.everyone():
+            self.registry.detach(member)
         self._empty(runner.pacer.clock, runner.speed)
 
     def pause(self) -> None:
@@ -384,3 +392,9 @@ class Simulation:
     def missed_deadlines(self) -> int:
         """How many events started more than 3 simulated seconds late."""
         return self.pacer.missed_deadlines
+
+
+def simulation_of(obj: object) -> Simulation:
+    """The simulation that `obj` was added to. Raises LookupError if there is none."""
+    simulation: Simulation = member_of(obj).simulation
+    return simulation

@@ -8,8 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from ..generator.binder.hints import alternatives
-from ..runtime.objects.twins import unit_of
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation, unit_of
 from ..support.diagnostics import suggest
 from .attributes import attributes_of, split
 from .values import Unfit

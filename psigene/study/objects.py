@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..runtime.objects.twins import plan_of
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation, plan_of
 from ..support.diagnostics import closest, suggest
 from .attributes import attributes_of, hint_from, is_read_only, parameters_of
 from .columns import matches

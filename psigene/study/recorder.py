@@ -9,8 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from ..runtime.scheduler.nanoseconds import Duration, to_period, to_seconds
-from ..runtime.simulation import Simulation
+from ..runtime import Duration, Simulation, to_period, to_seconds
 from ..support.extras import require
 from .columns import select
 from .sampling import ACCUMULATE, LABEL, SAMPLE, Labeller, Sampler, grouped
@@ -64,8 +63,8 @@ class Recorder:
         self._texts = [column for column in ordered if not column.is_number]
         self._sampler = Sampler(grouped(self._numbers), self._deliver)
         self._labeller = Labeller(grouped(self._texts), self.every)
-        sim.roster.mark(self._sampler, "recorder")
-        sim.roster.mark(self._labeller, "recorder")
+        sim.registry.mark(self._sampler, "recorder")
+        sim.registry.mark(self._labeller, "recorder")
         sim.service(Recorders).append(self)
         # Not at once: services start their computations when the run does.
         self._beginning = sim.at(sim.now, self._begin, priority=9)

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation
 from ..support.diagnostics import Mistake, shown
 from ..support.durations import UNITS
 from .places import Places
@@ -53,7 +53,7 @@ def run(
             each.close(complete=not signals)
     verb = "interrupted after" if signals else "simulated"
     lines = [
-        f"{verb} {spelled(sim.now)} of {len(sim.roster)} objects in {wall:.2f} s{how}"
+        f"{verb} {spelled(sim.now)} of {len(sim.registry)} objects in {wall:.2f} s{how}"
     ]
     if sim.speed:
         lines.append(f"missed {sim.missed_deadlines} deadlines")

@@ -9,12 +9,8 @@ from itertools import groupby
 from operator import add
 from typing import Any
 
-from ..runtime import formulas
-from ..runtime.objects.registry import find_member
+from ..runtime import Computation, define, find_member, formulas, name_of, seconds
 from ..runtime.offers import Offer
-from ..runtime.scheduler.loops import define
-from ..runtime.scheduler.nanoseconds import seconds
-from ..runtime.scheduler.periodic import Computation
 from .columns import Column
 
 _LATE = 1 << 19  # after every binding of the same priority
@@ -167,6 +163,6 @@ def _number(value: Any, attribute: str) -> float:
 def _text(value: object) -> str | None:
     if value is None:
         return None
-    if member := find_member(value):
-        return member.simulation.name_of(value)
+    if find_member(value):
+        return name_of(value)
     return value.name if isinstance(value, Enum) else str(value)

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from ..generator.project import Project, parse_toml
-from ..runtime.simulation import Backend, Simulation
+from ..runtime import Backend, Simulation
 from ..support.diagnostics import MAX_FILE_BYTES, Mistake, Source, shown, suggest
 from . import models
 from .columns import select

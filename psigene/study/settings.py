@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from ..runtime.simulation import Backend
+from ..runtime import Backend
 from ..support.diagnostics import suggest
 from .figures import Figure, read_figure
 from .places import Places

@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import compress, repeat
 from operator import add, mul, sub
 
-from ..runtime.simulation import Simulation
+from ..runtime import Simulation
 from ..support.diagnostics import Mistake, shown
 from ..support.durations import UNITS
 from .columns import select

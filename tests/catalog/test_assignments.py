@@ -75,7 +75,7 @@ def test_only_sources_that_stay_away_are_dropped(folder, sim):
     sim.add(back)
     sim.run(until=1)
     assert list(map(id, room.lamps)) == [id(back), id(kept)]
-    assert sim.roster.departures == 2
+    assert list(map(id, sim)) == [id(room), id(kept), id(back)]
 
 
 def test_a_source_may_leave_before_the_first_run(folder, sim):

@@ -7,7 +7,7 @@ import pytest
 
 COMMON = """
 import bisect, collections, enum, math
-from psigene.runtime.objects.registry import simulation_of
+from psigene.runtime import simulation_of
 
 GAIN = 2.5
 GRID, PRICES = [[1, 2.5], [], [0.1]], {"day": 3, "night": 1.5}

@@ -21,8 +21,8 @@ class FakeClock:
     def now(self):
         return self.time
 
-    def wait_until(self, moment, bell):
-        while bell.empty():
+    def wait_until(self, moment, wake_ups):
+        while wake_ups.empty():
             if not self._script or self._script[0][0] > moment:
                 assert moment < math.inf, "the run would wait for ever"
                 self.time = max(self.time, moment)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...runtime.objects.registry import describe
+from ...runtime import describe
 from .changes import Sentry
 from .columns import Floats, Links
 from .elimination import Elimination

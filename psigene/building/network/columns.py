@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...runtime import formulas
-from ...runtime.objects.registry import describe
+from ...runtime import describe, formulas
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...runtime.objects.registry import describe
+from ...runtime import describe
 from .columns import Floats
 from .layout import Layout
 from .solver import Solver, members

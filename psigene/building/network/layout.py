@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...runtime.objects.registry import describe, find_member
+from ...runtime import describe, find_member
 from . import columns
 from .columns import Column, Indices, Links, Quantity
 from .parts import Boundary, IdealController, Junction, Mass, Part, Source

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ...runtime import define
 from ...runtime.formulas import spell
 from ...runtime.offers import Offer, Reading
-from ...runtime.scheduler.loops import define
 from .balance import Balance
 from .columns import Column, Indices, Links, Stretch
 

@@ -2,12 +2,17 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ...runtime import formulas
-from ...runtime.behaviour.active import active_object
-from ...runtime.objects.registry import describe, simulation_of
+from ...runtime import (
+    Computation,
+    Duration,
+    active_object,
+    describe,
+    formulas,
+    seconds,
+    simulation_of,
+    to_period,
+)
 from ...runtime.offers import Offer
-from ...runtime.scheduler.nanoseconds import Duration, seconds, to_period
-from ...runtime.scheduler.periodic import Computation
 from ...support.extras import require
 from .parts import Boundary, Mass, Part
 

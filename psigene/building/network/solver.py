@@ -13,7 +13,7 @@ from scipy.sparse import coo_array, csc_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import splu
 
-from ...runtime.objects.registry import describe
+from ...runtime import describe
 from .columns import Floats, Indices
 from .layout import Layout
 

@@ -7,8 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ...runtime.behaviour.timeline import Timeline
-from ...runtime.objects.registry import describe, simulation_of
+from ...runtime import Timeline, describe, simulation_of
 from ...support.durations import UNITS, parse_duration
 from ...support.tables import Cell, Table, parse_table
 from .dates import CLOCK, DATE, clock_seconds, read_dates

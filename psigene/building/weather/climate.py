@@ -5,7 +5,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...runtime.behaviour.timeline import Timeline
+from ...runtime import Timeline
 from ...support.extras import require
 from .epw import Epw, Hourly, parse_epw
 

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...runtime import formulas
-from ...runtime.objects.registry import describe, simulation_of
+from ...runtime import describe, formulas, simulation_of
 from .climate import Climate, climate_of
 
 

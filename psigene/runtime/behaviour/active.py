@@ -1,51 +1,17 @@
-"""Active objects and the events they receive. Both are made only on request."""
+"""Active objects: an object's event handlers, and control of its periodic calls."""
 
 from bisect import insort
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from operator import itemgetter
 from typing import Any
 
-from ..objects.registry import Member, describe, member_of, simulation_of
-from ..scheduler.agenda import DEFAULT_PRIORITY, PRIORITIES, rank_of
+from ..objects.registry import member_of
+from ..scheduler.agenda import DEFAULT_PRIORITY, rank_of
 from ..scheduler.batches import SUSPENDED
+from ..scheduler.events import Handler, SimEvent
 from ..scheduler.nanoseconds import to_seconds
-from ..scheduler.pacing import DEADLINE_MARGIN
 from ..scheduler.periodic import Computation
-from ..scheduler.timers import Timer, Timers
-
-Handler = Callable[["SimEvent"], object]
-_Handlers = list[tuple[int, Handler]]  # by priority
-
-
-class SimEvent:
-    """Something that happens to `receiver` at `timestamp`, in simulated seconds."""
-
-    def __init__(
-        self,
-        sender: Any,
-        receiver: Any,
-        timestamp: float,
-        event_type: Hashable,
-        event_data: Any = None,
-    ) -> None:
-        self.sender = sender
-        self.receiver = receiver
-        self.event_type = event_type
-        self.event_data = event_data
-        self._timestamp = timestamp
-
-    @property
-    def timestamp(self) -> float:
-        return self._timestamp
-
-    @property
-    def deadline(self) -> float:
-        """The latest time at which a paced run should have started this event."""
-        return self.timestamp + DEADLINE_MARGIN
-
-    def __repr__(self) -> str:
-        receiver = describe(self.receiver)
-        return f"<SimEvent {self.event_type!r} for {receiver} at {self.timestamp} s>"
+from ..simulation import simulation_of
 
 
 class _StandingEvent(SimEvent):
@@ -61,7 +27,10 @@ class _StandingEvent(SimEvent):
 
 
 class ActiveObject:
-    """The side of an object that faces the scheduler."""
+    """Registers an object's event handlers, and suspends and resumes its calls.
+
+    Get one from `active_object(obj)`.
+    """
 
     def __init__(self, obj: object, computation: Computation | None) -> None:
         self.obj = obj
@@ -87,8 +56,8 @@ class ActiveObject:
         """When the pending call is due; infinity if there is none."""
         periodic = simulation_of(self.obj).periodic
         times = []
-        for lane, batch in periodic.places(self.obj, self._computation):
-            if batch is lane.running and lane.current is not self.obj:
+        for source, batch in periodic.places(self.obj, self._computation):
+            if batch is source.running and source.current is not self.obj:
                 return self._after_cut()
             if batch.key != SUSPENDED:
                 times.append(to_seconds(batch.timing.due))
@@ -121,44 +90,8 @@ def active_object(obj: object, computation: Computation | None = None) -> Active
 
 
 def extras_of(obj: object) -> dict[Any, Any]:
+    """Where patterns keep their data about `obj` while it is in its simulation."""
     member = member_of(obj)
     if member.extras is None:
         member.extras = {}
     return member.extras
-
-
-class Delivery:
-    """Hands one event to its receiver's handlers, each at its own priority."""
-
-    def __init__(
-        self, timers: Timers, member: Member, event: SimEvent, time: int
-    ) -> None:
-        self._member = member
-        self._event = event
-        self._waiting: _Handlers | None = None
-        self._priority = PRIORITIES[0]  # handlers may still come, of any priority
-        if time == timers.agenda.time:
-            handlers = self._handlers()
-            self._priority = handlers[0][0] if handlers else DEFAULT_PRIORITY
-        self.timer: Timer = timers.arm(time, self, self._priority, 0)
-
-    def __call__(self) -> None:
-        if self._waiting is None:
-            self._waiting = self._handlers()
-        waiting = self._waiting
-        if not waiting or self._member.obj is None:
-            return
-        handler = waiting.pop(0)[1] if waiting[0][0] <= self._priority else None
-        if waiting:  # queued first, so that a handler that raises skips nobody
-            self._priority = waiting[0][0]
-            self.timer.timers.call_again(self.timer, self._priority)
-        if handler:
-            handler(self._event)
-
-    def __repr__(self) -> str:
-        event = self._event
-        return f"the {event.event_type!r} handler of {describe(event.receiver)}"
-
-    def _handlers(self) -> _Handlers:
-        extras = self._member.extras or {}
-        return list(extras.get((SimEvent, self._event.event_type), ()))

@@ -1,4 +1,4 @@
-"""Keeping the other side of relations filled."""
+"""Inverse relations: if a wall refers to a room, the room's list shows the wall."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..objects.hooks import add_hook
-from ..objects.registry import Member, describe, simulation_of
+from ..objects.registry import Member, describe
 from ..objects.twins import linked
+from ..simulation import simulation_of
 
 _Class = TypeVar("_Class", bound=type)
 
@@ -32,14 +33,14 @@ class Inverse:
         ledgers = simulation.service(_Ledgers).by_inverse
         if self not in ledgers:
             ledgers[self] = _Ledger(self)
-            simulation.roster.on_departure.append(ledgers[self].note_departure)
+            simulation.registry.on_departure.append(ledgers[self].note_departure)
         ledgers[self].entries.setdefault(id(source), (source, []))
         ledgers[self].refresh([source])
 
     def watch(self, cls: _Class) -> _Class:
         """A class decorator, by which assigning a relation takes effect at once."""
         for relation in self.relations:
-            # First, so that observers of the relation find the other side filled.
+            # It goes first, so that observers of the relation find the other side filled.
             add_hook(cls, relation, self._follow, first=True)
         return cls
 
@@ -56,11 +57,11 @@ class _Ledgers:
         self.by_inverse: dict[Inverse, _Ledger] = {}
 
     def prepare(self) -> None:
-        roster = simulation_of(self).roster
+        registry = simulation_of(self).registry
         for inverse, ledger in list(self.by_inverse.items()):
             left, ledger.left = ledger.left, {}
             # One that was added again keeps its place.
-            ledger.forget([each for each in left.values() if not roster.find(each)])
+            ledger.forget([each for each in left.values() if not registry.find(each)])
             if inverse.polled:
                 ledger.refresh([source for source, _ in ledger.entries.values()])
             ledger.check_claims()
@@ -82,7 +83,7 @@ class _Ledger:
         return self.inverse, entries, left, self._contested
 
     def __setstate__(self, state: Any) -> None:
-        # Copies have other ids.
+        # The tables are keyed anew, because copied objects have other ids.
         self.inverse, entries, left, self._contested = state
         self.left = {id(each): each for each in left}
         self.entries = {id(entry[0]): entry for entry in entries}

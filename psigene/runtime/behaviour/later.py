@@ -1,4 +1,4 @@
-"""Delayed calls that end with their object's stay in the simulation."""
+"""Delayed calls that are dropped if their object is removed in the meantime."""
 
 from functools import partial
 from typing import Any
@@ -7,6 +7,7 @@ from ..objects.registry import find_member, member_of
 from ..scheduler.agenda import DEFAULT_PRIORITY
 from ..scheduler.nanoseconds import Duration
 from ..scheduler.timers import Timer
+from ..simulation import simulation_of
 
 
 def call_later(
@@ -15,7 +16,7 @@ def call_later(
     """Call a bound method after `delay`, unless its object is removed before."""
     member = member_of(method.__self__)
     call = partial(_call_if_present, method, member.serial, arguments)
-    return member.simulation.after(delay, call, priority)
+    return simulation_of(member.obj).after(delay, call, priority)
 
 
 def _call_if_present(method: Any, serial: int, arguments: tuple[Any, ...]) -> None:

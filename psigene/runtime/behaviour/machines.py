@@ -5,10 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..objects.registry import describe, find_member, simulation_of
+from ..objects.registry import describe, find_member
+from ..scheduler.events import SimEvent
 from ..scheduler.nanoseconds import Duration
 from ..scheduler.timers import Timer
-from .active import SimEvent, active_object, extras_of
+from ..simulation import simulation_of
+from .active import active_object, extras_of
 
 React = Callable[[str, Any], str | None]
 

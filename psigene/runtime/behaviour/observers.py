@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from ..objects.hooks import UNSET, add_hook
-from ..objects.registry import Member, find_member, member_of, simulation_of
+from ..objects.registry import Member, find_member, member_of
+from ..simulation import simulation_of
 
 _Class = TypeVar("_Class", bound=type)
 

@@ -2,7 +2,8 @@
 
 from random import Random
 
-from ..objects.registry import name_of, simulation_of
+from ..objects.registry import name_of
+from ..simulation import simulation_of
 from .active import extras_of
 
 

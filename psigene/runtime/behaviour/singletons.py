@@ -2,7 +2,8 @@
 
 from typing import Any, TypeVar
 
-from ..objects.registry import name_of, simulation_of
+from ..objects.registry import name_of
+from ..simulation import simulation_of
 
 T = TypeVar("T")
 

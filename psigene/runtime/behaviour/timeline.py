@@ -35,7 +35,7 @@ class Timeline(Generic[T]):
             raise ValueError(f"the times must lie within one period of {self.period} s")
 
     def __deepcopy__(self, memo: object) -> "Timeline[T]":
-        return self  # immutable, and perhaps a year long
+        return self  # It is immutable and may be long, so copies share it.
 
     def at(self, seconds: float) -> T:
         """The value at a time."""

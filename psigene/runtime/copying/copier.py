@@ -39,11 +39,15 @@ _set_attribute = object.__setattr__  # frozen classes too
 
 
 class Uncopyable(Exception):
+    """Raised for a `value` whose state Python cannot reach, such as an open file."""
+
     def __init__(self, value: object) -> None:
         self.value = value
 
 
 class Copier:
+    """Makes one deep copy. `memo` maps the id of each original to its copy."""
+
     def __init__(self, memo: dict[int, Any]) -> None:
         self.memo = memo
         self.functions: list[FunctionType] = []  # which copies share with the originals

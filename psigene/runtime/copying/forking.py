@@ -7,30 +7,28 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import repeat
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..objects.registry import Member
+from ..objects.registry import Member, Registry
 from .copier import Copier, Uncopyable, hashes_by_value
-
-if TYPE_CHECKING:
-    from ..simulation import Simulation
 
 _LEAVES = (type, ModuleType, str, bytes, int, float)
 
 
-def fork(simulation: "Simulation", state: Any, memo: dict[int, Any]) -> "Simulation":
+def fork(simulation: Any, state: Any, memo: dict[int, Any]) -> Any:
+    """A new simulation, which is given a deep copy of `state`."""
     copy = memo[id(simulation)] = object.__new__(type(simulation))
     clock = simulation.pacer.clock
     memo.setdefault(id(clock), clock)
-    copier, members = Copier(memo), simulation.roster.everyone()
+    copier, members = Copier(memo), simulation.registry.everyone()
     copier.expect([member.obj for member in members])
-    # The copy of the roster fills these in.
+    # The copy of the registry fills these in.
     blanks = [key for key in map(id, members) if key not in memo]
     memo.update(zip(blanks, map(object.__new__, repeat(Member)), strict=False))
     try:
         copy.__setstate__(copier.copy_all(state))
     except Uncopyable as failure:
-        holder = holder_of(failure.value, simulation)
+        holder = holder_of(failure.value, simulation.registry)
         kind = type(failure.value).__name__
         raise TypeError(
             f"cannot fork: {holder} holds a {kind}, which cannot be copied"
@@ -40,7 +38,7 @@ def fork(simulation: "Simulation", state: Any, memo: dict[int, Any]) -> "Simulat
 
 
 def _refuse_entangled(
-    simulation: "Simulation", functions: Iterable[FunctionType], copied: dict[int, Any]
+    simulation: Any, functions: Iterable[FunctionType], copied: dict[int, Any]
 ) -> None:
     """A function is never copied, so what it has captured would stay the original's."""
     for function in dict.fromkeys([*functions, *_periodic_methods(simulation)]):
@@ -61,9 +59,9 @@ def describe_function(function: FunctionType) -> str:
     return f"`{function.__qualname__}` ({code.co_filename}, line {code.co_firstlineno})"
 
 
-def _periodic_methods(simulation: "Simulation") -> Iterator[FunctionType]:
-    classes: set[Any] = {type(member.obj) for member in simulation.roster.members}
-    names = {each.call.partition("(")[0] for each in simulation.periodic.lanes}
+def _periodic_methods(simulation: Any) -> Iterator[FunctionType]:
+    classes: set[Any] = {type(member.obj) for member in simulation.registry.members}
+    names = {each.call.partition("(")[0] for each in simulation.periodic.sources}
     for cls in classes:
         for name in names & _method_names(cls):
             if isinstance(method := getattr(cls, name), FunctionType):
@@ -97,16 +95,14 @@ def _global_names(code: CodeType) -> list[str]:
     return [*names, *(name for each in inner for name in _global_names(each))]
 
 
-def _original_in(
-    start: object, simulation: "Simulation", copied: dict[int, Any]
-) -> str | None:
+def _original_in(start: object, simulation: Any, copied: dict[int, Any]) -> str | None:
     """What of the simulation can be reached from `start`, in words."""
     for value in _reachable(start, set()):
         if value is simulation:
             return "the simulation object"
-        if simulation.roster.find(value):
-            return simulation.name_of(value)
-    # Such as a timer, or an object that is linked but was never added.
+        if simulation.registry.find(value):
+            return str(simulation.name_of(value))
+    # It may be a timer, or an object that is linked but was never added.
     is_copied = copied.get(id(start), start) is not start
     if is_copied and not hashes_by_value(type(start)):
         return f"a {type(start).__name__}"
@@ -120,18 +116,20 @@ def _reachable(start: object, seen: set[int]) -> Iterator[object]:
         if isinstance(value := pending.pop(), _LEAVES):
             continue
         yield value
-        if type(value) is Member:  # it leads into a simulation, a world apart
+        if type(value) is Member:  # It would lead into a whole other simulation.
             continue
         parts = gc.get_referents(value)
-        if isinstance(value, FunctionType):  # whose globals are more than it uses
+        # A function refers to all of its module's globals, but uses only some.
+        if isinstance(value, FunctionType):
             parts = [captured for _, captured in _captures(value)]
         pending += [part for part in parts if id(part) not in seen]
         seen.update(map(id, parts))
 
 
-def holder_of(value: object, simulation: "Simulation") -> str:
+def holder_of(value: object, registry: Registry) -> str:
     """The attribute from which `value` is reached without passing another member."""
-    objects = [member.obj for member in simulation.roster.everyone()]
+    simulation = registry.simulation
+    objects = [member.obj for member in registry.everyone()]
     seen = {id(simulation), id(simulation.agenda), *map(id, objects)}
     for obj in objects:
         for name in [*getattr(obj, "__dict__", ()), *_slot_names(type(obj))]:

@@ -6,14 +6,12 @@ import io
 import pickle
 from collections.abc import Iterable
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..objects.registry import Registry
 from ..version import VERSION
 from .copier import hashes_by_value, set_state
 from .forking import describe_function, holder_of
-
-if TYPE_CHECKING:
-    from ..simulation import Simulation
 
 _HEADROOM = 40
 _HASHING = (dict, set, frozenset)
@@ -30,7 +28,7 @@ def blank(cls: type, version: str) -> Any:
     return object.__new__(cls)
 
 
-def is_too_deep(simulation: "Simulation", state: object) -> bool:
+def is_too_deep(registry: Registry, state: object) -> bool:
     """Whether pickling the state in the usual way would exhaust the stack.
 
     Raises PicklingError, naming the holder, for what cannot be pickled in any way.
@@ -38,21 +36,21 @@ def is_too_deep(simulation: "Simulation", state: object) -> bool:
     for _ in range(_HEADROOM):
         state = [state]
     try:
-        _Probe(simulation).write(state)
+        _Probe(registry).write(state)
     except RecursionError:
         return True
     return False
 
 
-def flatten(simulation: "Simulation", state: object) -> bytes:
+def flatten(registry: Registry, state: object) -> bytes:
     """Pickle objects empty at first, and their contents afterwards, side by side.
 
     Links between them then need no recursion, however long their chains.
     """
-    pickler = _Flattener(simulation, whole=set())
+    pickler = _Flattener(registry, whole=set())
     pickler.write_all(state)
     if pickler.hashed & pickler.emptied:  # a key must be complete when it is loaded
-        pickler = _Flattener(simulation, whole=pickler.hashed)
+        pickler = _Flattener(registry, whole=pickler.hashed)
         pickler.write_all(state)
     return pickler.file.getvalue()
 
@@ -73,10 +71,10 @@ def unflatten(simulation: object, data: bytes) -> Any:
 class _Pickler(pickle.Pickler):
     """Pickles the parts of a simulation, and explains a failure."""
 
-    def __init__(self, simulation: "Simulation") -> None:
+    def __init__(self, registry: Registry) -> None:
         self.file = io.BytesIO()
         super().__init__(self.file, 4)
-        self._simulation = simulation
+        self._registry, self._simulation = registry, registry.simulation
         self._latest: object = None
 
     def write(self, value: object) -> None:
@@ -90,7 +88,7 @@ class _Pickler(pickle.Pickler):
                     f"{describe_function(culprit)}, which cannot be imported; use a "
                     "method, a function of a module, or functools.partial"
                 )
-            holder = holder_of(culprit, self._simulation)
+            holder = holder_of(culprit, self._registry)
             raise pickle.PicklingError(
                 f"cannot pickle: {holder} holds {what}"
             ) from None
@@ -110,8 +108,8 @@ class _Probe(_Pickler):
 
 
 class _Flattener(_Pickler):
-    def __init__(self, simulation: "Simulation", whole: set[type]) -> None:
-        super().__init__(simulation)
+    def __init__(self, registry: Registry, whole: set[type]) -> None:
+        super().__init__(registry)
         self.emptied: set[type] = set()
         self.hashed: set[type] = set()  # what the hash of some key may depend on
         self._whole = whole

@@ -1,4 +1,7 @@
-"""Seeing the assignments to one attribute, at no cost to the others."""
+"""Intercepting the assignments to one attribute, for observers and overrides.
+
+A descriptor is put on the class, so its other attributes are as fast as before.
+"""
 
 import dataclasses
 import inspect
@@ -33,14 +36,15 @@ class Held:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        add_hook(self.cls, self.name, None)  # this may be another process
+        add_hook(self.cls, self.name, None)  # A pickle may load in a new process.
 
 
 class Hooked:
-    """Stands before `inherited`: what the class had under this name, or UNSET.
+    """A descriptor that reports assignments, or diverts them while overridden.
 
-    It has no `__get__`, so Python reads the object's `__dict__` itself. Without an entry
-    there a read would give the descriptor, so the subclasses serve the other cases.
+    `inherited` is what the class had under this name, or UNSET. There is no `__get__`,
+    so Python reads the object's `__dict__` itself. Without an entry there a read would
+    give the descriptor, so the subclasses serve the other cases.
     """
 
     def __init__(self, name: str, inherited: Any, hooks: tuple[Hook, ...]) -> None:
@@ -105,7 +109,8 @@ def _is_hooked(cls: type, name: str) -> bool:
 def _hook_attribute(cls: type, name: str) -> Hooked:
     inherited = inspect.getattr_static(cls, name, UNSET)
     hooks: tuple[Hook, ...] = ()
-    if isinstance(inherited, Hooked):  # replaced, since it may be that of a base
+    # An earlier descriptor is replaced and not changed, since it may be a base's.
+    if isinstance(inherited, Hooked):
         inherited, hooks = inherited.inherited, inherited.hooks
     kind: type[Hooked] = _BeforeDefault
     if inspect.isdatadescriptor(inherited):

@@ -1,15 +1,15 @@
 """Checking that the relations which patterns follow lead to objects that will run."""
 
-from .registry import Member, Roster, name_of
+from .registry import Member, Registry, name_of
 from .twins import linked, plan_of, why_not_plain
 
 
-def check_links(members: list[Member], roster: Roster) -> None:
+def check_links(members: list[Member], registry: Registry) -> None:
     for member in members:
         plan = plan_of(type(member.obj))
         for link in plan.links if plan else ():
             for other in linked(getattr(member.obj, link, None)):
-                if not roster.find(other) and (problem := _why_unreachable(other)):
+                if not registry.find(other) and (problem := _why_unreachable(other)):
                     raise ValueError(f"{name_of(member.obj)}.{link} {problem}")
 
 

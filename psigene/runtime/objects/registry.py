@@ -1,12 +1,13 @@
-"""Who is in a simulation, and under which name."""
+"""Which objects are in a simulation, and under which names.
+
+The Simulation class is built on this module, so `simulation` has no static type here.
+`simulation_of`, beside that class, gives it one.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from ..simulation import Simulation
+from typing import Any
 
 RESERVED = "_psigene"
 """The one attribute that psigene puts on an object."""
@@ -15,37 +16,39 @@ _CARRIED = [attrgetter(name) for name in ("obj", "serial", "name", "extras")]
 
 
 class Member:
-    """An object's bookkeeping. `obj` is None once it has left."""
+    """The record of one object's stay in a simulation. `obj` is None once it has left."""
 
     __slots__ = ("extras", "name", "obj", "serial", "simulation")
 
     def __init__(
-        self, simulation: "Simulation", obj: object, serial: int, name: str | None
+        self, simulation: Any, obj: object, serial: int, name: str | None
     ) -> None:
         self.simulation = simulation
         self.obj: Any = obj
         self.serial = serial  # the order of adding
         self.name = name
-        self.extras: dict[Any, Any] | None = None  # what is made only on request
+        self.extras: dict[Any, Any] | None = None  # see `extras_of`
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy of an object belongs to no simulation, unless a copy of that claims it.
         return Member, (None, None, 0, None)
 
     def __deepcopy__(self, memo: object) -> "Member":
-        return Member(None, None, 0, None)  # type: ignore[arg-type]
+        return Member(None, None, 0, None)
 
     def __repr__(self) -> str:
         return f"<member {self.name or self.serial}>"
 
 
 def find_member(obj: object) -> Member | None:
+    """The record of `obj`, or None if it is in no simulation."""
     member = getattr(obj, RESERVED, None)
     # A shallow copy carries the original's record.
     return member if type(member) is Member and member.obj is obj else None
 
 
 def member_of(obj: object) -> Member:
+    """The record of `obj`. Raises LookupError if it is in no simulation."""
     member = find_member(obj)
     if member is not None:
         return member
@@ -55,15 +58,10 @@ def member_of(obj: object) -> Member:
     raise LookupError(f"this {kind} is in no simulation; pass it to sim.add() first")
 
 
-def simulation_of(obj: object) -> "Simulation":
-    """The simulation that `obj` was added to."""
-    return member_of(obj).simulation
-
-
 def name_of(obj: object) -> str:
     """The name that `obj` was added under, or else one such as `Tank#3`."""
     member = member_of(obj)
-    return member.name or member.simulation.name_of(obj)
+    return member.name or str(member.simulation.name_of(obj))
 
 
 def describe(obj: object) -> str:
@@ -78,15 +76,15 @@ def describe_callback(callback: object) -> str:
     return getattr(callback, "__qualname__", None) or repr(callback)
 
 
-class Roster:
+class Registry:
     """The members of one simulation, in the order of their adding."""
 
-    def __init__(self, simulation: "Simulation") -> None:
+    def __init__(self, simulation: Any) -> None:
         self.simulation = simulation
         self.members: list[Member] = []
         self.named: dict[str, Member] = {}
-        self.departures = 0  # how many objects have left
-        self.on_departure: list[Callable[[Any], None]] = []  # each is told who leaves
+        # Each of these is called with every object that is removed.
+        self.on_departure: list[Callable[[Any], None]] = []
         self._unlisted: list[Member] = []
         self._unmarked: dict[int, Member] = {}  # by id: objects without a __dict__
         self._serial = 0
@@ -130,7 +128,8 @@ class Roster:
             member.simulation, member.obj, member.extras = self.simulation, obj, extras
             member.serial, member.name = serial, name
         self._unmarked = {id(each.obj): each for each in attributes["_unmarked"]}
-        for member in members:  # a class's own way of copying may have left it out
+        # A class's own way of copying may have left the member out of its object.
+        for member in members:
             if getattr(member.obj, RESERVED, None) is not member:
                 if find_member(member.obj):
                     raise TypeError(
@@ -164,12 +163,13 @@ class Roster:
         return member
 
     def strike(self, member: Member) -> None:
-        self.name_everyone()  # so that a name never depends on when it was asked for
+        """Remove a member, and tell the listeners."""
+        # Naming comes first, so that a name never depends on when it was asked for.
+        self.name_everyone()
         del self.named[member.name or ""]
         for listener in self.on_departure:
             listener(member.obj)
         self.detach(member)
-        self.departures += 1
         self._departed += 1
         if self._departed > len(self.members) // 2:
             self.members = [each for each in self.members if each.obj is not None]

@@ -1,6 +1,6 @@
-"""The event queue: one heap of integers, each the key of an entry in some lane.
+"""The event queue: one heap of integers, each the key of an entry of an event source.
 
-A key packs time, priority, lane and serial number, most significant first. The order
+A key packs time, priority, source and serial number, most significant first. The order
 of events is therefore the order of integers, which is what a heap compares fastest.
 """
 
@@ -10,9 +10,9 @@ from typing import Any, Protocol
 
 SERIAL_BITS = 48
 SERIAL_MASK = (1 << SERIAL_BITS) - 1
-LANE_BITS = 32
-LANE_MASK = (1 << LANE_BITS) - 1
-PRIORITY_SHIFT = SERIAL_BITS + LANE_BITS
+SOURCE_BITS = 32
+SOURCE_MASK = (1 << SOURCE_BITS) - 1
+PRIORITY_SHIFT = SERIAL_BITS + SOURCE_BITS
 TIME_SHIFT = PRIORITY_SHIFT + 4
 RANK_MASK = (1 << TIME_SHIFT - SERIAL_BITS) - 1
 
@@ -23,20 +23,20 @@ PRIORITIES = range(1, 11)
 DEFAULT_PRIORITY = 5
 
 
-def rank_of(priority: int, lane: int) -> int:
-    """The middle of a key, which orders the lanes within one instant."""
+def rank_of(priority: int, source: int) -> int:
+    """The middle of a key, which orders the sources within one instant."""
     if priority not in PRIORITIES:
         raise ValueError(
             f"priority must be a whole number from 1 to 10, not {priority!r}"
         )
-    return int(priority) << LANE_BITS | lane
+    return int(priority) << SOURCE_BITS | source
 
 
-class Lane(Protocol):
-    """Entries of one kind, which a loop of their own runs."""
+class EventSource(Protocol):
+    """Owns the queue's entries of one kind, and runs them in a loop of its own."""
 
     def drive(self, key: int) -> int:
-        """Run `key` and whatever of this lane follows it; return the next key, popped."""
+        """Run `key` and the keys of this source that follow. Pop and return the next."""
 
     def holds(self, key: int) -> bool:
         """Whether the key is still in use, and not left behind by a cancellation."""
@@ -46,19 +46,21 @@ class Lane(Protocol):
 
 
 class Agenda:
-    __slots__ = ("_stale", "driver", "heap", "key", "lanes", "limit", "watch")
+    """The present time, the heap of pending keys, and the source that owns each key."""
+
+    __slots__ = ("_stale", "driver", "heap", "key", "limit", "sources", "watch")
 
     def __init__(self) -> None:
-        self.heap = [NEVER << TIME_SHIFT]  # so it is never empty
-        self.lanes: dict[int, Any] = {}  # by rank
+        self.heap = [NEVER << TIME_SHIFT]  # This key keeps it from being empty.
+        self.sources: dict[int, Any] = {}  # by rank
         self.key = 0  # of the running entry, or else of the present time
         self.limit = 0  # `drain` stops here; any thread may lower it
-        self.driver: Lane | None = None
+        self.driver: EventSource | None = None
         self.watch: Callable[[], None] | None = None  # called before each event
         self._stale = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Only the time is copied. The copies of the lanes enter themselves anew.
+        # Only the time is copied. The copies of the sources enter themselves anew.
         return Agenda, (), (None, {"key": self.key})
 
     @property
@@ -68,18 +70,18 @@ class Agenda:
     def advance_to(self, time: int) -> None:
         self.key = max(self.key, time << TIME_SHIFT)
 
-    def lane_of(self, key: int) -> Lane:
-        lane: Lane = self.lanes[key >> SERIAL_BITS & RANK_MASK]
-        return lane
+    def source_of(self, key: int) -> EventSource:
+        source: EventSource = self.sources[key >> SERIAL_BITS & RANK_MASK]
+        return source
 
     def next_time(self) -> int:
         heap = self.heap
-        while len(heap) > 1 and not self.lane_of(heap[0]).holds(heap[0]):
+        while len(heap) > 1 and not self.source_of(heap[0]).holds(heap[0]):
             heappop(heap)
         return heap[0] >> TIME_SHIFT
 
     def cut(self) -> None:
-        """Make the running lane look at the queue again before its next call."""
+        """Make the running source look at the queue again before its next call."""
         if self.driver is not None:
             self.driver.cut()
 
@@ -92,19 +94,19 @@ class Agenda:
     def sweep(self) -> None:
         """Drop the keys that were left behind."""
         heap, end = self.heap, NEVER << TIME_SHIFT
-        heap[:] = {key for key in heap if key == end or self.lane_of(key).holds(key)}
+        heap[:] = {key for key in heap if key == end or self.source_of(key).holds(key)}
         heapify(heap)
         self._stale = 0
 
     def drain(self) -> None:
         """Run every entry whose key is below the limit."""
-        heap, lanes = self.heap, self.lanes
+        heap, sources = self.heap, self.sources
         key = heappop(heap)
         try:
             while key < self.limit:
-                self.driver = lane = lanes[key >> SERIAL_BITS & RANK_MASK]
-                following = lane.drive(key)
-                if following is key and not lane.holds(key):
+                self.driver = source = sources[key >> SERIAL_BITS & RANK_MASK]
+                following = source.drive(key)
+                if following is key and not source.holds(key):
                     following = heappop(heap)
                 key = following
         finally:

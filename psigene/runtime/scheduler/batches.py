@@ -1,6 +1,6 @@
-"""The lane of one periodic computation, in which objects due together share an entry.
+"""The event source of one periodic computation. Objects due together share an entry.
 
-A lane's objects, in the order of their adding, are cut into batches of neighbours.
+A source's objects, in the order of their adding, are cut into batches of neighbours.
 Batches therefore never interleave, and running them in turn is exactly what a queue
 with one entry per object would do.
 """
@@ -13,7 +13,7 @@ from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from ..objects.registry import RESERVED, describe
-from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda, Lane
+from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda, EventSource
 from .loops import driver_for
 from .nanoseconds import Duration, to_period, to_seconds
 
@@ -43,6 +43,8 @@ Loaned = list[tuple[list[Any], Timing]]
 
 
 class Batch:
+    """Objects that were added one after another, are due together, and share a key."""
+
     __slots__ = (
         "dt",
         "interval",
@@ -71,7 +73,9 @@ class Batch:
         return Timing(self.key >> TIME_SHIFT, self.wait, self.interval, self.period)
 
 
-class PeriodicLane:
+class PeriodicSource:
+    """Calls one method at one priority on many objects, a batch at a time."""
+
     __slots__ = (
         "_changes",
         "_recent",
@@ -96,7 +100,7 @@ class PeriodicLane:
         self.current: Any = None  # the object being called
         self._changes: dict[int, tuple[Duration, int]] = {}  # by id, while running
         self._recent: Batch | None = None  # the last one queued, which others may join
-        agenda.lanes[rank] = self
+        agenda.sources[rank] = self
 
     # Running
 
@@ -127,6 +131,7 @@ class PeriodicLane:
             self.running.stride = 0
 
     def cut(self) -> None:
+        """Split the running batch: those called, the current object, and the rest."""
         batch = self.running
         if batch is None or len(batch.objects) == 1:
             return
@@ -134,10 +139,11 @@ class PeriodicLane:
         at = bisect_left(objects, _serial_of(self.current), key=_serial_of)
         done, rest = objects[:at], objects[at + 1 :]
         self._unlist(batch)
-        objects.clear()  # ends the loop that is iterating over it
+        objects.clear()  # This ends the loop that is iterating over it.
         self._requeue(done, timing)
         if rest:
-            self._queue(self._list(rest), timing).stride = 0  # to rejoin the others
+            # Without a stride it is settled after its run, and so rejoins the others.
+            self._queue(self._list(rest), timing).stride = 0
         self.running = self._time(self._list([self.current]), timing)
 
     def settle(self) -> None:
@@ -178,14 +184,14 @@ class PeriodicLane:
         return None
 
     def insert(self, obj: object, timing: Timing) -> None:
-        """Add an object that is not in this lane."""
+        """Add an object that is not in this source."""
         if not self.is_newcomer(obj):
             self.cut()
             self._split_before(_serial_of(obj))
         self._place([obj], timing)
 
     def is_newcomer(self, obj: object) -> bool:
-        """Whether `obj` was added after everyone in this lane."""
+        """Whether `obj` was added after everyone in this source."""
         batches = self.batches
         return not batches or _serial_of(batches[-1].objects[-1]) < _serial_of(obj)
 
@@ -203,7 +209,7 @@ class PeriodicLane:
             del batch.objects[bisect_left(batch.objects, serial, key=_serial_of)]
 
     def suspend(self, obj: object) -> None:
-        """Keep the place of an object of this lane, but stop calling it."""
+        """Keep the place of an object of this source, but stop calling it."""
         self.cut()
         serial = _serial_of(obj)
         self._split_before(serial)
@@ -236,15 +242,15 @@ class PeriodicLane:
 
     # Lending
 
-    def lend(self, borrower: Lane) -> None:
-        """Let another lane run the batches that are queued."""
+    def lend(self, borrower: EventSource) -> None:
+        """Let another source run the batches that are queued."""
         self.batches = [batch for batch in self.batches if batch.key == SUSPENDED]
         self.by_serial = {batch.serial: batch for batch in self.batches}
         self._recent = None
-        self.agenda.lanes[self.rank] = borrower
+        self.agenda.sources[self.rank] = borrower
 
     def take_back(self, batches: Loaned) -> None:
-        self.agenda.lanes[self.rank] = self
+        self.agenda.sources[self.rank] = self
         for objects, timing in batches:
             self._place(objects, timing)
 

@@ -14,29 +14,29 @@ from .agenda import SERIAL_MASK, TIME_SHIFT
 from .nanoseconds import SECOND
 
 _DRIVE = """\
-def drive(lane, key):
-    agenda, find = lane.agenda, lane.by_serial.get
+def drive(source, key):
+    agenda, find = source.agenda, source.by_serial.get
     heap = agenda.heap
     while key < agenda.limit:
         batch = find(key & {SERIAL_MASK})
         if batch is None or batch.key != key:
             break
         agenda.key = key
-        lane.running = batch
+        source.running = batch
         dt = batch.dt
         interval = batch.interval
         {read_time}
         for obj in batch.objects:
-            lane.current = obj
+            source.current = obj
             {watch}
             obj.{call}
             if obj.{interval} != interval:
-                lane.retime(obj.{interval})
+                source.retime(obj.{interval})
         if batch.stride:
             batch.key = key = key + batch.stride
             key = heappushpop(heap, key)
         else:
-            lane.settle()
+            source.settle()
             key = heappop(heap)
     return key
 """

@@ -16,8 +16,8 @@ DEADLINE_MARGIN = 3.0
 SYNC_TOLERANCE = 0.010
 """Seconds that a run may be behind the wall clock and still be in sync."""
 
-Bell = SimpleQueue[None]
-"""Rung with `put`, which is safe in any thread and in a signal handler."""
+WakeUpQueue = SimpleQueue[None]
+"""A `put` ends a wait. That is safe in any thread and in a signal handler."""
 
 HEAD_START = 100e-6
 """Seconds before an event at which the loop sets out for it. `watch` waits the rest."""
@@ -31,8 +31,8 @@ class Clock(Protocol):
     def now(self) -> float:
         """Seconds since any fixed moment."""
 
-    def wait_until(self, moment: float, bell: Bell) -> None:
-        """Return at `moment`, which may be infinity, or sooner if the bell rings."""
+    def wait_until(self, moment: float, wake_ups: WakeUpQueue, /) -> None:
+        """Return at `moment`, which may be infinity, or sooner if a wake-up is queued."""
 
 
 class MonotonicClock:
@@ -43,13 +43,13 @@ class MonotonicClock:
 
     now = staticmethod(time.perf_counter)
 
-    def wait_until(self, moment: float, bell: Bell) -> None:
+    def wait_until(self, moment: float, wake_ups: WakeUpQueue) -> None:
         now = self.now
         while (sleep := moment - now() - self._SPIN) > 0:
             with suppress(Empty):
-                bell.put(bell.get(timeout=min(sleep, self._LONGEST_SLEEP)))
+                wake_ups.put(wake_ups.get(timeout=min(sleep, self._LONGEST_SLEEP)))
                 return
-        while now() < moment and bell.empty():
+        while now() < moment and wake_ups.empty():
             pass
 
 
@@ -65,7 +65,7 @@ class Pacer:
         self._speed = 1.0
         self._wall_origin = 0.0
         self._origin = 0
-        self._silence = Bell()
+        self._no_wake_ups = WakeUpQueue()
 
     def anchor(self, speed: float) -> None:
         """Declare the present simulated time to be the present moment."""
@@ -79,22 +79,22 @@ class Pacer:
         elapsed = self.clock.now() - self._wall_origin
         return self._origin + int(elapsed * self._speed * 1e9)
 
-    def wait_for(self, time: int, bell: Bell, early: float) -> bool:
-        """Wait until `early` seconds before `time`; False if the bell rang first."""
+    def wait_for(self, time: int, wake_ups: WakeUpQueue, early: float) -> bool:
+        """Wait until `early` seconds before `time`; False if a wake-up came first."""
         moment = self._moment_of(time) if time < NEVER else math.inf
         if self.clock.now() >= moment:
             return True
         self._catch_up()
         moment -= early
-        self.clock.wait_until(moment, bell)
-        return bell.empty() and self.clock.now() >= moment
+        self.clock.wait_until(moment, wake_ups)
+        return wake_ups.empty() and self.clock.now() >= moment
 
     def watch(self) -> None:
         """Hold back the event that starts now if it is early; note it if it is late."""
         moment = self._moment_of(self._agenda.time)
         self.lag = lag = max(self.clock.now() - moment, 0.0)
         if not lag:
-            return self.clock.wait_until(moment, self._silence)
+            return self.clock.wait_until(moment, self._no_wake_ups)
         if lag * self._speed > DEADLINE_MARGIN:
             self.missed_deadlines += 1
         if lag > SYNC_TOLERANCE and self.in_sync:

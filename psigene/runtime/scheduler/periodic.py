@@ -1,13 +1,13 @@
-"""Periodic computations: what generated code declares, and a simulation's lanes."""
+"""Periodic computations: what generated code declares, and their event sources."""
 
 import re
 from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ..objects.registry import describe, member_of, simulation_of
+from ..objects.registry import describe, member_of
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
-from .batches import SUSPENDED, Batch, Loaned, PeriodicLane, Record, Timing
+from .batches import SUSPENDED, Batch, Loaned, PeriodicSource, Record, Timing
 from .nanoseconds import Duration, to_nanoseconds, to_period
 
 _PATH = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
@@ -34,7 +34,7 @@ class Computation(NamedTuple):
         first: Duration | None = None,
     ) -> None:
         """Call `obj` after `first`, by default one interval, and so on from then."""
-        simulation_of(obj).periodic.start(self, obj, priority, first)
+        member_of(obj).simulation.periodic.start(self, obj, priority, first)
 
 
 class Periodic:
@@ -42,107 +42,117 @@ class Periodic:
 
     def __init__(self, agenda: Agenda, recall: Callable[[], None]) -> None:
         self.agenda = agenda
-        self._recall = recall  # gets back the lanes that an engine has borrowed
-        self.lanes: dict[Computation, dict[int, PeriodicLane]] = {}  # by priority
+        self._recall = recall  # gets back the sources that an engine has borrowed
+        self.sources: dict[Computation, dict[int, PeriodicSource]] = {}  # by priority
 
     def start(
         self, computation: Computation, obj: Any, priority: int, first: Duration | None
     ) -> None:
         self._recall()
-        lanes = self.lanes.get(computation) or self._register(computation)
-        lane = lanes.get(priority) or self._open_lane(computation, priority)
-        timing = self._timing(lane, obj, first)
-        for other in lanes.values():
+        sources = self.sources.get(computation) or self._register(computation)
+        source = sources.get(priority) or self._open_source(computation, priority)
+        timing = self._timing(source, obj, first)
+        for other in sources.values():
             if not other.is_newcomer(obj):
                 other.discard(obj)  # starting again replaces the pending call
-        lane.insert(obj, timing)
+        source.insert(obj, timing)
         if timing.wait == 0:
             self.agenda.cut()
 
     def places(
         self, obj: object, computation: Computation | None = None
-    ) -> list[tuple[PeriodicLane, Batch]]:
-        """Where `obj` stands, in one computation or in all."""
+    ) -> list[tuple[PeriodicSource, Batch]]:
+        """The sources and batches that hold `obj`, for one computation or for all."""
         self._recall()
         groups = (
-            [self.lanes.get(computation, {})] if computation else self.lanes.values()
+            [self.sources.get(computation, {})]
+            if computation
+            else self.sources.values()
         )
-        lanes = (lane for group in groups for lane in group.values())
-        return [(lane, batch) for lane in lanes if (batch := lane.batch_of(obj))]
+        sources = (source for group in groups for source in group.values())
+        return [
+            (source, batch) for source in sources if (batch := source.batch_of(obj))
+        ]
 
-    def every_lane(self) -> list[PeriodicLane]:
-        """In their order within an instant."""
+    def every_source(self) -> list[PeriodicSource]:
+        """All periodic sources, in their order within an instant."""
         self._recall()
-        lanes = (lane for group in self.lanes.values() for lane in group.values())
-        return sorted(lanes, key=attrgetter("rank"))
+        sources = (
+            source for group in self.sources.values() for source in group.values()
+        )
+        return sorted(sources, key=attrgetter("rank"))
 
     def finest_period(self) -> int | None:
-        batches = (batch for lane in self.every_lane() for batch in lane.batches)
+        batches = (batch for source in self.every_source() for batch in source.batches)
         return min((batch.period for batch in batches), default=None)
 
-    def records(self, loaned: Mapping[PeriodicLane, Loaned]) -> list[Any]:
-        """The lanes as plain data, with the batches that an engine holds."""
+    def records(self, loaned: Mapping[PeriodicSource, Loaned]) -> list[Any]:
+        """The sources as plain data, with the batches that an engine holds."""
         return [
             (
                 computation,
                 priority,
-                lane.rank,
-                lane.records() + _records(loaned.get(lane, [])),
+                source.rank,
+                source.records() + _records(loaned.get(source, [])),
             )
-            for computation, lanes in self.lanes.items()
-            for priority, lane in lanes.items()
+            for computation, sources in self.sources.items()
+            for priority, source in sources.items()
         ]
 
     def restore(self, records: list[Any]) -> None:
         for computation, priority, rank, batches in records:
-            lane = PeriodicLane(
+            source = PeriodicSource(
                 self.agenda, rank, computation.call, computation.interval
             )
-            self.lanes.setdefault(computation, {})[priority] = lane
-            lane.restore(batches)
+            self.sources.setdefault(computation, {})[priority] = source
+            source.restore(batches)
 
     def discard(self, obj: object) -> None:
-        for lane, _ in self.places(obj):
-            lane.discard(obj)
+        for source, _ in self.places(obj):
+            source.discard(obj)
 
     def suspend(self, obj: object, computation: Computation | None) -> None:
-        for lane, batch in self.places(obj, computation):
+        for source, batch in self.places(obj, computation):
             if batch.key != SUSPENDED:
-                lane.suspend(obj)
+                source.suspend(obj)
 
     def resume(self, obj: object, computation: Computation | None) -> None:
-        for lane, batch in self.places(obj, computation):
+        for source, batch in self.places(obj, computation):
             if batch.key == SUSPENDED:
-                timing = self._timing(lane, obj, None)
-                lane.discard(obj)
-                lane.insert(obj, timing)
+                timing = self._timing(source, obj, None)
+                source.discard(obj)
+                source.insert(obj, timing)
 
-    def _timing(self, lane: PeriodicLane, obj: Any, first: Duration | None) -> Timing:
-        interval = attrgetter(lane.interval)(obj)
+    def _timing(
+        self, source: PeriodicSource, obj: Any, first: Duration | None
+    ) -> Timing:
+        interval = attrgetter(source.interval)(obj)
         try:
-            period = to_period(interval, lane.interval)
+            period = to_period(interval, source.interval)
             wait = period if first is None else to_nanoseconds(first, "the first wait")
         except (TypeError, ValueError) as error:
             raise type(error)(f"{describe(obj)}: {error}") from None
         return Timing(self.agenda.time + wait, wait, interval, period)
 
-    def _register(self, computation: Computation) -> dict[int, PeriodicLane]:
-        # Both become part of a loop's source.
+    def _register(self, computation: Computation) -> dict[int, PeriodicSource]:
+        # Both are checked because they become part of a generated loop's code.
         call, interval, _ = computation
         if not (_CALL.fullmatch(call) and re.fullmatch(_PATH, interval)):
             raise ValueError(
                 f"{computation!r} needs a call such as 'update(dt, now)' "
                 "and the name of an attribute"
             )
-        return self.lanes.setdefault(computation, {})
+        return self.sources.setdefault(computation, {})
 
-    def _open_lane(self, computation: Computation, priority: int) -> PeriodicLane:
+    def _open_source(self, computation: Computation, priority: int) -> PeriodicSource:
         rank = rank_of(priority, (computation.order + 1) << _TIE_BITS)
-        while rank in self.agenda.lanes:
+        while rank in self.agenda.sources:
             rank += 1
-        lane = PeriodicLane(self.agenda, rank, computation.call, computation.interval)
-        self.lanes[computation][priority] = lane
-        return lane
+        source = PeriodicSource(
+            self.agenda, rank, computation.call, computation.interval
+        )
+        self.sources[computation][priority] = source
+        return source
 
 
 def _records(batches: Loaned) -> list[Record]:

@@ -4,17 +4,35 @@ import math
 from collections import deque
 from collections.abc import Callable
 from threading import Lock, get_ident
+from typing import Protocol
 
 from ..objects.registry import describe_callback
-from ..offers import Engine
 from .agenda import NEVER, TIME_SHIFT, Agenda
 from .interrupts import DeferredInterrupt, in_signal_handler
 from .nanoseconds import to_seconds
-from .pacing import HEAD_START, Bell, Clock, Pacer
+from .pacing import HEAD_START, Clock, Pacer, WakeUpQueue
 from .timers import Callback
 
 
+class Executor(Protocol):
+    """What the run loop asks of a back end's engine."""
+
+    def prepare(self, end: int, is_needed: Callable[[], bool]) -> bool:
+        """Get ready, between events, in a run up to `end`.
+
+        It may wait until the run loop `is_needed`; False then asks to be called again.
+        """
+
+    def drain(self) -> None:
+        """Run events in place of `Agenda.drain`. It may stop short of the limit."""
+
+    def rest(self) -> None:
+        """Take note that the run has ended."""
+
+
 class Runner:
+    """Runs a simulation's events, and serves posts, pauses and stops between them."""
+
     def __init__(
         self, agenda: Agenda, clock: Clock, prepare: Callable[[], None]
     ) -> None:
@@ -25,19 +43,19 @@ class Runner:
         self.paused = False
         self.stopping = False
         self.needs_anchor = False
-        self.thread: int | None = None  # the one that is running
-        self.engine: Engine | None = None
+        self.thread: int | None = None  # the id of the thread that is running
+        self.engine: Executor | None = None
         self._stepping = self._flat_out = False
         self._end = NEVER
         self._prepare = prepare
-        self._bell = Bell()
+        self._wake_ups = WakeUpQueue()
         self._busy = Lock()
-        self._interrupt = DeferredInterrupt(self._ring)
+        self._interrupt = DeferredInterrupt(self._request_attention)
 
     def wake(self) -> None:
         """From any thread: have the loop look at its requests before the next event."""
         if self.thread is not None:
-            self._ring()
+            self._request_attention()
         # Only an event may cut its batch; a signal could come in the midst of a change.
         if self.thread == get_ident() and not in_signal_handler(Runner.run.__code__):
             self.agenda.cut()
@@ -81,9 +99,9 @@ class Runner:
         finally:
             self._flat_out, self.needs_anchor = before, True
 
-    def _ring(self) -> None:
+    def _request_attention(self) -> None:
         self.agenda.limit = 0
-        self._bell.put(None)
+        self._wake_ups.put(None)
 
     def _loop(self, end: int | None) -> bool:
         agenda = self.agenda
@@ -95,17 +113,17 @@ class Runner:
             due = agenda.next_time()
             last = due if end is None else end
             # A request made before these two lines is seen below; a later one undoes them.
-            self._hush()
+            self._clear_wake_ups()
             agenda.limit = min(last + 1, NEVER) << TIME_SHIFT
             if self.inbox:
-                self._bell.put(None)
+                self._wake_ups.put(None)
             if self.stopping or self._interrupt.pending:
                 return end is not None
             if end is None and due == NEVER:
                 return False
             if self.paused and not (self._stepping or self._flat_out):
                 self.needs_anchor = True
-                self.pacer.clock.wait_until(math.inf, self._bell)
+                self.pacer.clock.wait_until(math.inf, self._wake_ups)
             elif not is_ready:
                 continue
             elif not self._await(due, last):
@@ -130,7 +148,7 @@ class Runner:
         if not self.agenda.watch:
             return True
         early = HEAD_START if due <= last else 0.0
-        return self.pacer.wait_for(min(due, last), self._bell, early)
+        return self.pacer.wait_for(min(due, last), self._wake_ups, early)
 
     def _drain(self, due: int, last: int) -> None:
         agenda = self.agenda
@@ -145,9 +163,9 @@ class Runner:
     def _is_needed(self) -> bool:
         return bool(self.inbox) or self.stopping or self._interrupt.pending
 
-    def _hush(self) -> None:
-        while not self._bell.empty():
-            self._bell.get()
+    def _clear_wake_ups(self) -> None:
+        while not self._wake_ups.empty():
+            self._wake_ups.get()
 
     def _attend(self) -> None:
         self._prepare()

@@ -1,14 +1,14 @@
-"""Callbacks: the lane behind `at`, `after`, `every` and `send`."""
+"""Callbacks: the event source behind `at`, `after`, `every` and `send`."""
 
 from collections.abc import Callable
 from heapq import heappop, heappush
 
 from ..objects.registry import describe_callback
 from .agenda import (
-    LANE_MASK,
     PRIORITIES,
     SERIAL_BITS,
     SERIAL_MASK,
+    SOURCE_MASK,
     TIME_SHIFT,
     Agenda,
     rank_of,
@@ -17,8 +17,8 @@ from .nanoseconds import to_seconds
 
 Callback = Callable[[], object]
 
-# The last lane of each priority, so that callbacks follow periodic computations.
-_RANK_BITS = {p: rank_of(p, LANE_MASK) << SERIAL_BITS for p in PRIORITIES}
+# Timers rank last within each priority, so callbacks follow periodic computations.
+_RANK_BITS = {p: rank_of(p, SOURCE_MASK) << SERIAL_BITS for p in PRIORITIES}
 
 
 class Timer:
@@ -39,6 +39,8 @@ class Timer:
 
 
 class Timers:
+    """The event source that holds all pending callbacks."""
+
     __slots__ = ("agenda", "pending", "serial")
 
     def __init__(self, agenda: Agenda) -> None:
@@ -48,14 +50,14 @@ class Timers:
         self.enter()
 
     def enter(self) -> None:
-        """Take its place in an agenda that is new."""
-        lanes, heap = self.agenda.lanes, self.agenda.heap
-        lanes.update({bits >> SERIAL_BITS: self for bits in _RANK_BITS.values()})
+        """Register with a new agenda, and queue the pending timers in it."""
+        sources, heap = self.agenda.sources, self.agenda.heap
+        sources.update({bits >> SERIAL_BITS: self for bits in _RANK_BITS.values()})
         for key in self.pending:
             heappush(heap, key)
 
     def arm(self, time: int, callback: Callback, priority: int, period: int) -> Timer:
-        rank = _RANK_BITS.get(priority) or rank_of(priority, LANE_MASK)
+        rank = _RANK_BITS.get(priority) or rank_of(priority, SOURCE_MASK)
         if not callable(callback):
             raise TypeError(
                 f"the callback is {callback!r}, which cannot be called; "

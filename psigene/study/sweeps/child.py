@@ -13,8 +13,7 @@ from time import perf_counter
 from typing import BinaryIO
 
 from ...generator.binder.importing import ProjectImporter
-from ...runtime.simulation import Simulation
-from ...runtime.version import VERSION
+from ...runtime import VERSION, Simulation
 from ...support.diagnostics import Mistake
 from ...support.extras import MissingExtra
 from ..recorder import Recorders, usual_interval

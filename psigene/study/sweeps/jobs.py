@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ...runtime.simulation import Backend
-from ...runtime.version import VERSION
+from ...runtime import VERSION, Backend
 from ..scenario import Scenario
 from .variants import Variant
 

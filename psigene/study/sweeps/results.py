@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from ...runtime.simulation import Backend
+from ...runtime import Backend
 from ...support.extras import require
 from ..sinks import cell
 

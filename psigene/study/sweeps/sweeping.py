@@ -8,8 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ...runtime.scheduler.nanoseconds import Duration
-from ...runtime.simulation import Backend
+from ...runtime import Backend, Duration
 from ...support.atomic import write_atomically
 from ...support.diagnostics import Mistake, shown, writing
 from ..objects import Assembly

@@ -1,0 +1,82 @@
+"""Events that are sent to an object, and their delivery to its handlers."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from ..objects.registry import Member, describe
+from .agenda import DEFAULT_PRIORITY, PRIORITIES
+from .pacing import DEADLINE_MARGIN
+from .timers import Timer, Timers
+
+Handler = Callable[["SimEvent"], object]
+_Handlers = list[tuple[int, Handler]]  # by priority
+
+
+class SimEvent:
+    """Something that happens to `receiver` at `timestamp`, in simulated seconds."""
+
+    def __init__(
+        self,
+        sender: Any,
+        receiver: Any,
+        timestamp: float,
+        event_type: Hashable,
+        event_data: Any = None,
+    ) -> None:
+        self.sender = sender
+        self.receiver = receiver
+        self.event_type = event_type
+        self.event_data = event_data
+        self._timestamp = timestamp
+
+    @property
+    def timestamp(self) -> float:
+        return self._timestamp
+
+    @property
+    def deadline(self) -> float:
+        """The latest time at which a paced run should have started this event."""
+        return self.timestamp + DEADLINE_MARGIN
+
+    def __repr__(self) -> str:
+        receiver = describe(self.receiver)
+        return f"<SimEvent {self.event_type!r} for {receiver} at {self.timestamp} s>"
+
+
+class Delivery:
+    """Hands one event to its receiver's handlers, each at its own priority."""
+
+    def __init__(
+        self, timers: Timers, member: Member, event: SimEvent, time: int
+    ) -> None:
+        self._member = member
+        self._event = event
+        self._waiting: _Handlers | None = None
+        # Handlers of any priority may still be added before the event is due.
+        self._priority = PRIORITIES[0]
+        if time == timers.agenda.time:
+            handlers = self._handlers()
+            self._priority = handlers[0][0] if handlers else DEFAULT_PRIORITY
+        self.timer: Timer = timers.arm(time, self, self._priority, 0)
+
+    def __call__(self) -> None:
+        if self._waiting is None:
+            self._waiting = self._handlers()
+        waiting = self._waiting
+        if not waiting or self._member.obj is None:
+            return
+        handler = waiting.pop(0)[1] if waiting[0][0] <= self._priority else None
+        # The rest are queued first, so that a handler that raises skips nobody.
+        if waiting:
+            self._priority = waiting[0][0]
+            self.timer.timers.call_again(self.timer, self._priority)
+        if handler:
+            handler(self._event)
+
+    def __repr__(self) -> str:
+        event = self._event
+        return f"the {event.event_type!r} handler of {describe(event.receiver)}"
+
+    def _handlers(self) -> _Handlers:
+        extras = self._member.extras or {}
+        return list(extras.get((SimEvent, self._event.event_type), ()))
