@@ -34,3 +34,10 @@ def python(folder: Path, *arguments: str) -> Cost:
 
 def psigene(folder: Path, *arguments: str) -> Cost:
     return python(folder, "-m", "psigene", *arguments)
+
+
+def output_of(cache: Path | str, *arguments: str) -> str:
+    """What the interpreter prints when it has `cache` as its only cache folder."""
+    folders = dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME"], str(cache))
+    command = [sys.executable, *arguments]
+    return subprocess.check_output(command, env=os.environ | folders, text=True)

@@ -27,6 +27,13 @@ class Figure(NamedTuple):
         return f"{self.label:<28}{value} {target:<8}{verdict:<7}{self.detail}"
 
 
+def ratio(label: str, seconds: dict[str, float], **target: float) -> Figure:
+    """The first of two named times, over the second."""
+    first, second = seconds.values()
+    detail = ", ".join(f"{name} {each * 1e3:,.1f} ms" for name, each in seconds.items())
+    return Figure(label, first / second, "x", detail, **target)
+
+
 class Trial(NamedTuple):
     """A model that is ready to go. Only `run` is timed."""
 

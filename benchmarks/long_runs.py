@@ -1,6 +1,7 @@
 """Racing a compiled simulation, which needs a far longer run than its rival to be timed."""
 
 import gc
+import math
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -47,7 +48,7 @@ def outrun(
     rival: Callable[[], Trial],
     ours: LongRun,
     events: int,
-    at_least: float,
+    at_least: float = -math.inf,
 ) -> Figure:
     """How many times as fast `ours` is: the best of three turns each."""
     turns = []

@@ -55,20 +55,19 @@ def _campus_run(sim: Simulation, steps: int) -> LongRun:
 
 def _campus(houses: int, steps: int) -> Iterator[Figure]:
     ours, rooms = _campus_run(campus.campus(houses, "compiled"), steps), 9 * houses
-    for name, build, tolerance, target in [
-        (
-            "SimPy",
-            campus.with_simpy,
-            campus.EULER_TOLERANCE,
-            100 if houses == 1 else 150,
-        ),
-        ("SciPy", campus.with_scipy, 1e-9, 3),
-        ("Numba", campus.with_numba, 1e-9, 0.4),
-    ]:
+
+    def against(name: str, build: Any, tolerance: float, **target: float) -> Figure:
         rival = partial(campus.roughly, tolerance, build, houses, steps)
-        yield outrun(
-            f"campus, {rooms:,}, {name}", name, rival, ours, rooms * steps, target
-        )
+        label = f"campus, {rooms:,}, {name}"
+        return outrun(label, name, rival, ours, rooms * steps, **target)
+
+    target = 100 if houses == 1 else 150
+    yield against("SimPy", campus.with_simpy, campus.EULER_TOLERANCE, at_least=target)
+    yield against("SciPy", campus.with_scipy, 1e-9, at_least=3)
+    speed = against("Numba", campus.with_numba, 1e-9)
+    yield Figure(
+        f"{speed.label}, time", 1 / speed.value, "x", speed.detail, at_most=1.5
+    )
 
 
 def _controlled_campus(houses: int, steps: int) -> Figure:

@@ -1,0 +1,1 @@
+"""Gauges that now and then append to a list, which a kernel leaves to Python."""

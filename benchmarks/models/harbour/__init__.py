@@ -1,0 +1,1 @@
+"""Ships that queue for a berth, unload and sail away."""

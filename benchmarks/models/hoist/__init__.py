@@ -1,0 +1,1 @@
+"""A mine hoist with an elastic rope, a speed controller and limit switches."""

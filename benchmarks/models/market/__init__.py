@@ -1,0 +1,1 @@
+"""Shoppers who choose a brand by chance and by what their friends buy."""

@@ -1,0 +1,1 @@
+"""A school with heated floors and ventilation on demand."""
