@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-from .generator.binder.importing import ProjectImporter
+from .generator.binder.reflection.importing import ProjectImporter
 from .generator.pipeline import generate
 from .generator.project import Project
 from .support.diagnostics import Mistake, Report

@@ -105,7 +105,7 @@ def _run(
 @contextmanager
 def _empty_server() -> Iterator[int]:
     from fastapi import FastAPI
-    from psigene.live.server import listen, web_server
+    from psigene.live.http.server import listen, web_server
 
     app = FastAPI()
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..generator.binder import hints
-from ..generator.binder.members import Member
-from ..generator.binder.model import Binding, Model, UserClass
+from ..generator.binder.model import Binding, ClassMember, Model, UserClass
+from ..generator.binder.reflection import hints
 from .roles import title_of
 
 
@@ -27,7 +26,7 @@ def _class(model: Model, cls: UserClass) -> Iterator[str]:
                 yield from _member(model, cls, member)
 
 
-def _member(model: Model, cls: UserClass, member: Member) -> Iterator[str]:
+def _member(model: Model, cls: UserClass, member: ClassMember) -> Iterator[str]:
     shape = hints.shape_of(member.hint)
     ends = [each for each in model.classes if each.cls in shape.classes]
     if member.kind == "method" or not ends:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..generator.binder.model import Binding, Model
-from ..generator.binder.values import UNBOUND, Expression
+from ..generator.binder.resolution.values import UNBOUND, Expression
 from ..generator.binder.views import ClassView, MemberView, Relations
 from ..generator.pedit import Kind, Role
 from .layout import columns

@@ -8,7 +8,7 @@ from enum import Enum
 from itertools import chain, zip_longest
 from typing import Any, Literal, get_args, get_origin
 
-from ..generator.binder.hints import alternatives, is_optional, shape_of
+from ..generator.binder.reflection.hints import alternatives, is_optional, shape_of
 from ..runtime import Simulation
 from ..study.attributes import attributes_of, parameters_of, split
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from ..support.collector import collector_paused
 from ..support.diagnostics import Mistake, Report, Reported, shown
 from .binder.binder import Binder, load_model
-from .binder.importing import ProjectImporter
 from .binder.model import Model
+from .binder.reflection.importing import ProjectImporter
 from .catalog import Catalog
+from .emit.drafts import DraftCache
 from .emit.files import Output, State, origin_of
-from .emit.memory import Memory
 from .emit.module import module_source
 from .emit.templates import Templates
 from .pedit import read_bindings
@@ -83,13 +83,13 @@ def _source(path: Path, project: Project, report: Report) -> str:
 
 
 def _remembered_source(path: Path, project: Project, report: Report) -> str:
-    memory = Memory(path, project)
-    if source := memory.recall():
+    drafts = DraftCache(path, project)
+    if source := drafts.recall():
         return source
-    with memory.inputs.listening():
+    with drafts.inputs.listening():
         source = _source(path, project, report)
     if not report.diagnostics:  # warnings are told every time
-        memory.keep(source)
+        drafts.keep(source)
     return source
 
 

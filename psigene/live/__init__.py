@@ -9,7 +9,7 @@ from .feed import Feed
 from .points import Point, Points, Publication, Refused, publish
 
 if TYPE_CHECKING:
-    from .server import Server
+    from .http.server import Server
 
 __all__ = ["Feed", "Point", "Points", "Publication", "Refused", "publish", "serve"]
 
@@ -23,6 +23,6 @@ def serve(
     """
     for module in ("fastapi", "uvicorn", "httptools"):
         require(module, "serving", extra="live")
-    from .server import serving
+    from .http.server import serving
 
     return serving(sim, port, host, token)

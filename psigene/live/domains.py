@@ -76,7 +76,7 @@ def domain_of(obj: object, attribute: str) -> Domain:
 @cache
 def _declared(cls: type, attribute: str) -> Domain | None:
     # These bring in the generator, which a run that is not served does without.
-    from ..generator.binder.hints import alternatives
+    from ..generator.binder.reflection.hints import alternatives
     from ..study.attributes import attributes_of, split
 
     hint = attributes_of(cls).get(attribute, Any)

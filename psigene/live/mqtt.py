@@ -13,7 +13,9 @@ from typing import Any
 from ..runtime import Simulation
 from ..support.diagnostics import Mistake
 from .feed import PERIOD, Feed, Subscription, Update
-from .mqtt_broker import (
+from .points import Point, Points, Refused, Value
+from .transport.address import Address
+from .transport.broker import (
     KEEPALIVE,
     OFFLINE,
     ONLINE,
@@ -23,9 +25,7 @@ from .mqtt_broker import (
     make_client,
     publish_all,
 )
-from .points import Point, Points, Refused, Value
-from .remote_address import Address
-from .remote_mailbox import Mailbox
+from .transport.mailbox import Mailbox
 
 log = logging.getLogger(__name__)
 TIMEOUT = 5.0
@@ -38,17 +38,17 @@ class BrokerError(Mistake):
 
 
 @contextmanager
-def connect(sim: Simulation, url: str) -> Iterator["Bridge"]:
+def connect(sim: Simulation, url: str) -> Iterator["MqttBridge"]:
     """Publish the points for as long as the block lasts, in which the caller runs `sim`."""
     try:
-        bridge = Bridge(sim, Address.parse(url, "mqtt", "mqtts"))
+        bridge = MqttBridge(sim, Address.parse(url, "mqtt", "mqtts"))
     except ValueError as error:
         raise BrokerError(str(error)) from None
     with bridge.running():
         yield bridge
 
 
-class Bridge:
+class MqttBridge:
     """paho's thread receives, the simulation's writes, and one of its own publishes."""
 
     def __init__(self, sim: Simulation, address: Address) -> None:

@@ -10,7 +10,7 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
-from ..generator.binder.hints import unwrapped
+from ..generator.binder.reflection.hints import unwrapped
 
 
 @cache

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from numbers import Real
 from typing import Any, NamedTuple
 
-from ..generator.binder.hints import alternatives
+from ..generator.binder.reflection.hints import alternatives
 from ..runtime import Simulation, unit_of
 from ..support.diagnostics import suggest
 from .attributes import attributes_of, split

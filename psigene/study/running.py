@@ -13,10 +13,10 @@ from pathlib import Path
 from ..runtime import Simulation
 from ..support.diagnostics import Mistake, shown
 from ..support.durations import UNITS
-from .places import Places
 from .plots import Plot
 from .recorder import Recorder, Recorders, usual_interval
-from .scenario import Scenario
+from .scenarios.places import Places
+from .scenarios.scenario import Scenario
 from .sinks import Memory, Sink, file_sink
 
 _PACKAGE = str(Path(__file__).parents[1])

@@ -10,11 +10,11 @@ from ..runtime import Simulation
 from ..support.diagnostics import Mistake, shown
 from ..support.durations import UNITS
 from .columns import select
-from .figures import EXAMPLE, Figure
-from .places import Places
 from .recorder import Recorder, usual_interval
 from .sampling import Sampler, grouped
-from .scenario import Scenario
+from .scenarios.figures import EXAMPLE, Figure
+from .scenarios.places import Places
+from .scenarios.scenario import Scenario
 from .sinks import Block
 from .values import Unfit
 

@@ -13,7 +13,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-from ..generator.binder.hints import alternatives, is_optional, is_union, shape_of
+from ..generator.binder.reflection.hints import (
+    alternatives,
+    is_optional,
+    is_union,
+    shape_of,
+)
 from ..support.diagnostics import suggest
 from ..support.durations import UNITS_HELP, parse_duration
 from .attributes import split
@@ -38,7 +43,7 @@ class Unfit(ValueError):
         self.help = help
 
 
-class Link(NamedTuple):
+class ObjectName(NamedTuple):
     """Stands for an object until that is made."""
 
     name: str
@@ -123,7 +128,7 @@ class Converter:
         kind = cls if cls in (tuple, set, frozenset) else list
         return kind(map(self.convert, values, hints))
 
-    def _link(self, value: Any, cls: type) -> Link:
+    def _link(self, value: Any, cls: type) -> ObjectName:
         if not isinstance(value, str):
             raise Unfit(f"it takes an object's name in quotes, not {value!r}")
         if value not in self.classes:
@@ -134,7 +139,7 @@ class Converter:
             raise Unfit(
                 f"it takes a {cls.__name__}, but `{value}` is a {found.__name__}"
             )
-        return Link(value)
+        return ObjectName(value)
 
 
 def duration(value: Any) -> float:

@@ -17,23 +17,23 @@ _UNDECODED = "\ufffd"
 _SAVE_AS_UTF8 = "is not UTF-8; save the file as `CSV UTF-8`"
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     line: int
     cells: tuple[str, ...]
 
 
-class Cell(NamedTuple):
+class CsvCell(NamedTuple):
     line: int
     text: str
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvTable:
     """A header, and rows of the same width. Cells are stripped text."""
 
     path: Path
-    header: Row
-    rows: tuple[Row, ...]
+    header: CsvRow
+    rows: tuple[CsvRow, ...]
 
     def error(self, line: int, message: str) -> ValueError:
         return error_at(self.path, line, message)
@@ -41,16 +41,16 @@ class Table:
     def has(self, name: str) -> bool:
         return bool(_places(self.header, name))
 
-    def column(self, name: str | int) -> list[Cell]:
+    def column(self, name: str | int) -> list[CsvCell]:
         """The cells under a heading, in any letter case, or at a position from 0."""
         index = name if isinstance(name, int) else self._index(name)
-        cells = [Cell(row.line, row.cells[index]) for row in self.rows]
+        cells = [CsvCell(row.line, row.cells[index]) for row in self.rows]
         for line, text in cells:
             if _UNDECODED in text:
                 raise self.error(line, f"`{text}` {_SAVE_AS_UTF8}")
         return cells
 
-    def numbers(self, cells: list[Cell], decimal: str | None = None) -> list[float]:
+    def numbers(self, cells: list[CsvCell], decimal: str | None = None) -> list[float]:
         """Cells as numbers, with the one decimal mark that fits them all."""
         if decimal not in (None, ".", ","):
             raise ValueError(f'`decimal` is "." or ",", not {decimal!r}')
@@ -60,7 +60,7 @@ class Table:
         return self.interpret(cells, "a number", readers)
 
     def interpret(
-        self, cells: list[Cell], kind: str, readers: Mapping[str, Callable[[str], T]]
+        self, cells: list[CsvCell], kind: str, readers: Mapping[str, Callable[[str], T]]
     ) -> list[T]:
         """Read all cells in one way, and refuse if several ways fit but disagree.
 
@@ -106,12 +106,12 @@ def decode(content: bytes) -> str:
     return content.decode("utf-8-sig", errors="replace")
 
 
-def read_table(path: Path | str, heading: str | None = None) -> Table:
+def read_table(path: Path | str, heading: str | None = None) -> CsvTable:
     """Read a CSV file. A known `heading` tells the header from the titles above it."""
     return parse_table(Path(path), Path(path).read_bytes(), heading)
 
 
-def parse_table(path: Path, content: bytes, heading: str | None = None) -> Table:
+def parse_table(path: Path, content: bytes, heading: str | None = None) -> CsvTable:
     """`read_table`, for content that is already at hand."""
     text = decode(content)
     if "\0" in text:
@@ -128,13 +128,13 @@ def parse_table(path: Path, content: bytes, heading: str | None = None) -> Table
             raise error_at(
                 path, line, f"{problem}; quote cells that hold {separator!r}"
             )
-        body.append(Row(line, cells + ("",) * (width - len(cells))))
+        body.append(CsvRow(line, cells + ("",) * (width - len(cells))))
     if not body:
         raise error_at(path, header.line, "there are no rows below the header")
-    return Table(path, header, tuple(body))
+    return CsvTable(path, header, tuple(body))
 
 
-def _split(path: Path, text: str, separator: str, *, strict: bool) -> list[Row]:
+def _split(path: Path, text: str, separator: str, *, strict: bool) -> list[CsvRow]:
     """The rows that hold anything, without the empty cells at their ends."""
     lines = io.StringIO(text, newline="")
     reader = csv.reader(
@@ -147,7 +147,7 @@ def _split(path: Path, text: str, separator: str, *, strict: bool) -> list[Row]:
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                rows.append(Row(line, tuple(cells)))
+                rows.append(CsvRow(line, tuple(cells)))
             line = reader.line_num + 1
     except csv.Error as error:
         raise error_at(path, line, f"check the quotes in this row: {error}") from None
@@ -162,19 +162,19 @@ def _fit(
     return bool(_named_header(rows, heading)), sum(len(row.cells) > 1 for row in rows)
 
 
-def _named_header(rows: list[Row], heading: str | None) -> Row | None:
+def _named_header(rows: list[CsvRow], heading: str | None) -> CsvRow | None:
     named = (row for row in rows if heading and _places(row, heading))
     return next((row for row in named if len(row.cells) > 1), None)
 
 
-def _first_full(rows: list[Row]) -> Row:
+def _first_full(rows: list[CsvRow]) -> CsvRow:
     """Titles are narrower than most rows."""
     widths = Counter(len(row.cells) for row in rows)
     usual = max(widths, key=lambda width: (widths[width], width))
     return next(row for row in rows if len(row.cells) >= usual)
 
 
-def _places(row: Row, name: str) -> list[int]:
+def _places(row: CsvRow, name: str) -> list[int]:
     wanted = name.casefold().split()
     return [i for i, cell in enumerate(row.cells) if cell.casefold().split() == wanted]
 

@@ -4,14 +4,16 @@ import re
 from datetime import datetime, timedelta
 from functools import partial
 
-from ...support.tables import Cell, Table
+from ...support.tables import CsvCell, CsvTable
 
 ORDERS = ("DMY", "MDY", "YMD")
 DATE = re.compile(r"(\d{1,4})([-./])(\d\d?)\2(\d{1,4})(?:[\sT,]+(.+))?")
 CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*(?:([AaPp])[Mm])?")
 
 
-def read_dates(table: Table, cells: list[Cell], order: str | None) -> list[datetime]:
+def read_dates(
+    table: CsvTable, cells: list[CsvCell], order: str | None
+) -> list[datetime]:
     """Cells as dates, in the one order of day, month and year that fits them all."""
     if order and order.upper() not in ORDERS:
         raise ValueError(f"`dateOrder` is one of {', '.join(ORDERS)}, not {order!r}")
@@ -33,7 +35,7 @@ def clock_seconds(text: str) -> float:
     return hours * 3600 + int(minute) * 60 + float(second.replace(",", ".") or 0)
 
 
-def _is_dotted(cells: list[Cell]) -> bool:
+def _is_dotted(cells: list[CsvCell]) -> bool:
     """Those who write 01.02.2024 put the day first."""
     return bool(re.match(r"\d\d?\.", cells[0].text))
 

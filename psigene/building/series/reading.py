@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...runtime import Timeline, describe, simulation_of
 from ...support.durations import UNITS, parse_duration
-from ...support.tables import Cell, Table, parse_table
+from ...support.tables import CsvCell, CsvTable, parse_table
 from .dates import CLOCK, DATE, clock_seconds, read_dates
 
 UNREAD = Timeline((0.0,), (0.0,))  # what an input holds until its file is read
@@ -85,10 +85,10 @@ def _read(
     )
 
 
-def _time_cells(table: Table, heading: str | None) -> tuple[str, list[Cell]]:
+def _time_cells(table: CsvTable, heading: str | None) -> tuple[str, list[CsvCell]]:
     if not heading and table.has("date") and table.has("time"):
         pairs = zip(table.column("date"), table.column("time"), strict=True)
-        return "date", [Cell(day.line, f"{day.text} {at.text}") for day, at in pairs]
+        return "date", [CsvCell(day.line, f"{day.text} {at.text}") for day, at in pairs]
     heading = heading or next(filter(table.has, _TIME_HEADINGS), None)
     if heading:
         return heading, table.column(heading)
@@ -101,7 +101,7 @@ def _time_cells(table: Table, heading: str | None) -> tuple[str, list[Cell]]:
 
 
 def _elapsed(
-    table: Table, heading: str, cells: list[Cell], decimal: str | None
+    table: CsvTable, heading: str, cells: list[CsvCell], decimal: str | None
 ) -> list[float]:
     """Seconds from clock times, durations, or numbers in the heading's unit."""
     line, sample = cells[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...support.extras import require
-from ...support.tables import Row, decode, error_at
+from ...support.tables import CsvRow, decode, error_at
 
 if TYPE_CHECKING:
     import numpy as np
@@ -100,11 +100,11 @@ def parse_epw(path: Path, content: bytes) -> Epw:
     """`read_epw`, for content that is already at hand."""
     numpy = require("numpy", "reading weather", extra="building")
     rows = [
-        Row(line, tuple(next(csv.reader([text], skipinitialspace=True))))
+        CsvRow(line, tuple(next(csv.reader([text], skipinitialspace=True))))
         for line, text in enumerate(map(decode, content.splitlines()), 1)
         if text.strip(", \t")
     ]
-    location = _location(path, rows[0] if rows else Row(1, ("",)))
+    location = _location(path, rows[0] if rows else CsvRow(1, ("",)))
     hours = _below_header(path, rows)
     _check_hours(path, hours)
     columns = {
@@ -114,7 +114,7 @@ def parse_epw(path: Path, content: bytes) -> Epw:
     return Epw(path, location, tuple(row.line for row in hours), **columns)
 
 
-def _location(path: Path, row: Row) -> Location:
+def _location(path: Path, row: CsvRow) -> Location:
     if row.cells[0].strip().upper() != "LOCATION" or len(row.cells) < 10:
         problem = "an EPW file starts with LOCATION and 9 more fields, between commas"
         raise error_at(path, row.line, problem)
@@ -128,7 +128,7 @@ def _location(path: Path, row: Row) -> Location:
     return Location(city, region, country, *numbers)
 
 
-def _below_header(path: Path, rows: list[Row]) -> list[Row]:
+def _below_header(path: Path, rows: list[CsvRow]) -> list[CsvRow]:
     for index, row in enumerate(rows[:-1]):
         if row.cells[0].strip().upper() == "DATA PERIODS":
             return rows[index + 1 :]
@@ -136,7 +136,7 @@ def _below_header(path: Path, rows: list[Row]) -> list[Row]:
     raise error_at(path, rows[-1].line, problem)
 
 
-def _check_hours(path: Path, rows: list[Row]) -> None:
+def _check_hours(path: Path, rows: list[CsvRow]) -> None:
     """Years and minutes say nothing, and producers leave the leap-year flag empty."""
     stamps = [_stamp(path, row) for row in rows]
     leap = stamps[_LEAP_DAY : _LEAP_DAY + 1] == [(2, 29, 1)]
@@ -152,7 +152,7 @@ def _check_hours(path: Path, rows: list[Row]) -> None:
         raise error_at(path, rows[: count + 1][-1].line, problem)
 
 
-def _stamp(path: Path, row: Row) -> tuple[float, ...]:
+def _stamp(path: Path, row: CsvRow) -> tuple[float, ...]:
     if len(row.cells) < _FEWEST_FIELDS or any(row.cells[_MOST_FIELDS:]):
         expected = f"{_FEWEST_FIELDS} to {_MOST_FIELDS}"
         problem = f"this row has {len(row.cells)} fields instead of {expected}"
@@ -161,7 +161,7 @@ def _stamp(path: Path, row: Row) -> tuple[float, ...]:
     return tuple(_number(path, row, position, name) for position, name in names)
 
 
-def _measurement(path: Path, row: Row, name: str) -> float:
+def _measurement(path: Path, row: CsvRow, name: str) -> float:
     field = FIELDS[name]
     if not row.cells[field.position].strip():
         return math.nan
@@ -169,7 +169,7 @@ def _measurement(path: Path, row: Row, name: str) -> float:
     return value if value < field.missing else math.nan
 
 
-def _number(path: Path, row: Row, position: int, name: str) -> float:
+def _number(path: Path, row: CsvRow, position: int, name: str) -> float:
     text = row.cells[position]
     try:
         if math.isfinite(value := float(text)):

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from ...support.diagnostics import Mistake, Report, Reported
 from ..catalog import Catalog
 from ..pedit import Assignment, Bind, BindingFile, Role, Text
-from .definitions import Definer, Definition
-from .fragments import Fragment
-from .importing import ProjectImporter
 from .model import Addition, Binding, Model, Part
-from .naming import Namer
-from .opening import open_binding
-from .roles import RoleFiller
-from .values import Expression
-from .verification import verify
+from .reflection.importing import ProjectImporter
+from .resolution.naming import Namer
+from .resolution.values import Expression
+from .steps.definitions import Definer, Definition
+from .steps.fragments import Fragment
+from .steps.opening import open_binding
+from .steps.roles import RoleFiller
+from .steps.verification import verify
 from .views import MemberView, Relations
 
 MAX_APPLICATION_DEPTH = 32

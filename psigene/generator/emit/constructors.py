@@ -5,9 +5,9 @@ import dataclasses
 import inspect
 from typing import Any
 
-from ..binder.inspection import has_default, is_pydantic
 from ..binder.model import Addition, Model, UserClass
-from ..binder.signatures import (
+from ..binder.reflection.construction import has_default, is_pydantic
+from ..binder.reflection.signatures import (
     evaluated_signature,
     spell_arguments,
     spell_parameters,

@@ -7,7 +7,7 @@ and let what a role prints depend on the code around it.
 import re
 from typing import Any
 
-from ..binder.values import Expression
+from ..binder.resolution.values import Expression
 from ..binder.views import MemberView
 
 _OPEN, _CLOSE, _STAND_IN, _ORIGIN = "\x01\x02\x03\x04"

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from ..binder.model import Model
-from ..binder.spelling import Import
+from ..binder.reflection.spelling import Import
 from .twins import Twins
 
 

@@ -15,10 +15,10 @@ from jinja2.parser import Parser
 
 from ...support.diagnostics import Mistake, Place, Reported, Source, suggest
 from ..binder.binder import Application, Expansion
-from ..binder.fragments import Fragment
 from ..binder.model import Binding, Model, UserClass
-from ..binder.naming import snake_case
-from ..binder.values import UNBOUND, Expression
+from ..binder.resolution.naming import snake_case
+from ..binder.resolution.values import UNBOUND, Expression
+from ..binder.steps.fragments import Fragment
 from ..binder.views import BindingView, ClassView
 from ..catalog import Catalog
 from ..pedit import Text

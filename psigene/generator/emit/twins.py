@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from ..binder.hints import type_variables
 from ..binder.model import Addition, Model, Part, UserClass
+from ..binder.reflection.hints import type_variables
 from .constructors import declare, style_of
 
 # Triple quotes or a final backslash, other than in a docstring of one line.

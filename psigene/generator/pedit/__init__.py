@@ -2,7 +2,7 @@
 
 from .bindings import parse_bindings, read_bindings
 from .descriptions import parse_pattern
-from .records import Assignment, Bind, BindingFile, Kind, Pattern, Role, Row, Text
+from .records import Assignment, Bind, BindingFile, Kind, Pattern, Role, TableRow, Text
 
 __all__ = [
     "Assignment",
@@ -11,7 +11,7 @@ __all__ = [
     "Kind",
     "Pattern",
     "Role",
-    "Row",
+    "TableRow",
     "Text",
     "parse_bindings",
     "parse_pattern",

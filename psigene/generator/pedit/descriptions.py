@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from ...support.diagnostics import Mistake, Report, Reported, Source, suggest
-from .records import Column, Kind, Pattern, Role, Text
+from .records import Kind, Pattern, Role, RoleColumn, Text
 from .syntax import Reader, keywords
 
 MAX_DEFAULT_CHAIN = 32
@@ -77,12 +77,12 @@ def _type(text: Text) -> str:
     return text.text
 
 
-def _columns(text: Text) -> tuple[Column, ...]:
+def _columns(text: Text) -> tuple[RoleColumn, ...]:
     columns = []
     for part in text.part(1, len(text.text) - 1).split(","):
         if found := _COLUMN.fullmatch(part.text):
             type_ = found[3] and _type(Text(found[3], text.place))
-            columns.append(Column(found[1], type_, optional=bool(found[2])))
+            columns.append(RoleColumn(found[1], type_, optional=bool(found[2])))
         elif part.text:
             help = "write `name` or `name: type`"
             raise Mistake(f"`{part.text}` is not a parameter", text.place, help)

@@ -56,7 +56,7 @@ class Kind(StrEnum):
         return self.is_relation or self in (Kind.ATTRIBUTE, Kind.SINGLE_METHOD)
 
 
-class Column(NamedTuple):
+class RoleColumn(NamedTuple):
     """A column of a table, or a parameter of a method."""
 
     name: str
@@ -74,7 +74,7 @@ class Role:
     preset: bool = False
     shared: bool = False
     writable: bool = False
-    columns: tuple[Column, ...] | None = None
+    columns: tuple[RoleColumn, ...] | None = None
     type: str | None = None
     unit: str | None = None
     at: Text | None = None
@@ -85,7 +85,7 @@ class Role:
         return self.implemented and self.kind.is_member
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     cells: list[Text]
     place: Place | None
 
@@ -93,7 +93,7 @@ class Row(NamedTuple):
 class Assignment(NamedTuple):
     role: Text
     value: Text
-    rows: tuple[Row, ...] = ()
+    rows: tuple[TableRow, ...] = ()
 
 
 class Bind(NamedTuple):

@@ -19,7 +19,7 @@ from ...support.diagnostics import (
     closest,
     suggest,
 )
-from .records import Assignment, Bind, Row, Text
+from .records import Assignment, Bind, TableRow, Text
 
 MAX_LINE_LENGTH = 10_000
 _MOST_SYNTAX_ERRORS = 20
@@ -127,11 +127,11 @@ class Reader:
             self.text(role), self.value(value), tuple(map(self._row, rows))
         )
 
-    def _row(self, token: Token) -> Row:
+    def _row(self, token: Token) -> TableRow:
         cells = self.value(token).split("|")
         while cells and not cells[-1].text:
             cells.pop()
-        return Row(cells, self.text(token).place)
+        return TableRow(cells, self.text(token).place)
 
     def _explain(
         self, error: UnexpectedToken | UnexpectedCharacters

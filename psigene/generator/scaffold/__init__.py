@@ -5,7 +5,7 @@ from pathlib import Path
 from string import Template
 
 from ...support.diagnostics import Mistake, Report, shown
-from ..binder.naming import snake_case
+from ..binder.resolution.naming import snake_case
 from ..catalog import Catalog
 from ..pedit.syntax import keywords
 from ..project import Project

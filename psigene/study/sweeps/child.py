@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from time import perf_counter
 from typing import BinaryIO
 
-from ...generator.binder.importing import ProjectImporter
+from ...generator.binder.reflection.importing import ProjectImporter
 from ...runtime import VERSION, Simulation
 from ...support.diagnostics import Mistake
 from ...support.extras import MissingExtra

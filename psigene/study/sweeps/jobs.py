@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from ...runtime import VERSION, Backend
-from ..scenario import Scenario
+from ..scenarios.scenario import Scenario
 from .variants import Variant
 
 

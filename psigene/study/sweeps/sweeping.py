@@ -11,10 +11,10 @@ from typing import Any
 from ...runtime import Backend, Duration
 from ...support.atomic import write_atomically
 from ...support.diagnostics import Mistake, shown, writing
-from ..objects import Assembly
-from ..places import Places
 from ..plots import check_picture
-from ..scenario import Scenario
+from ..scenarios.objects import Assembly
+from ..scenarios.places import Places
+from ..scenarios.scenario import Scenario
 from ..sinks import check_destination
 from ..summary import Summary
 from ..values import duration
@@ -66,7 +66,7 @@ def sweep(
     if isinstance(variants, str | os.PathLike):
         inputs.append(os.fspath(variants))
     _check_outputs(scenario, out, plot, inputs)
-    run = _Run(job, every, journal, backend or settings.backend)
+    run = _Sweep(job, every, journal, backend or settings.backend)
     if run.waiting():
         run.finish(workers or _processors(), cluster, progress)
     results = run.results()
@@ -79,7 +79,7 @@ def sweep(
     return results
 
 
-class _Run:
+class _Sweep:
     def __init__(
         self, job: Job, variants: list[Variant], journal: Journal, backend: Backend
     ) -> None:

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from ...support.diagnostics import Mistake
-from ...support.tables import Cell, Table, read_table
+from ...support.tables import CsvCell, CsvTable, read_table
 
 Variant = dict[str, Any]
 """Values by `object.attribute`, and perhaps a `name` and a `seed`."""
@@ -68,7 +68,7 @@ def _listed(listed: Listed) -> list[Variant]:
         raise Mistake(str(error)) from None
 
 
-def _rows(table: Table) -> list[Variant]:
+def _rows(table: CsvTable) -> list[Variant]:
     """An empty cell leaves the scenario's value as it is."""
     rows: dict[int, Variant] = {row.line: {} for row in table.rows}
     for heading in table.header.cells:
@@ -80,7 +80,7 @@ def _rows(table: Table) -> list[Variant]:
     return list(rows.values())
 
 
-def _texts(table: Table, cells: list[Cell]) -> Sequence[str]:
+def _texts(table: CsvTable, cells: list[CsvCell]) -> Sequence[str]:
     """As a command line would have them: numbers with a point, and small `true`."""
     texts = [cell.text for cell in cells]
     if all(text in ("TRUE", "FALSE") for text in texts):

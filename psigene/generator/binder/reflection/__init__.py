@@ -1,0 +1,1 @@
+"""Reading the user's Python code, and spelling its types and values as source again."""

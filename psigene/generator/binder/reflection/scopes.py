@@ -1,0 +1,102 @@
+"""A user's module as its source shows it: class bodies, imports, annotations."""
+
+import ast
+import importlib.util
+import inspect
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any, get_type_hints
+
+from ....support.diagnostics import Place, Source
+
+
+class Scope:
+    def __init__(self, module: ModuleType, classes: Mapping[str, type]) -> None:
+        self.module = module
+        self._classes = classes
+        self._hints: dict[str, Any] = {}
+
+    @cached_property
+    def source(self) -> Source:
+        path = Path(getattr(self.module, "__file__", None) or self.module.__name__)
+        is_readable = path.suffix == ".py" and path.is_file()
+        text = importlib.util.decode_source(path.read_bytes()) if is_readable else ""
+        return Source(path, text)
+
+    @cached_property
+    def _statements(self) -> list[ast.stmt]:
+        return list(unconditional(ast.parse(self.source.text).body))
+
+    @cached_property
+    def class_nodes(self) -> dict[str, ast.ClassDef]:
+        return {n.name: n for n in self._statements if isinstance(n, ast.ClassDef)}
+
+    @cached_property
+    def imported(self) -> dict[str, tuple[str, str]]:
+        """Where each name of a `from ... import` comes from: module and name."""
+        origins: dict[str, tuple[str, str]] = {}
+        for node in self._statements:
+            if isinstance(node, ast.ImportFrom):
+                relative = "." * node.level + (node.module or "")
+                with suppress(ImportError):
+                    module = importlib.util.resolve_name(
+                        relative, self.module.__package__
+                    )
+                    origins |= {
+                        a.asname or a.name: (module, a.name) for a in node.names
+                    }
+        return origins
+
+    @cached_property
+    def _names(self) -> dict[str, Any]:
+        """The module's names, and those that it imports for type checkers only."""
+        names = {**self._classes, **vars(self.module)}
+        for node in self._statements:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                bound = [(a.asname or a.name).partition(".")[0] for a in node.names]
+                if any(name not in vars(self.module) for name in bound if name != "*"):
+                    with suppress(Exception):
+                        code = compile(ast.Module([node], []), "<annotations>", "exec")
+                        exec(code, names)  # noqa: S102
+        return names
+
+    def hint(self, annotation: object) -> Any:
+        if isinstance(annotation, ast.expr):
+            annotation = ast.unparse(annotation)
+        if not isinstance(annotation, str):
+            return evaluate_hint(annotation, self._names)
+        if annotation not in self._hints:
+            self._hints[annotation] = evaluate_hint(annotation, self._names)
+        return self._hints[annotation]
+
+    def place(self, node: ast.stmt | ast.expr) -> Place:
+        return self.source.whole_line(node.lineno)
+
+
+def evaluate_hint(annotation: object, names: dict[str, Any]) -> Any:
+    """The type that an annotation stands for; Any if it cannot be found out."""
+    if annotation is inspect.Parameter.empty:
+        return Any
+    if isinstance(annotation, ast.expr):
+        annotation = ast.unparse(annotation)
+
+    class Holder:
+        __annotations__ = {"it": annotation}
+
+    try:
+        # Distinct locals, or typing would cache what a forward reference once meant.
+        return get_type_hints(Holder, names, {"Holder": Holder})["it"]
+    except Exception:  # noqa: BLE001 - an annotation is arbitrary code
+        return Any
+
+
+def unconditional(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements of a body, with those under `if` and `try` in line."""
+    for node in body:
+        if isinstance(node, ast.If | ast.Try):
+            yield from unconditional(node.body + node.orelse)
+        else:
+            yield node

@@ -1,0 +1,1 @@
+"""Working out what the names, paths, types and values in a binding mean."""

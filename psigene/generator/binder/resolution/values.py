@@ -1,0 +1,286 @@
+"""Reading what stands after `=`: literals, expressions and tables."""
+
+import ast
+import keyword
+import math
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from ....support.diagnostics import Mistake, Place
+from ....support.durations import UNITS_HELP, looks_like_duration, parse_duration
+from ...pedit import Role, TableRow, Text
+from ..reflection.scopes import Scope
+
+DURATIONS = ("duration", "period")
+NUMBERS = ("float", "int", *DURATIONS)
+_LITERAL_TYPES: dict[str | None, tuple[tuple[type, ...], str]] = {
+    "float": ((float, int), "a number"),
+    "int": ((int,), "a whole number"),
+    "bool": ((bool,), "True or False"),
+    "str": ((str,), "text in quotes"),
+    "text": ((str,), "text in quotes"),
+}
+_ATOMS = (ast.Name, ast.Constant, ast.Attribute, ast.Call, ast.Subscript, ast.JoinedStr)
+_DISPLAYS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+MAX_EXPRESSION_LENGTH = 10_000
+MAX_EXPRESSION_DEPTH = 200  # black recurses
+
+
+class Unbound:
+    """An optional role that was left out: false, empty, and without a trace."""
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __str__(self) -> str:
+        return ""
+
+    def __iter__(self) -> Any:
+        return iter(())
+
+
+UNBOUND = Unbound()
+
+
+@dataclass
+class Expression:
+    """An Expression role, or a table's cell. It prints in parentheses unless atomic."""
+
+    bare: str  # the Python source, without added parentheses
+    text: str  # as the user wrote it
+    place: Place | None
+    atomic: bool = True
+    is_literal: bool = False
+    value: Any = None  # if it is a literal
+    items: list[str] = field(default_factory=list)  # the parts between its commas
+    names: dict[str, Place | None] = field(
+        default_factory=dict
+    )  # that it does not bind
+    members: dict[str, Place | None] = field(default_factory=dict)  # used on `self`
+    scope: Scope | None = None
+    always_enclosed: bool = False  # a tuple, say, even as an argument
+
+    def __str__(self) -> str:
+        return self.bare if self.atomic else f"({self.bare})"
+
+
+class Argument(NamedTuple):
+    key: str | None  # its keyword, or `**`
+    value: ast.expr
+    annotation: ast.expr | None = None
+
+
+def is_name(text: str) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text)
+
+
+def read_literal(value: Text, type_: str | None) -> Expression | None:
+    """The constant that `value` is, checked against the type; None if it is none."""
+    text = value.text
+    if looks_like_duration(text) and (type_ in DURATIONS or _is_duration(text)):
+        return _constant(_seconds(value, type_), value)
+    try:
+        constant = (
+            float(text) if text in ("inf", "-inf") else ast.literal_eval(_parse(value))
+        )
+    except (Mistake, ValueError, TypeError):
+        return None
+    accepted, in_words = _LITERAL_TYPES.get(type_, ((type(constant),), ""))
+    if type_ in DURATIONS:
+        raise Mistake(f"`{text}` is not a duration", value.place, UNITS_HELP)
+    if type(constant) not in accepted:
+        raise Mistake(f"expected {in_words}, not `{text}`", value.place)
+    with suppress(OverflowError):
+        constant = float(constant) if type_ == "float" else constant
+    return _constant(constant, value)
+
+
+def read_expression(value: Text, type_: str | None, scope: Scope) -> Expression:
+    text = value.text
+    if type_ == "name":
+        if not is_name(text):
+            raise Mistake(f"expected a name, not `{text}`", value.place)
+        return Expression(text, text, value.place, value=text)
+    if type_ == "arguments":
+        return _read_arguments(value, scope)
+    if type_ == "text":
+        quoted = read_literal(value, None) if text[0] in "\"'" else None
+        return (
+            quoted if quoted and type(quoted.value) is str else _constant(text, value)
+        )
+    if type_ != "statement" and (literal := read_literal(value, type_)):
+        return literal
+    tree = _parse(value, "exec" if type_ == "statement" else "eval")
+    expression = Expression(text, text, value.place, items=[text], scope=scope)
+    if isinstance(tree, ast.Expression):
+        _note_shape(expression, tree.body)
+    _note_names(expression, tree, value)
+    return expression
+
+
+def parse_arguments(text: str) -> list[Argument]:
+    """Those of a call, or a list such as `self, dt: float`. Raises SyntaxError."""
+    with suppress(SyntaxError):
+        match ast.parse(f"f({text})", mode="eval").body:
+            case ast.Call(ast.Name(), values, keywords):
+                named = [Argument(each.arg or "**", each.value) for each in keywords]
+                return [*(Argument(None, each) for each in values), *named]
+    # To Python, `dt: float` between brackets is a slice.
+    match ast.parse(f"f[{text.rstrip(',')},]", mode="eval").body:
+        case ast.Subscript(ast.Name(), ast.Tuple(items)):
+            return list(map(_annotated, items))
+    raise SyntaxError(text)
+
+
+def _annotated(node: ast.expr) -> Argument:
+    match node:
+        case ast.Slice(ast.Name(text) as name, ast.expr() as hint, None) if (
+            text != "self"
+        ):
+            return Argument(None, name, hint)
+        case ast.Slice():
+            raise SyntaxError(ast.unparse(node))
+    return Argument(None, node)
+
+
+def _read_arguments(value: Text, scope: Scope) -> Expression:
+    try:
+        arguments = parse_arguments(value.text)
+    except (SyntaxError, RecursionError, MemoryError):
+        message = "expected arguments, such as `self, dt` or `dt: float`"
+        raise Mistake(message, value.place) from None
+    items = [
+        {None: "", "**": "**"}.get(key, f"{key}=") + ast.unparse(node)
+        for key, node, _ in arguments
+    ]
+    expression = Expression(
+        ", ".join(items), value.text, value.place, items=items, scope=scope
+    )
+    nodes = [node for each in arguments for node in each[1:] if node]
+    tree = ast.Tuple(nodes, ast.Load())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name | ast.Attribute) and node.end_col_offset:
+            node.end_col_offset -= len("f(")
+    _note_names(expression, tree, value)
+    return expression
+
+
+def read_table(
+    role: Role, rows: tuple[TableRow, ...], scope: Scope
+) -> list[SimpleNamespace]:
+    columns = role.columns or ()
+    layout = "a row is | " + " | ".join(column.name for column in columns) + " |"
+    table = []
+    for row in rows:
+        texts = [cell.text.casefold() for cell in row.cells]
+        is_heading = texts == [
+            column.name.casefold() for column in columns[: len(texts)]
+        ]
+        if is_heading or not "".join(texts).strip("-: "):
+            continue
+        if len(row.cells) > len(columns):
+            raise Mistake(
+                "this row has too many cells", row.cells[len(columns)].place, layout
+            )
+        cells: dict[str, Any] = {column.name: UNBOUND for column in columns}
+        for column, cell in zip(columns, row.cells, strict=False):
+            if cell.text:
+                cells[column.name] = read_expression(cell, column.type, scope)
+        for column in columns:
+            if not column.optional and not cells[column.name]:
+                raise Mistake(f"this row has no `{column.name}`", row.place, layout)
+        table.append(SimpleNamespace(**{"place": row.place} | cells))
+    return table
+
+
+def free_names(tree: ast.AST) -> list[ast.Name]:
+    """The names that a piece of code reads, but does not bind anywhere."""
+    bound: set[str | None] = set()
+    read = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(name, ast.Load()):
+                read.append(node)
+            case ast.Name(name) | ast.arg(name):
+                bound.add(name)
+            case ast.alias(name, alias):
+                bound.add(alias or name.partition(".")[0])
+            case ast.Attribute() | ast.Constant() | ast.Load():
+                pass
+            case _ if node is not tree:
+                bound.add(getattr(node, "name", None))  # def, class, except, case
+    return [node for node in read if node.id not in bound]
+
+
+def _constant(constant: Any, value: Text) -> Expression:
+    source = repr(constant) if type(constant) in (float, str) else value.text
+    if type(constant) is float and math.isinf(constant):
+        source = f"float({source!r})"
+    literal = Expression(
+        source, value.text, value.place, is_literal=True, value=constant
+    )
+    literal.items = [source]
+    _note_shape(literal, ast.parse(source, mode="eval").body)
+    return literal
+
+
+def _is_duration(text: str) -> bool:
+    with suppress(ValueError):
+        return parse_duration(text) >= 0
+    return False
+
+
+def _seconds(value: Text, type_: str | None) -> float:
+    try:
+        seconds = parse_duration(value.text)
+    except ValueError as error:
+        raise Mistake(str(error), value.place, UNITS_HELP) from None
+    if type_ == "period" and seconds < 1e-9:
+        raise Mistake("this duration repeats, so it must be above zero", value.place)
+    return seconds
+
+
+def _parse(value: Text, mode: str = "eval") -> Any:
+    if len(value.text) > MAX_EXPRESSION_LENGTH:
+        raise Mistake("this is longer than 10,000 characters", value.place)
+    try:
+        with warnings.catch_warnings(action="error"):
+            tree: Any = ast.parse(value.text, mode=mode)
+            compile(tree, "", mode)  # finds `yield`, `await` and the like
+    except SyntaxError as error:
+        offset = min(max((error.offset or 1) - 1, 0), len(value.text))
+        place = value.place and value.place.part(offset, 1)
+        raise Mistake(f"this is not valid Python: {error.msg}", place) from None
+    except (RecursionError, MemoryError):
+        raise Mistake("this is nested too deeply", value.place) from None
+    level = [tree]
+    for _ in range(MAX_EXPRESSION_DEPTH):
+        if not (level := [c for node in level for c in ast.iter_child_nodes(node)]):
+            return tree
+    raise Mistake("this is nested too deeply", value.place)
+
+
+def _note_shape(expression: Expression, node: ast.expr) -> None:
+    expression.atomic = isinstance(node, _ATOMS + _DISPLAYS)
+    expression.always_enclosed = isinstance(node, ast.Tuple | ast.NamedExpr)
+    if isinstance(node, ast.Tuple):
+        expression.items = list(map(ast.unparse, node.elts))
+
+
+def _note_names(expression: Expression, tree: ast.AST, value: Text) -> None:
+    def place(end: int | None, name: str) -> Place | None:
+        stop = len(value.text.encode()[:end].decode())  # ast counts bytes
+        return value.part(stop - len(name), stop).place
+
+    for name in free_names(tree):
+        if name.id != "self":
+            expression.names.setdefault(name.id, place(name.end_col_offset, name.id))
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(ast.Name("self"), member, ast.Load()):
+                expression.members.setdefault(
+                    member, place(node.end_col_offset, member)
+                )

@@ -1,0 +1,235 @@
+"""Filling one role, and checking that what fills it fits."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ....support.diagnostics import Mistake, Reported, suggest
+from ...pedit import Kind, Role, Text
+from ..model import Binding, Model, UserClass
+from ..reflection import hints
+from ..reflection.signatures import is_required
+from ..resolution.naming import usual_names
+from ..resolution.paths import follow
+from ..resolution.types import spell_role_type
+from ..resolution.values import NUMBERS, UNBOUND, is_name, read_expression, read_table
+from ..views import ClassView, MemberView, Relations
+
+_IN_WORDS = {
+    Kind.ATTRIBUTE: "attribute",
+    Kind.SINGLE_METHOD: "method",
+    Kind.SINGLE_RELATION: "relation",
+    Kind.COMPLEX_RELATION: "relation",
+}
+
+
+def missing_role(binding: Binding, role: Role, near: str | None = None) -> Mistake:
+    pattern = binding.pattern.name
+    return Mistake(
+        f"{pattern} needs `{role.name}` ({role.kind}) to be bound",
+        binding.place,
+        near or f"add a line `{role.name} = ...`",
+    )
+
+
+class RoleFiller:
+    def __init__(self, model: Model, binding: Binding) -> None:
+        self.model = model
+        self.binding = binding
+
+    def fill(self, role: Role) -> Any:
+        """What the template will see of this role."""
+        if role.kind is Kind.OBJECT_TYPE:
+            cls = self.binding.classes.get(role.name)
+            return ClassView(self.model, self.binding, cls) if cls else UNBOUND
+        hosts = self._hosts(role)
+        if hosts is None:
+            return UNBOUND
+        if role.kind is Kind.TABLE:
+            return self._table(role, hosts[0])
+        value = self._value(role, hosts)
+        if value is None:
+            return UNBOUND
+        if role.kind is Kind.EXPRESSION:
+            scope = (hosts[0] if hosts else self.binding.target).scope
+            return read_expression(value, role.type, scope)
+        if role.kind is Kind.COMPLEX_RELATION:
+            return self._relations(role, hosts[0], value)
+        views = [self._member(role, host, value) for host in hosts]
+        return views[0] if views else self._unchecked_member(role, value)
+
+    def _hosts(self, role: Role) -> list[UserClass] | None:
+        """The classes that must have the member; None if the role it is at is unbound."""
+        if cls := self.binding.class_of(role):
+            return [cls]
+        assert role.at
+        if role.at.text not in self.binding.fillings:
+            raise Reported
+        host = self.binding.fillings[role.at.text]
+        if not host:
+            if given := self.binding.given.get(role.name):
+                message = f"`{role.name}` is bound, so `{role.at.text}` must be too"
+                raise Mistake(message, given.role.place)
+            return None
+        relations = host if isinstance(host, Relations) else [host]
+        return list(
+            dict.fromkeys(c.subject for each in relations for c in each.classes)
+        )
+
+    def _value(self, role: Role, hosts: list[UserClass]) -> Text | None:
+        binding = self.binding
+        if role.name in binding.names:
+            return binding.names[role.name]
+        if role.name in binding.given:
+            return binding.given[role.name].value
+        # A role that is its own default takes the member of its name, if there is one.
+        seeks_namesake = role.default is not None and role.default.text == role.name
+        if role.default and not seeks_namesake:
+            if other := binding.pattern.roles.get(role.default.text):
+                return self._value(other, hosts)
+            is_name = role.kind.is_member
+            return Text(role.default.text, binding.place) if is_name else role.default
+        can_find = role.kind.is_member and not role.implemented and hosts
+        if can_find and (seeks_namesake or not role.optional):
+            for name in usual_names(role):
+                if hosts[0].find(name):
+                    return Text(name, binding.place)
+        if role.optional:
+            return None
+        help = self._candidates_help(role, hosts) if can_find else None
+        raise missing_role(binding, role, help)
+
+    def _candidates_help(self, role: Role, hosts: list[UserClass]) -> str | None:
+        is_method = role.kind is Kind.SINGLE_METHOD
+        names = [
+            name
+            for name, member in (hosts[0].members.items() if hosts else ())
+            if (member.kind == "method") == is_method
+            and member.place
+            and name[0] != "_"
+        ]
+        if len(names) == 1:
+            return f"did you mean to add `{role.name} = {names[0]}`?"
+        return None
+
+    def _table(self, role: Role, cls: UserClass) -> Any:
+        given = self.binding.given.get(role.name)
+        if given is None and role.optional:
+            return UNBOUND
+        if given is None:
+            raise missing_role(self.binding, role)
+        return read_table(role, given.rows, cls.scope)
+
+    def _relations(self, role: Role, cls: UserClass, value: Text) -> Relations:
+        names = [name for name in value.split(",") if name.text]
+        for at, name in enumerate(names):
+            if name.text in [earlier.text for earlier in names[:at]]:
+                raise Mistake(f"`{name.text}` is listed twice", name.place)
+        if not names:
+            raise Mistake("expected the names of relations", value.place)
+        return Relations(self._member(role, cls, name) for name in names)
+
+    def _unchecked_member(self, role: Role, value: Text) -> MemberView:
+        """A member at a relation whose annotation names no class."""
+        assert role.at
+        raise Mistake(
+            f"cannot look for `{value.text}`: no annotation tells the class "
+            f"that `{self.binding.fillings[role.at.text]}` refers to",
+            self.binding.fillings[role.at.text].place,
+            "annotate the relation, as in `walls: list[Wall]` or `room: Room | None`",
+        )
+
+    def _member(self, role: Role, cls: UserClass, name: Text) -> MemberView:
+        if not all(is_name(step.text) for step in name.split(".")):
+            literal = ", or a literal" if role.kind is Kind.ATTRIBUTE else ""
+            wanted = f"the name of {_a(_IN_WORDS[role.kind])}{literal}"
+            called = name.text.partition("(")[0]
+            help = f"write `{called}`" if cls.find(called) else None
+            raise Mistake(f"expected {wanted}, not `{name.text}`", name.place, help)
+        trail = follow(self.model, self.binding, cls, name, _IN_WORDS[role.kind])
+        view = MemberView(self.model, self.binding, trail, role)
+        if role.kind is Kind.SINGLE_METHOD and trail.holder is None:
+            trail.member.kind = "method"  # nothing tells, so take the role's word
+        if trail.member.untyped:
+            self.model.mypy_flags.add("allow-untyped-calls")
+        if not view.created and not role.implemented:
+            for problem, help in self._misfits(role, view):
+                label = f"{cls.name}.{name.text}"
+                context = "it is declared here", trail.member.place
+                raise Mistake(f"{label} {problem}", name.place, help, context)
+        return view
+
+    def _misfits(
+        self, role: Role, view: MemberView
+    ) -> Iterator[tuple[str, str | None]]:
+        member = view.trail.member
+        if role.kind is Kind.SINGLE_METHOD and view.is_method:
+            yield from self._call_misfits(role, view)
+        elif role.kind is Kind.SINGLE_METHOD and role.type == "None":
+            yield f"is {_a(member.kind)}, but `{role.name}` must be a method", None
+        elif view.is_method:
+            yield f"is a method, but `{role.name}` must be {_a(_IN_WORDS[role.kind])}", None
+        if role.kind.is_relation:
+            yield from self._relation_misfits(role, view)
+        elif role.type in NUMBERS and hints.cannot_be_number(member.hint):
+            yield f"is of type {view.type}, but `{role.name}` must be a number", None
+
+    def _relation_misfits(
+        self, role: Role, view: MemberView
+    ) -> Iterator[tuple[str, str | None]]:
+        shape = hints.shape_of(view.trail.member.hint)
+        if any(map(hints.is_plain_value, shape.classes)):
+            yield f"is of type {view.type}, so it is no relation", None
+        if role.kind is Kind.SINGLE_RELATION and shape.many:
+            yield f"is a relation to many, but `{role.name}` must be one to one", None
+        if role.kind is Kind.COMPLEX_RELATION and not shape.many and not shape.classes:
+            help = "annotate it, as in `walls: list[Wall]` or `room: Room | None`"
+            yield "has no annotation that tells whether it holds one object or many", help
+        wanted = self._classes_wanted(role)
+        for cls in shape.classes if wanted else ():
+            if not any(cls in each.__mro__ or each in cls.__mro__ for each in wanted):
+                names = " or ".join(_a(each.__name__) for each in wanted)
+                yield f"refers to {_a(cls.__name__)}, not to {names}", None
+
+    def _classes_wanted(self, role: Role) -> tuple[type, ...]:
+        hint = self.model.speller.hint(
+            spell_role_type(role.type or "Any", self.binding)
+        )
+        return hints.shape_of(hint).classes
+
+    def _call_misfits(
+        self, role: Role, view: MemberView
+    ) -> Iterator[tuple[str, str | None]]:
+        member = view.trail.member
+        if member.suspends and role.type is not None:
+            help = "write a plain method that does the work of one call and returns"
+            yield "is a generator or a coroutine, so calling it would do nothing", help
+        if role.columns is None or member.signature is None:
+            return
+        offered = [column.name for column in role.columns]
+        for name, parameter in member.signature.parameters.items():
+            if is_required(parameter) and name not in offered:
+                passed = " and ".join(f"`{each}`" for each in offered)
+                choice = (
+                    f"the pattern passes only {passed}"
+                    if offered
+                    else "give it a default"
+                )
+                help = "; ".join(filter(None, [suggest(name, offered), choice]))
+                yield f"has a parameter `{name}` that the pattern cannot supply", help
+        yield from self._override_misfits(view)
+
+    def _override_misfits(self, view: MemberView) -> Iterator[tuple[str, str | None]]:
+        holder, name = view.trail.holder, view.trail.member.name
+        positional, keywords = view.offered_arguments()
+        for each in self.model.family(holder, self.binding) if holder else ():
+            override = each.members.get(name)
+            if override and override is not view.trail.member and override.signature:
+                try:
+                    override.signature.bind(*positional, **dict.fromkeys(keywords))
+                except TypeError:
+                    help = f"give it the same parameters, or add `Except {each.name}`"
+                    yield f"is overridden in {each.name} with other parameters", help
+
+
+def _a(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiouAEIOU" else f"a {noun}"

@@ -1,0 +1,90 @@
+"""The bodies of requests and answers, as the OpenAPI schema shows them."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import HTTPException, Request
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ..points import Value
+from .guard import BODY
+
+LONGEST_ADVANCE = 7 * 86_400
+SLOWEST, FASTEST = 1e-6, 1e9
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+
+
+B = TypeVar("B", bound=Body)
+
+
+class Write(Body):
+    value: Any
+
+
+class Writes(Body):
+    values: dict[str, Any]
+
+
+class Advance(Body):
+    seconds: Annotated[float, Field(ge=0, le=LONGEST_ADVANCE)]
+    write: dict[str, Any] = Field(default_factory=dict, description="before the step")
+    read: list[str] = Field(default_factory=list, description="after the step")
+
+
+class Speed(Body):
+    value: Annotated[float, Field(ge=SLOWEST, le=FASTEST)] | None
+
+
+class PointState(BaseModel):
+    name: str
+    object: str
+    attribute: str
+    type: Literal["float", "int", "bool", "str"]
+    unit: str | None
+    value: Value
+    readable: bool
+    writable: bool
+    overridden: bool
+    minimum: float | None
+    maximum: float | None
+    step: float | None
+    choices: list[str] | None
+    shown: bool
+    slider: bool
+
+
+class PointList(BaseModel):
+    time: float
+    points: list[PointState]
+
+
+class Advanced(BaseModel):
+    time: float
+    values: dict[str, Value]
+
+
+class Status(BaseModel):
+    time: float
+    date: str | None
+    paused: bool
+    speed: float | None
+    lag: float
+    in_sync: bool
+    missed_deadlines: int
+
+
+def parse(request: Request, kind: type[B]) -> B:
+    """Unlike FastAPI's own parsing: strict, whatever the content type, and faster."""
+    try:
+        return kind.model_validate_json(request.scope[BODY])
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the body"
+        raise HTTPException(422, f"{place}: {first['msg']}") from None
+
+
+def takes(kind: type[Body]) -> dict[str, Any]:
+    content = {"application/json": {"schema": kind.model_json_schema()}}
+    return {"requestBody": {"required": True, "content": content}}

@@ -1,0 +1,119 @@
+"""uvicorn, in a thread beside the simulation."""
+
+import asyncio
+import re
+import socket
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from ...runtime import Simulation
+from ..points import Points
+from .api import Api
+from .bridge import ThreadBridge
+from .guard import Guard, is_loopback
+
+MOST_CONNECTIONS = 500
+_SWITCH_INTERVAL = 0.0005  # by default, either thread can keep the other waiting 5 ms
+_LAST_WORDS = 0.3  # seconds for answers to leave, before connections are cut
+
+
+class CannotServe(ValueError):
+    """Its text is one line for the user."""
+
+
+@dataclass(frozen=True)
+class Server:
+    host: str
+    port: int
+
+    @property
+    def url(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+
+@contextmanager
+def serving(
+    sim: Simulation, port: int, host: str, token: str | None
+) -> Iterator[Server]:
+    if token is not None and not re.fullmatch("[!-~]+", token):
+        raise CannotServe("a token is ASCII text without spaces, and not empty")
+    if not token and not is_loopback(host):
+        raise CannotServe(
+            f"others could reach {host!r}, so serving there needs a token: "
+            "pass one, or set PSIGENE_TOKEN for `psigene run`"
+        )
+    _ = sim.service(Points).by_name  # a clash of names shows now, not at a request
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(host, port))
+        server = Server(host, listener.getsockname()[1])
+        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        bridge = ThreadBridge(sim, runner.get_loop())
+        app = Guard(Api(sim, bridge), host, server.port, token)
+        web, ending = web_server(app), asyncio.Event()
+
+        def work() -> None:
+            with runner:
+                runner.run(_serve(web, listener, bridge, ending))
+
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(_SWITCH_INTERVAL)
+        thread = threading.Thread(target=work, name="psigene server", daemon=True)
+        thread.start()
+        stack.callback(thread.join)
+        stack.callback(bridge.soon, ending.set)
+        yield server
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    if not 0 <= port < 2**16:
+        raise CannotServe(f"a port is from 0 to 65535, not {port}")
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=512)
+    except OSError as error:
+        reason = str(error.strerror).partition(" (while")[0]
+        raise CannotServe(f"cannot listen on {host}, port {port}: {reason}") from None
+    # Connections inherit it. Without it, each answer's body waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def web_server(app: ASGIApp) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        http="httptools",
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        timeout_keep_alive=600,  # a controller may think for long between requests
+        limit_concurrency=MOST_CONNECTIONS,
+    )
+    config.load()
+    return uvicorn.Server(config)
+
+
+async def _serve(
+    web: uvicorn.Server,
+    listener: socket.socket,
+    bridge: ThreadBridge,
+    ending: asyncio.Event,
+) -> None:
+    answering = asyncio.create_task(web.serve([listener]))
+    watching = asyncio.create_task(bridge.watch())
+    await ending.wait()
+    bridge.close()
+    watching.cancel()
+    web.should_exit = True
+    while not (await asyncio.wait([answering], timeout=_LAST_WORDS))[0]:
+        for connection in list(web.server_state.connections):
+            connection.transport.abort()
+    await answering

@@ -1,0 +1,106 @@
+"""The thread that talks to another simulation, whatever the protocol."""
+
+import atexit
+import json
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from threading import Event, Lock, Thread
+from typing import Any
+
+from ..transport.address import Address
+from ..transport.mailbox import Mailbox
+
+log = logging.getLogger("psigene.live.remote")
+PERIOD = 0.1
+TIMEOUT = 5.0
+RELEASE = {"release": True}
+
+
+class Connection(ABC):
+    """`follow`, `send` and `has` never wait. `deliver` is called on other threads."""
+
+    def __init__(self, address: Address, deliver: Callable[[str, Any], None]) -> None:
+        self.address = address
+        self._deliver = deliver
+        self._names: set[str] = set()
+        self._values: dict[str, Any] = {}  # of the points that are there at present
+        self._lock = Lock()  # so that a repeated value never overtakes a newer one
+        self._wake = Event()
+        self._outbox: Mailbox[str, str] = Mailbox(self._wake.set)
+        self._closing = self._is_lost = False
+        self._refusals: dict[str, str] = {}
+
+    def start(self, is_wanted: Callable[[], bool]) -> None:
+        self._thread = Thread(
+            target=self._work, args=[is_wanted], name=str(self.address), daemon=True
+        )
+        self._thread.start()
+        atexit.register(self.close)  # or the last writes of a run would be lost
+
+    def close(self) -> None:
+        self._closing = True
+        self._wake.set()
+        self._thread.join(TIMEOUT)
+
+    def follow(self, name: str) -> None:
+        self._names.add(name)
+        self._repeat(name)
+        self._wake.set()
+
+    def send(self, name: str, command: dict[str, Any]) -> None:
+        self._outbox.put(name, json.dumps(command))
+        if command is RELEASE:  # the point may never report the write that this undoes
+            self._repeat(name)
+
+    def has(self, name: str) -> bool:
+        return name in self._values
+
+    @abstractmethod
+    def _exchange(self) -> None:
+        """Send what is in the outbox, and see that values arrive."""
+
+    @abstractmethod
+    def _hang_up(self) -> None: ...
+
+    def _work(self, is_wanted: Callable[[], bool]) -> None:
+        try:
+            while not self._closing and is_wanted():
+                self._wake.clear()
+                self._exchange()
+                self._wake.wait(PERIOD)
+            if not self._is_lost:
+                self._exchange()
+        finally:
+            self._closing = True
+            self._hang_up()
+            self._note_loss("closed")
+            atexit.unregister(self.close)
+
+    def _note_value(self, name: str, value: Any) -> None:
+        self._is_lost = False
+        with self._lock:
+            self._values[name] = value
+            self._deliver(name, value)
+
+    def _note_absence(self, name: str) -> None:
+        with self._lock:
+            self._values.pop(name, None)
+
+    def _note_refusal(self, name: str, reason: str) -> None:
+        if self._refusals.get(name) != reason:
+            log.warning("%s refused %r: %r", self.address, name, reason)
+        self._refusals[name] = reason
+        self._repeat(name)  # a proxy holds the refused value
+
+    def _note_loss(self, reason: object) -> None:
+        if not (self._is_lost or self._closing):
+            log.warning("no connection to %s, still trying: %s", self.address, reason)
+        self._is_lost = True
+        with self._lock:
+            self._values.clear()
+
+    def _repeat(self, name: str) -> None:
+        with self._lock:
+            if name in self._values:
+                self._deliver(name, self._values[name])

@@ -1,0 +1,1 @@
+"""What the network connections share: addresses, mailboxes and the MQTT client."""

@@ -1,0 +1,1 @@
+"""Reading a scenario file, and building simulations from it."""

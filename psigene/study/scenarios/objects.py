@@ -1,0 +1,221 @@
+"""Making, setting and linking the objects of a scenario."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...runtime import Simulation, plan_of
+from ...support.diagnostics import closest, suggest
+from ..attributes import attributes_of, hint_from, is_read_only, parameters_of
+from ..columns import matches
+from ..values import Converter, ObjectName, Unfit
+from .places import Places
+
+
+class Given(NamedTuple):
+    value: Any
+    keys: tuple[str, ...]  # where it was said
+
+
+@dataclass
+class _Draft:
+    cls: type
+    keys: tuple[str, ...]
+    given: dict[str, Given] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+class Assembly:
+    """The objects of one build. Nothing is made while a mistake is known."""
+
+    def __init__(self, places: Places, folder: Path) -> None:
+        self._places = places
+        self._drafts: dict[str, _Draft] = {}
+        self._objects: dict[str, Any] = {}
+        self._classes: dict[str, type] = {}
+        self._converter = Converter(folder, self._classes)
+
+    def declare(self, tables: Mapping[str, Any], classes: Mapping[str, type]) -> None:
+        for kind, table in tables.items():
+            if kind not in classes:
+                help = suggest(
+                    kind, [*classes, "record", "network", "summary"], "tables"
+                )
+                self._places.refuse((kind,), "the model has no such class", help)
+            # Going on with the likely class spares a mistake at each link to it.
+            if likely := kind if kind in classes else closest(kind, classes):
+                for name, values in table.items():
+                    with self._places.at(kind, name):
+                        self._declare(classes[likely], kind, name, values)
+
+    def adopt(self, sim: Simulation) -> None:
+        """Take the objects that Python code has made, so that they can be set."""
+        for obj in sim:
+            name = sim.name_of(obj)
+            self._objects[name], self._classes[name] = obj, type(obj)
+            self._drafts[name] = _Draft(type(obj), (name,))
+
+    def override(self, overrides: Mapping[str, Any], option: str = "--set") -> None:
+        for target, value in overrides.items():
+            name, _, attribute = target.rpartition(".")
+            keys = (option, target)
+            if found := self._named(name, attribute):
+                for each in found:
+                    self._drafts[each].given[attribute] = Given(value, keys)
+            elif name:
+                help = suggest(name, self._drafts, "objects")
+                self._places.refuse(keys, f"no object is named `{name}`", help)
+            else:
+                self._places.refuse(
+                    keys, "no object is named", "write OBJECT.ATTRIBUTE"
+                )
+
+    def check_targets(self, options: Mapping[str, str]) -> None:
+        """Refuse each `object.attribute` that cannot be set, at the option that names it."""
+        for target, option in options.items():
+            self.override({target: None}, option)
+        for name, draft in self._drafts.items():
+            for key, given in draft.given.items():
+                with self._places.at(*given.keys):
+                    self._hint(name, key)
+        self._places.report.raise_if_failed()
+
+    def finish(self, sim: Simulation) -> None:
+        new = [name for name in self._drafts if name not in self._objects]
+        for step in (self._convert, self._construct, self._assign):
+            step(new)
+            self._places.report.raise_if_failed()
+        for name in new:
+            with self._places.at(*self._drafts[name].keys):
+                sim.add(self._objects[name], name)
+        self._places.report.raise_if_failed()
+
+    def _named(self, who: str, attribute: str) -> list[str]:
+        """Those that match and have the attribute, or else one to refuse it."""
+        if who in self._drafts:
+            return [who]
+        found = [n for n, cls in self._classes.items() if matches(who, n, cls)]
+        return [name for name in found if self._has(name, attribute)] or found[:1]
+
+    def _has(self, name: str, key: str) -> bool:
+        own = getattr(self._objects.get(name), "__dict__", ())
+        return key in attributes_of(self._classes[name]) or key in own
+
+    def _declare(self, cls: type, kind: str, name: str, values: Any) -> None:
+        if not isinstance(values, dict):
+            raise Unfit(
+                "this value belongs to no object", f"put it under [{kind}.NAME]"
+            )
+        if name in self._drafts:
+            other = self._drafts[name].keys[0]
+            raise Unfit(f"a {other} has this name already", "rename one of them")
+        given = {key: Given(value, (kind, name, key)) for key, value in values.items()}
+        self._drafts[name], self._classes[name] = _Draft(cls, (kind, name), given), cls
+
+    def _convert(self, new: list[str]) -> None:
+        for name, draft in self._drafts.items():
+            for key, given in draft.given.items():
+                with self._places.at(*given.keys):
+                    hint = self._hint(name, key)
+                    draft.values[key] = self._value(draft.cls, key, given, hint)
+        for draft in map(self._drafts.__getitem__, new):
+            for key in _required(draft.cls):
+                if key not in draft.given:
+                    help = f"add `{key} = ...` to this table"
+                    self._places.refuse(draft.keys, f"`{key}` is missing", help)
+
+    def _hint(self, name: str, key: str) -> Any:
+        cls = self._classes[name]
+        hints = attributes_of(cls)
+        if is_read_only(cls, key):
+            raise Unfit("it is computed, and cannot be set")
+        if self._has(name, key):
+            return hints.get(key, Any)
+        help = suggest(key, hints, "attributes")
+        raise Unfit(f"{cls.__name__} has no attribute `{key}`", help)
+
+    def _value(self, cls: type, key: str, given: Given, hint: Any) -> Any:
+        converter, plan = self._converter, plan_of(cls)
+        if plan and key in plan.links:
+            converter = replace(converter, is_relation=True)
+        is_option = given.keys[0].startswith("--")
+        return (converter.from_text if is_option else converter.convert)(
+            given.value, hint
+        )
+
+    def _construct(self, new: list[str]) -> None:
+        # Allocated first, so that constructors can be handed each other's objects.
+        for name in new:
+            cls: Any = self._classes[name]
+            if cls.__new__ is object.__new__:
+                self._objects[name] = object.__new__(cls)
+        for name in self._needed_first(new):
+            draft = self._drafts[name]
+            parameters, required = parameters_of(draft.cls), _required(draft.cls)
+            with self._places.at(*draft.keys):
+                arguments = {
+                    key: self._resolved(draft.values.pop(key))
+                    for key, value in list(draft.values.items())
+                    if key in required or (key in parameters and not any(_links(value)))
+                }
+                if name in self._objects:
+                    self._objects[name].__init__(**arguments)
+                else:
+                    self._objects[name] = draft.cls(**arguments)
+            self._places.report.raise_if_failed()  # others may need this one
+
+    def _needed_first(self, names: list[str]) -> list[str]:
+        """Each name after those that its constructor needs, as far as cycles allow."""
+        order: list[str] = []
+        seen: set[str] = set()
+        stack = [(name, False) for name in reversed(names)]
+        while stack:
+            name, is_ready = stack.pop()
+            if is_ready:
+                order.append(name)
+            elif name not in seen:
+                seen.add(name)
+                draft = self._drafts[name]
+                needs = _links([draft.values[key] for key in _required(draft.cls)])
+                stack += [(name, True), *((link.name, False) for link in needs)]
+        return order
+
+    def _assign(self, new: list[str]) -> None:
+        for wants_links in (False, True):
+            for name, draft in self._drafts.items():
+                for key, value in draft.values.items():
+                    if any(_links(value)) == wants_links:
+                        with self._places.at(*draft.given[key].keys):
+                            self._set(self._objects[name], draft, key)
+
+    def _set(self, obj: Any, draft: _Draft, key: str) -> None:
+        value = draft.values[key]
+        if attributes_of(draft.cls).get(key, Any) is Any and not any(_links(value)):
+            hint = hint_from(getattr(obj, key, None))
+            value = self._value(draft.cls, key, draft.given[key], hint)
+        is_frozen = getattr(getattr(obj, "__dataclass_params__", None), "frozen", False)
+        (object.__setattr__ if is_frozen else setattr)(obj, key, self._resolved(value))
+
+    def _resolved(self, value: Any) -> Any:
+        if isinstance(value, ObjectName):
+            if value.name not in self._objects:
+                raise Unfit(f"it and `{value.name}` each need the other to be made")
+            return self._objects[value.name]
+        if isinstance(value, dict):
+            return {key: self._resolved(each) for key, each in value.items()}
+        if isinstance(value, list | tuple | set | frozenset):
+            return type(value)(map(self._resolved, value))
+        return value
+
+
+def _required(cls: type) -> list[str]:
+    return [name for name, p in parameters_of(cls).items() if p.default is p.empty]
+
+
+def _links(value: Any) -> Iterator[ObjectName]:
+    if isinstance(value, ObjectName):
+        yield value
+    elif isinstance(value, dict | list | tuple | set | frozenset):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _links(each)

@@ -1,0 +1,70 @@
+"""Where each key of a scenario stands. tomllib does not tell, so this searches."""
+
+import dis
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from ...support.diagnostics import Mistake, Place, Report, Source
+from ..values import Unfit
+
+_PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
+_KEY = re.compile(rf"\s*(\[*)\s*((?:{_PART})(?:\s*\.\s*(?:{_PART}))*)\s*[=\]]")
+_MOST_MISTAKES = 50
+
+
+class Places:
+    """Collects the mistakes of one scenario, each at its key."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.report = Report()
+
+    def of(self, *keys: str) -> Place:
+        """The place of a key, or else of the nearest table around it."""
+        while keys and keys not in self._index:
+            keys = keys[:-1]
+        return self._index.get(keys) or self.source.whole_line(1)
+
+    def refuse(self, keys: tuple[str, ...], cause: str, help: str | None) -> None:
+        """`keys` lead to a key of the file, unless the first is an option."""
+        if keys[0].startswith("--"):
+            self.report.add(Mistake(f"{' '.join(keys)}: {cause}", help=help))
+        else:
+            self.report.add(Mistake(f"{'.'.join(keys)}: {cause}", self.of(*keys), help))
+        if self.report.failures >= _MOST_MISTAKES:
+            self.report.raise_if_failed()
+
+    @contextmanager
+    def at(self, *keys: str) -> Iterator[None]:
+        """Note a value that is refused in the block, and go on after the block."""
+        try:
+            yield
+        except (ValueError, OSError) as error:
+            if not isinstance(error, Unfit | OSError) and not is_refusal(error):
+                raise
+            self.refuse(keys, str(error), getattr(error, "help", None))
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, ...], Place]:
+        index: dict[tuple[str, ...], Place] = {}
+        table: tuple[str, ...] = ()
+        for number, line in enumerate(self.source.lines, 1):
+            if found := _KEY.match(line):
+                keys = tuple(part.strip("\"'") for part in re.findall(_PART, found[2]))
+                table, keys = (keys, keys) if found[1] else (table, table + keys)
+                place = Place(self.source, number, found.start(2) + 1, len(found[2]))
+                for length in range(1, len(keys) + 1):
+                    index.setdefault(keys[:length], place)
+        return index
+
+
+def is_refusal(error: ValueError) -> bool:
+    """Whether some code chose to raise it, unlike the accident of `sqrt(-1)`."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or hasattr(error, "errors"):  # pydantic raises from compiled code
+        return True
+    return dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"

@@ -1,0 +1,172 @@
+"""A scenario: read once, and built into any number of simulations."""
+
+import os
+import sys
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ...generator.project import Project, parse_toml
+from ...runtime import Backend, Simulation
+from ...support.diagnostics import MAX_FILE_BYTES, Mistake, Source, shown, suggest
+from ..columns import select
+from . import models
+from .objects import Assembly
+from .places import Places
+from .settings import KEYS, Settings, read_settings
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Plain data, so that it can be sent to another process."""
+
+    source: Source
+    project: Project
+    settings: Settings
+    tables: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    modules: tuple[str, ...] = ()  # where the tables' classes are
+    checked: set[Path] = field(default_factory=set, repr=False)  # current bindings
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Scenario":
+        """Read a .toml or .py file. Raises Mistake, whose text is for the user."""
+        path = Path(path).resolve()
+        if path.suffix.lower() not in (".toml", ".py"):
+            raise Mistake(
+                f"{shown(path)} is no scenario", help="name a .toml or .py file"
+            )
+        is_large = path.is_file() and path.stat().st_size > MAX_FILE_BYTES
+        source = (
+            Source(path, path.read_text("utf-8-sig")) if is_large else Source.read(path)
+        )
+        project = Project.around(path)
+        models.activate(project)
+        return (_load_python if path.suffix == ".py" else _load_toml)(source, project)
+
+    def build(
+        self,
+        overrides: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        backend: Backend | None = None,
+        speed: float | None = None,
+    ) -> Simulation:
+        """A new simulation. `overrides` are values, or text, by `object.attribute`."""
+        if str(self.project.root) not in sys.path:  # it was loaded in another process
+            models.activate(self.project)
+        settings = self.settings
+        seed = settings.seed if seed is None else seed
+        sim = Simulation(speed, backend or settings.backend, seed, settings.start)
+        if settings.interval:
+            from ...building.network.service import ThermalNetwork
+
+            sim.service(ThermalNetwork).interval = settings.interval
+        places = Places(self.source)
+        assembly = Assembly(places, self.source.path.parent)
+        if self.modules:
+            assembly.declare(self.tables, models.classes_in(self.modules))
+        else:
+            _script(self.source).build(sim)
+            self._refuse_stale(list(sys.modules))
+            if overrides:
+                assembly.adopt(sim)
+        assembly.override(overrides or {})
+        assembly.finish(sim)
+        for pattern in settings.columns if settings.columns != ("*.*",) else ():
+            with places.at("record", "columns"):
+                select(sim, [pattern])
+        places.report.raise_if_failed()
+        return sim
+
+    def import_code(self) -> None:
+        """Import now what the first `build` would."""
+        if self.modules:
+            models.classes_in(self.modules)
+        else:
+            _script(self.source)
+
+    def end(self) -> float:
+        """The scenario's `until`, for a run that has no other."""
+        if self.settings.until is None:
+            help = 'pass --until 1d, or put until = "1 d" at the top of the scenario'
+            raise Mistake(
+                f"nothing says when {shown(self.source.path)} ends", help=help
+            )
+        return self.settings.until
+
+    def _refuse_stale(self, modules: list[str]) -> None:
+        bindings = models.bindings_behind(
+            modules, self.project, self.source.path.parent
+        )
+        models.refuse_stale([each for each in bindings if each not in self.checked])
+        self.checked.update(bindings)
+
+
+def _load_toml(source: Source, project: Project) -> Scenario:
+    places, data = Places(source), parse_toml(source)
+    tables = {k: v for k, v in data.items() if isinstance(v, dict) and k not in KEYS}
+    settings = read_settings({k: data[k] for k in data if k not in tables}, places)
+    if "model" not in data:
+        help = 'start the file with a line such as model = "generated.house"'
+        places.refuse(("model",), "it is missing", help)
+    if settings.model is None:
+        places.report.raise_if_failed()
+    model = settings.model or ""
+    bindings = models.bindings_behind([model], project, source.path.parent)
+    models.refuse_stale(bindings)
+    modules = (*models.class_modules(bindings), model)
+    if _is_importable(model, project, places) and places.report.failures:
+        assembly = Assembly(places, source.path.parent)  # to tell its mistakes as well
+        assembly.declare(tables, models.classes_in(modules))
+        assembly.finish(Simulation())
+    places.report.raise_if_failed()
+    scenario = Scenario(source, project, settings, tables, modules, set(bindings))
+    scenario._refuse_stale(list(sys.modules))
+    return scenario
+
+
+def _is_importable(model: str, project: Project, places: Places) -> bool:
+    try:
+        if all(part.isidentifier() for part in model.split(".")):
+            models.classes_in([model])
+            return True
+    except ModuleNotFoundError as error:
+        if not f"{model}.".startswith(f"{error.name}."):
+            raise
+    known = map(project.module_name, project.output.glob("[!_]*.py"))
+    help = suggest(model, known, "generated modules") or "run `psigene generate`"
+    places.refuse(("model",), f"there is no module `{model}`", help)
+    return False
+
+
+def _load_python(source: Source, project: Project) -> Scenario:
+    try:
+        imports = models.imports_of(source)
+    except SyntaxError as error:
+        raise Mistake(error.msg, source.whole_line(error.lineno or 1)) from None
+    bindings = models.bindings_behind(imports, project, source.path.parent)
+    models.refuse_stale(bindings)
+    names, places = vars(_script(source, anew=True)), Places(source)
+    if not callable(names.get("build")):
+        places.refuse(("build",), "it is missing", "define `def build(sim):`")
+    # Such names are also those of imports, as in `from random import seed`.
+    stated = {
+        key: value
+        for key in KEYS.keys() - {"model"}
+        if (value := names.get(key)) is not None
+        if not callable(value) and not isinstance(value, ModuleType)
+    }
+    settings = read_settings(stated, places)
+    places.report.raise_if_failed()
+    return Scenario(source, project, settings, checked=set(bindings))
+
+
+def _script(source: Source, anew: bool = False) -> ModuleType:
+    name = f"scenario_{zlib.crc32(f'{source.path}{source.text}'.encode()):x}"
+    return (
+        models.run_script(source, name)
+        if anew or name not in sys.modules
+        else sys.modules[name]
+    )

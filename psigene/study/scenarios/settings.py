@@ -1,0 +1,81 @@
+"""What a scenario says besides its objects."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from ...runtime import Backend
+from ...support.diagnostics import suggest
+from ..values import Converter, Unfit, duration
+from .figures import Figure, read_figure
+from .places import Places
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str | None = None
+    until: float | None = None
+    start: datetime | None = None
+    seed: int = 0
+    backend: Backend = "auto"
+    columns: tuple[str, ...] = ("*.*",)
+    every: float | None = None
+    mode: Literal["samples", "means"] = "samples"
+    interval: float | None = None  # of the thermal network
+    figures: tuple[Figure, ...] = ()
+    summary_every: float | None = None
+
+
+def _typed(hint: Any) -> Callable[[Any], Any]:
+    return lambda value: Converter(Path(), {}).convert(value, hint)
+
+
+def _period(value: Any) -> float:
+    if (seconds := duration(value)) < 1e-9:
+        raise Unfit("it must be longer than zero")
+    return seconds
+
+
+KEYS: dict[str, Any] = {
+    "model": _typed(str),
+    "until": duration,
+    "start": _typed(datetime),
+    "seed": _typed(int),
+    "backend": _typed(Backend),
+    "record": {
+        "columns": _typed(tuple[str, ...]),
+        "every": _period,
+        "mode": _typed(Literal["samples", "means"]),
+    },
+    "network": {"interval": _period},
+    "summary": {"every": _period},  # its other keys are the names of figures
+}
+
+
+def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
+    found: dict[str, Any] = {"figures": ()}
+
+    def read(table: Mapping[str, Any], known: Mapping[str, Any], *above: str) -> None:
+        for key, value in table.items():
+            with places.at(*above, key):
+                if above == ("summary",) and key not in known:
+                    found["figures"] += (read_figure(key, value),)
+                    continue
+                if key not in known:
+                    raise Unfit("there is no such key", suggest(key, known, "keys"))
+                if callable(reader := known[key]):
+                    is_python = places.source.path.suffix == ".py"
+                    is_time = reader in (duration, _period)
+                    if is_python and is_time and isinstance(value, int | float):
+                        value = f"{value} s"
+                    prefix = "summary_" if above == ("summary",) else ""
+                    found[prefix + key] = reader(value)
+                elif isinstance(value, Mapping):
+                    read(value, reader, key)
+                else:
+                    raise Unfit("this must be a table", f"it takes {', '.join(reader)}")
+
+    read(table, KEYS)
+    return Settings(**found)
