@@ -24,6 +24,7 @@ from ..support.durations import UNITS_HELP, parse_duration
 from .attributes import split
 
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+_NUMPY_KINDS = {"b": bool, "i": int, "u": int, "f": float, "U": str}
 _PLAIN = {
     bool: "true or false",
     int: "a whole number",
@@ -36,7 +37,7 @@ _PLAIN = {
 
 
 class Unfit(ValueError):
-    """A value that cannot be used. Whoever catches it knows where it stands."""
+    """A value that cannot be used. Whoever catches this adds its place in the file."""
 
     def __init__(self, message: str, help: str | None = None) -> None:
         super().__init__(message)
@@ -44,19 +45,24 @@ class Unfit(ValueError):
 
 
 class ObjectName(NamedTuple):
-    """Stands for an object until that is made."""
+    """The name of an object, which stands in for it until the object is made."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class Converter:
+    """Checks values against type hints, and converts them to those types."""
+
     folder: Path  # where relative paths start
     classes: Mapping[str, type]  # of the objects, by their names
-    is_relation: bool = False  # known to be one, whatever the hint says
+    # This is true if a binding uses the attribute as a relation, whatever its hint
+    # says.
+    is_relation: bool = False
 
     def from_text(self, value: Any, hint: Any) -> Any:
         """Convert a value from a command line, where text needs no quotes."""
+        value = python_scalar(value)
         if isinstance(value, str):
             options = alternatives(split(hint)[0])
             if value.lower() == "none" and is_optional(split(hint)[0]):
@@ -66,6 +72,7 @@ class Converter:
         return replace(self, folder=Path.cwd()).convert(value, hint)
 
     def convert(self, value: Any, hint: Any) -> Any:
+        value = python_scalar(value)
         hint, notes = split(hint)
         result = self._one_of(value, hint) if is_union(hint) else self._one(value, hint)
         _check_bounds(result, notes)
@@ -111,7 +118,7 @@ class Converter:
             return [self._untyped(each) for each in value]
         if self.is_relation or (isinstance(value, str) and value in self.classes):
             return self._link(value, object)
-        return value
+        return python_scalar(value)
 
     def _many(self, value: Any, cls: type, arguments: tuple[Any, ...]) -> Any:
         if issubclass(cls, Mapping):
@@ -119,6 +126,7 @@ class Converter:
                 raise Unfit(f"it takes a table, not {value!r}")
             hint = arguments[-1] if arguments else Any
             return {key: self.convert(each, hint) for key, each in value.items()}
+        value = value.tolist() if _is_numpy(value) else value
         values = value if isinstance(value, list | tuple) else [value]
         hints = [arguments[0] if arguments else Any] * len(values)
         if cls is tuple and arguments and ... not in arguments:
@@ -140,6 +148,19 @@ class Converter:
                 f"it takes a {cls.__name__}, but `{value}` is a {found.__name__}"
             )
         return ObjectName(value)
+
+
+def python_scalar(value: Any) -> Any:
+    """Python's own form of a NumPy scalar or 0-d array. Any other value is left alone."""
+    if _is_numpy(value) and getattr(value, "ndim", None) == 0:
+        kind = _NUMPY_KINDS.get(value.dtype.kind)
+        return kind(value) if kind else value
+    return value
+
+
+def _is_numpy(value: Any) -> bool:
+    """It goes by the module's name, since NumPy may not be installed."""
+    return type(value).__module__ == "numpy" and hasattr(value, "tolist")
 
 
 def duration(value: Any) -> float:

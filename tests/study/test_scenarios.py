@@ -1,8 +1,11 @@
 import pickle
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from psigene.study import Scenario
+from psigene.support.diagnostics import Mistake
+from scipy.optimize import minimize
 
 SCRIPT = """
 from generated.plant import Tank
@@ -13,6 +16,17 @@ record = {"columns": ["a.level"], "every": "10 s"}
 def build(sim):
     sim.add(Tank(), "a")
 """
+GAUGE = """
+class Gauge:
+    level: float = 0.0
+    valves: int = 0
+    is_lined: bool = False
+    label: str = ""
+    marks: list[float] = []
+
+def build(sim):
+    sim.add(Gauge(), "a")
+"""
 
 
 def test_values_take_the_type_of_their_attribute(plant):
@@ -20,6 +34,48 @@ def test_values_take_the_type_of_their_attribute(plant):
     tank = Scenario.load(plant.scenario(text)).build({"a.label": "12"})["a"]
     assert repr((tank.level, tank.interval, tank.label)) == "(2.0, 300.0, '12')"
     assert (tank.mode.name, tank.log) == ("HOLD", plant.root / "x.txt")
+
+
+@pytest.mark.parametrize(
+    ("attribute", "given", "expected"),
+    [
+        ("level", np.float64(2.5), 2.5),
+        ("level", np.float32(2.5), 2.5),
+        ("level", np.int64(2), 2.0),
+        ("level", np.array(2.5), 2.5),
+        ("valves", np.int64(2), 2),
+        ("valves", np.array(2, dtype=np.uint8), 2),
+        ("is_lined", np.bool_(True), True),
+        ("label", np.str_("top"), "top"),
+        ("marks", np.array([1, 2]), [1.0, 2.0]),
+        ("marks", [np.float32(1), np.int64(2)], [1.0, 2.0]),
+    ],
+)
+def test_numpy_values_become_pythons_own(plant, attribute, given, expected):
+    plant.write("gauge.py", GAUGE)
+    sim = Scenario.load(plant.root / "gauge.py").build({f"a.{attribute}": given})
+    value = getattr(sim["a"], attribute)
+    assert (type(value), repr(value)) == (type(expected), repr(expected))
+
+
+@pytest.mark.parametrize(
+    "given", [np.bool_(True), np.float32("nan"), np.int64(100), np.array([1.0, 2.0])]
+)
+def test_numpy_values_are_checked_like_any_other(plant, given):
+    with pytest.raises(Mistake, match=r"it takes a number|it must be"):
+        Scenario.load(plant.scenario("[Tank.a]")).build({"a.level": given})
+
+
+def test_scipy_can_optimise_a_scenario(plant):
+    scenario = Scenario.load(plant.scenario("[Tank.a]"))
+
+    def cost(x):
+        sim = scenario.build({"a.level": x[0]}, seed=np.int64(1))
+        assert type(sim["a"].level) is float and type(sim.seed) is int
+        sim.run(until=50)
+        return (sim["a"].level - 12) ** 2
+
+    assert minimize(cost, [1.0], bounds=[(0, 99)]).x[0] == pytest.approx(7, abs=1e-4)
 
 
 def test_an_overriding_path_starts_in_the_working_directory(plant, monkeypatch):

@@ -8,6 +8,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import pytest
 from psigene.study import sweep
 
@@ -150,7 +151,14 @@ def test_a_terminal_gets_a_progress_bar(tank, monkeypatch):
     terminal.isatty = lambda: True
     monkeypatch.setattr(sys, "stderr", terminal)
     sweep(tank.root / "s.py", seeds=2, workers=1)
-    assert "1/2" in terminal.getvalue()
+    assert all(f"{done}/2" in terminal.getvalue() for done in range(3))
+
+
+def test_variants_may_be_numpy_scalars(tank):
+    rates = [np.float64(2), np.float32(0.5), np.int64(3), np.array(4.0)]
+    variants = [{"tank.rate": rate, "seed": np.int64(1)} for rate in rates]
+    results = sweep(tank.root / "s.py", variants=variants, workers=1)
+    assert [row["last"] for row in results.rows] == [10.0, 2.5, 15.0, 20.0]
 
 
 def test_failures_and_killed_workers_cost_only_their_own_rows(tank):

@@ -13,6 +13,7 @@ from ...generator.project import Project, parse_toml
 from ...runtime import Backend, Simulation
 from ...support.diagnostics import MAX_FILE_BYTES, Mistake, Source, shown, suggest
 from ..columns import select
+from ..values import python_scalar
 from . import models
 from .objects import Assembly
 from .places import Places
@@ -21,14 +22,18 @@ from .settings import KEYS, Settings, read_settings
 
 @dataclass(frozen=True)
 class Scenario:
-    """Plain data, so that it can be sent to another process."""
+    """A scenario file that has been read, from which `build` makes simulations.
+
+    It is plain data, so it can be sent to another process.
+    """
 
     source: Source
     project: Project
     settings: Settings
     tables: Mapping[str, Any] = field(default_factory=dict, repr=False)
     modules: tuple[str, ...] = ()  # where the tables' classes are
-    checked: set[Path] = field(default_factory=set, repr=False)  # current bindings
+    # These binding files are known to have an up-to-date generated module.
+    checked: set[Path] = field(default_factory=set, repr=False)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Scenario":
@@ -57,7 +62,7 @@ class Scenario:
         if str(self.project.root) not in sys.path:  # it was loaded in another process
             models.activate(self.project)
         settings = self.settings
-        seed = settings.seed if seed is None else seed
+        seed = settings.seed if seed is None else python_scalar(seed)
         sim = Simulation(speed, backend or settings.backend, seed, settings.start)
         if settings.interval:
             from ...building.network.service import ThermalNetwork
@@ -118,7 +123,8 @@ def _load_toml(source: Source, project: Project) -> Scenario:
     models.refuse_stale(bindings)
     modules = (*models.class_modules(bindings), model)
     if _is_importable(model, project, places) and places.report.failures:
-        assembly = Assembly(places, source.path.parent)  # to tell its mistakes as well
+        # The objects are assembled only so that their mistakes are reported as well.
+        assembly = Assembly(places, source.path.parent)
         assembly.declare(tables, models.classes_in(modules))
         assembly.finish(Simulation())
     places.report.raise_if_failed()
@@ -151,7 +157,7 @@ def _load_python(source: Source, project: Project) -> Scenario:
     names, places = vars(_script(source, anew=True)), Places(source)
     if not callable(names.get("build")):
         places.refuse(("build",), "it is missing", "define `def build(sim):`")
-    # Such names are also those of imports, as in `from random import seed`.
+    # An import may have the name of a setting, as in `from random import seed`.
     stated = {
         key: value
         for key in KEYS.keys() - {"model"}

@@ -27,8 +27,10 @@ from .variants import Listed, Variant, expand, names_in, overrides_of
 from .workers import LocalPool
 
 _MOST_TRIALS = 5
-_COMPILING = 5.0  # seconds of Python, in all, that repay compiling
-_LENDING = 0.25  # seconds of Python, for one variant, that repay its analysis
+# Compiling pays if the whole sweep would take this many seconds in Python.
+_COMPILING = 5.0
+# Each variant must also take this long in Python, to repay its own analysis.
+_LENDING = 0.25
 
 
 def sweep(
@@ -115,11 +117,14 @@ class _Sweep:
                 named = {p for v in self._variants for p in self._journal.files_of(v)}
                 pool.bring([*trial.reads, *named, str(self._job.scenario.source.path)])
             if self._backend == "compiled" and (workers > 1 or cluster is not None):
-                self._trial(pool, "compiled")  # the others find its kernel on the disk
+                # One worker compiles first, so that the others find its kernel on the
+                # disk.
+                self._trial(pool, "compiled")
             tasks = self.waiting()
             for number, result in pool.run(tasks):
                 self.done[number] = self._accepted(result)
-                if not result.error:  # its cause may be gone by the next time
+                # A failure is not stored, since its cause may be gone by the next time.
+                if not result.error:
                     self._journal.add(tasks[number], result)
                 advance()
 
@@ -209,7 +214,15 @@ def _bar(total: int, done: int, is_wanted: bool) -> Iterator[Callable[[], object
         with suppress(ModuleNotFoundError):  # the sweep matters more than its bar
             from tqdm import tqdm
 
-            bar = tqdm(total=total, initial=done, unit="variant", leave=False)
+            # Every variant is drawn at once, since the next may take a long time.
+            bar = tqdm(
+                total=total,
+                initial=done,
+                unit="variant",
+                leave=False,
+                mininterval=0,
+                miniters=1,
+            )
     if bar is None:
         yield lambda: None
     else:
