@@ -1,3 +1,5 @@
+"""The entry point of `python -m psigene`."""
+
 import sys
 
 from .cli import main

@@ -21,7 +21,8 @@ _LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "purelib")))
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # users' text, in any locale
+            # Users' text must be printable in any locale.
+            stream.reconfigure(errors="backslashreplace")
     try:
         try:
             return _run(_parser().parse_args(arguments))

@@ -1,4 +1,4 @@
-"""The order of one instant, read from the generated code and not from any pattern."""
+"""The order in which things run within one instant, as the generated code shows it."""
 
 import ast
 import math

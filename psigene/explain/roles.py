@@ -1,4 +1,4 @@
-"""Which role went where."""
+"""The section of an explanation that tells what each role of each binding is bound to."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""Objects made up from annotations, with links filled so that no branch is skipped."""
+"""Sample objects, made up from annotations, on which to try what compiles.
+
+Their links are filled, so that no branch is skipped.
+"""
 
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,13 +15,15 @@ from ..generator.binder.reflection.hints import alternatives, is_optional, shape
 from ..runtime import Simulation
 from ..study.attributes import attributes_of, parameters_of, split
 
-_EACH = 3  # enough for the two ends of a link to differ from each other and its owner
+# Three objects of a class let the two ends of a link differ from each other and from
+# its owner.
+_EACH = 3
 _NUMBERS = {float: 1.0, int: 1, bool: True}
 _PLAIN = {**_NUMBERS, str: "sample", timedelta: timedelta(seconds=30)}
 
 
 class NoSample(Exception):
-    """Its text is the reason."""
+    """No sample can be made of a class. The message gives the reason."""
 
 
 class Samples:
@@ -34,7 +39,8 @@ class Samples:
         for obj in self._objects:
             with self._blaming(type(obj)):
                 self.simulation.add(obj)
-        for obj in self.simulation:  # one is enough, and all that a singleton allows
+        # One object of a class is enough, and a singleton allows no more.
+        for obj in self.simulation:
             self.failures.pop(type(obj), None)
         self._start()
 

@@ -39,6 +39,8 @@ class Shelf:
 
 
 class Catalog:
+    """Looks up patterns and their templates by name, and parses each pattern once."""
+
     def __init__(self, folders: Sequence[Path], report: Report) -> None:
         self._near = [Shelf(folder) for folder in dict.fromkeys([*folders, BUNDLED])]
         self._report = report
@@ -46,7 +48,8 @@ class Catalog:
 
     def shelves(self) -> Iterator[Shelf]:
         yield from self._near
-        yield from self._installed  # looked for only if it comes to that
+        # Installed catalogs are searched for only if the nearer ones do not suffice.
+        yield from self._installed
 
     def names(self) -> list[str]:
         return sorted({name for shelf in self.shelves() for name in shelf.descriptions})
@@ -54,7 +57,8 @@ class Catalog:
     def pattern(self, name: Text) -> Pattern:
         if name.text not in self._patterns:
             source = Source.read(self._description(name), name.place)
-            self._patterns[name.text] = None  # its mistakes are told once
+            # If parsing fails, this entry keeps its mistakes from being reported again.
+            self._patterns[name.text] = None
             self._patterns[name.text] = parse_pattern(source, self._report)
         pattern = self._patterns[name.text]
         if pattern is None:

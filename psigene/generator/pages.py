@@ -46,7 +46,8 @@ def _lines(role: Role) -> Iterator[tuple[str, str]]:
         yield f"{mark}{role.name} =", _note(role)
         yield f"{mark}    | {headings} |", ""
     else:
-        value = role.default.text if role.default else "?"  # `...` would be valid
+        # The placeholder must be refused if it is left in, and `...` would be accepted.
+        value = role.default.text if role.default else "?"
         yield f"{mark}{role.name} = {value}", _note(role)
 
 

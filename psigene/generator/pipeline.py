@@ -35,7 +35,8 @@ def binding_files(folder: Path) -> list[Path]:
         )
     parts: set[Path] = set()
     for path in files if len(files) > 1 else ():
-        with Report().collecting():  # told when the file is generated
+        # Mistakes are ignored here, and reported when the file is generated.
+        with Report().collecting():
             included = read_bindings(path, Report()).included
             parts |= {
                 each for each in included if not read_bindings(each, Report()).modules
@@ -88,7 +89,8 @@ def _remembered_source(path: Path, project: Project, report: Report) -> str:
         return source
     with drafts.inputs.listening():
         source = _source(path, project, report)
-    if not report.diagnostics:  # warnings are told every time
+    # A draft with warnings is not cached, so that they are shown every time.
+    if not report.diagnostics:
         drafts.keep(source)
     return source
 

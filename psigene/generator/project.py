@@ -20,6 +20,8 @@ _DEFAULTS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Project:
+    """Where a project keeps its bindings, classes, catalogs and generated modules."""
+
     root: Path
     bindings: tuple[Path, ...]
     import_paths: tuple[Path, ...]
@@ -100,7 +102,8 @@ def _read_settings(path: Path) -> dict[str, Any]:
 def _check_paths(root: Path, key: str, paths: list[str], place: Place | None) -> None:
     for each in paths:
         path, found = Path(each), False
-        with suppress(OSError, ValueError):  # no valid name, or no valid wildcard
+        # These errors mean that the text is no valid path or wildcard.
+        with suppress(OSError, ValueError):
             if key != "bindings":
                 found = (root / path).is_dir()
             elif path.parts and not path.anchor:

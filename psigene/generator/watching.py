@@ -24,7 +24,8 @@ def changes(named: Sequence[Path]) -> Iterator[None]:
     while True:
         time.sleep(_POLL_SECONDS)
         current = _snapshot(named)
-        if current == previous != handled:  # changed, and no longer being saved
+        # The files have changed, and are no longer being saved.
+        if current == previous != handled:
             handled = current
             yield
         previous = current
@@ -35,7 +36,8 @@ def _snapshot(named: Sequence[Path]) -> dict[Path, tuple[int, int]]:
     for path in _sources(named):
         with suppress(OSError):
             status = path.stat()
-            if status.st_size:  # which leaves out the generator's own __init__.py
+            # Skipping empty files leaves out the generator's own __init__.py.
+            if status.st_size:
                 stamps[path] = status.st_mtime_ns, status.st_size
     return stamps
 

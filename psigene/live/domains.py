@@ -11,7 +11,8 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hint
 from ..runtime import unit_of
 
 LONGEST_TEXT = 10_000
-_LARGEST_INT = 2**53  # beyond it, JSON's readers lose digits
+# Beyond this, many readers of JSON lose digits.
+_LARGEST_INT = 2**53
 
 
 class Refused(ValueError):
@@ -19,6 +20,8 @@ class Refused(ValueError):
 
 
 class Domain(NamedTuple):
+    """The type, limits and choices of a point, against which writes are checked."""
+
     type: str
     low: float | None = None
     high: float | None = None
@@ -64,7 +67,8 @@ def domain_of(obj: object, attribute: str) -> Domain:
     domain = _declared(cls, attribute)
     if domain is None:
         value = None
-        with suppress(Exception):  # reading the point will report it
+        # A failure is ignored here, and reported when the point is read.
+        with suppress(Exception):
             value = getattr(obj, attribute)
             value = value() if callable(value) else value
         # Without an annotation, `power = 0` does not mean whole watts.
@@ -85,7 +89,8 @@ def _declared(cls: type, attribute: str) -> Domain | None:
             hint = get_type_hints(method, include_extras=True).get("return", Any)
     hint, notes = split(hint)
     options = list(alternatives(hint))
-    if len(options) == 1:  # `Annotated[...] | None`
+    # The notes may be inside an optional type, as in `Annotated[...] | None`.
+    if len(options) == 1:
         options[0], inner = split(options[0])
         notes += inner
     if options == [Any] and not notes:

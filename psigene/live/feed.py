@@ -18,13 +18,19 @@ PERIOD = 0.1
 
 @dataclass(frozen=True)
 class Update:
-    """Shared between subscribers, so not to be changed."""
+    """What has changed since the previous sample.
+
+    Subscribers share one update, so they must not change it.
+    """
 
     time: float
     values: dict[str, Value]  # those that have changed
-    overridden: list[str]  # all that are
+    # This lists every overridden point, changed or not.
+    overridden: list[str]
     status: dict[str, Any]
-    complete: bool  # all readable points: at first, and when points have come or gone
+    # A complete update has all readable points. The first one is complete, and so is
+    # one after points have come or gone.
+    complete: bool
 
     @cached_property
     def json(self) -> bytes:
@@ -54,7 +60,10 @@ def status_of(sim: Simulation) -> dict[str, Any]:
 
 
 class Subscription:
-    """Holds at most one update, into which later ones are merged. For any thread."""
+    """One listener's pending update, into which later ones are merged.
+
+    Any thread may use it.
+    """
 
     def __init__(self, feed: "Feed", notify: Callable[[], object] | None) -> None:
         self._feed, self._notify = feed, notify
@@ -89,7 +98,7 @@ class Subscription:
 
 
 class Feed:
-    """Samples through `post`, and only while it has subscribers."""
+    """Samples the points periodically for its subscribers, and only while it has some."""
 
     def __init__(self, sim: Simulation) -> None:
         self._sim, self._points = sim, sim.service(Points)

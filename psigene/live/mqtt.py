@@ -49,7 +49,11 @@ def connect(sim: Simulation, url: str) -> Iterator["MqttBridge"]:
 
 
 class MqttBridge:
-    """paho's thread receives, the simulation's writes, and one of its own publishes."""
+    """Publishes the points to a broker, and applies the writes that come from it.
+
+    Three threads share the work. That of the client library, paho, receives messages.
+    The simulation's thread writes the points, and a third one publishes.
+    """
 
     def __init__(self, sim: Simulation, address: Address) -> None:
         self.address, self._topics = address, Topics(address)
@@ -61,11 +65,12 @@ class MqttBridge:
         self._wake = Event()
         self._first_answer: SimpleQueue[str | None] = SimpleQueue()
         self._has_started = self._closing = False
-        # Stands for the present connection, and is None while there is none.
+        # This token identifies the present connection, and is None while there is none.
         self._session: object = None
         self._announced: object = None
         self._receipt: Any = None
-        # With a constant id, the will of a stale connection precedes the new status.
+        # With a constant client id, the broker sends a stale connection's last will
+        # before our new status.
         self._client = client = make_client(address, f"psigene{secrets.token_hex(8)}")
         client.will_set(self._topics.status, OFFLINE, retain=True)
         client.on_connect, client.on_subscribe = self._on_connect, self._on_subscribe
@@ -77,7 +82,8 @@ class MqttBridge:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        _ = self._points.by_name  # made here, so that no other thread has to
+        # The points are made here, so that no other thread has to make them.
+        _ = self._points.by_name
         try:
             self._dial()
             with self._feed.subscribe(self._wake.set) as updates:
@@ -90,7 +96,8 @@ class MqttBridge:
         finally:
             self._closing = True
             self._client.disconnect()
-            # In a thread, since paho would wait for a broker that has stalled.
+            # The client is stopped in a thread, since paho would wait for a broker that
+            # has stalled.
             stopper = Thread(target=self._client.loop_stop, daemon=True)
             stopper.start()
             stopper.join(TIMEOUT)
@@ -199,7 +206,8 @@ class MqttBridge:
         while not self._closing:
             self._wake.wait(PERIOD)
             self._wake.clear()
-            if has_left(self._receipt):  # meanwhile, updates merge into one
+            # Until the last message has left, further updates merge into one.
+            if has_left(self._receipt):
                 self._send(updates.take())
         self._send(updates.take())
         self._client.publish(self._topics.status, OFFLINE, retain=True)

@@ -40,7 +40,10 @@ def publish(obj: object, publication: Publication) -> None:
 
 
 class Point:
-    """Only `check` and the plain attributes are for other threads than the running one."""
+    """One published attribute, which outsiders can read or write by name.
+
+    Other threads than the simulation's may use only `check` and the plain attributes.
+    """
 
     def __init__(self, obj: Any, name: str | None, said: Sequence[Publication]) -> None:
         self.source, self.member = obj, said[0].member
@@ -160,10 +163,15 @@ def write_all(writes: Iterable[tuple[Point, Any]]) -> None:
 
 
 class Points:
-    """The service. Until someone asks for `by_name`, it only keeps a list."""
+    """The service that holds all the points of a simulation.
+
+    It only lists the publications until someone asks for `by_name`.
+    """
 
     def __init__(self) -> None:
-        self._published: dict[int, list[Any]] = {}  # by serial: object, publications...
+        # For each object's serial number, this holds the object and then its
+        # publications.
+        self._published: dict[int, list[Any]] = {}
         self._made: dict[int, list[Point]] = {}
         self._by_name: dict[str, Point] | None = None
         self._is_watching = False

@@ -78,7 +78,8 @@ def _declared(cls: type) -> Iterator[tuple[str, Any]]:
 def _evaluated(annotation: Any, owner: type) -> Any:
     holder = SimpleNamespace(__annotations__={"it": annotation})
     scope = getattr(sys.modules.get(owner.__module__), "__dict__", {})
-    with suppress(NameError, AttributeError, TypeError):  # for type checkers only
+    # An annotation may use names that exist only for type checkers.
+    with suppress(NameError, AttributeError, TypeError):
         hint = get_type_hints(holder, scope, include_extras=True)["it"]
         return hint.type if isinstance(hint, InitVar) else unwrapped(hint)
     return Any

@@ -15,6 +15,8 @@ from .values import Unfit
 
 
 class Column(NamedTuple):
+    """One attribute of one object, as it is recorded over time."""
+
     name: str
     obj: object
     attribute: str
@@ -95,7 +97,8 @@ def _is_number(obj: object, attribute: str) -> bool:
         each in (float, int, bool, timedelta) for each in alternatives(hint)
     )
     if _is_property(obj, attribute) and hint is not Any:
-        return is_declared  # it may not be ready to be read
+        # The property is not called, since it may not be ready to be read.
+        return is_declared
     if not hasattr(obj, attribute):
         return False
     if (value := getattr(obj, attribute)) is None:

@@ -28,13 +28,17 @@ def check_picture(path: Path) -> None:
 def save(draw: Callable[[], Any], path: Path) -> None:
     import matplotlib
 
-    style: Any = {"text.parse_math": False, "font.size": 9}  # names stay text
+    # A name with a dollar sign must not be read as a formula.
+    style: Any = {"text.parse_math": False, "font.size": 9}
     with matplotlib.rc_context(style), writing(path), replacing(path) as scratch:
         draw().savefig(scratch, format=path.suffix[1:])
 
 
 class Plot:
-    """A sink that keeps a bounded number of points, and draws them when closed."""
+    """A destination for recorded rows that draws them when it is closed.
+
+    It keeps a bounded number of points, however long the run is.
+    """
 
     def __init__(self, path: Path, columns: Sequence[Column], title: str) -> None:
         check_picture(path)
@@ -99,12 +103,13 @@ class Plot:
 
 
 class Trace:
-    """One line. As it grows, stretches of it shrink to their lowest and highest point."""
+    """One line of a plot. As it grows, stretches of it shrink to their extreme points."""
 
     def __init__(self) -> None:
         self._kept: list[tuple[float, float]] = []
         self._waiting: list[tuple[float, float]] = []
-        self._stretch = 2  # rows for each two points that are kept
+        # Two points are kept for each stretch of this many rows.
+        self._stretch = 2
 
     def extend(self, times: Sequence[float], values: Sequence[float]) -> None:
         self._waiting += zip(times, values, strict=True)

@@ -24,6 +24,8 @@ _PACKAGE = str(Path(__file__).parents[1])
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a run ended: the text to show, and the signal that cut it short, if any."""
+
     summary: str
     signal: int | None  # the one that ended the run early
 
@@ -58,7 +60,8 @@ def run(
     if sim.speed:
         lines.append(f"missed {sim.missed_deadlines} deadlines")
     if recorder and signals and not recorder.rows:
-        out = plot = None  # they were left as they were
+        # Nothing was recorded, so the output files were left as they were.
+        out = plot = None
     if recorder and out:
         size = f"{recorder.rows} rows, {len(recorder.columns) + 1} columns"
         lines.append(f"wrote {shown(out)}: {size}")
@@ -137,7 +140,8 @@ def _stopping_on_sigterm(sim: Simulation) -> Iterator[list[int]]:
         sim.post(sim.stop)
 
     with ExitStack() as stack:
-        with suppress(ValueError):  # not the main thread
+        # Only the main thread may set a signal handler.
+        with suppress(ValueError):
             stack.callback(
                 signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, stop)
             )

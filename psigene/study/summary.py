@@ -20,7 +20,10 @@ from .values import Unfit
 
 
 class Summary:
-    """A sink. Make it before the run, and call `finish` after it."""
+    """Computes a scenario's figures from rows as they are recorded.
+
+    Make it before the run, and call `finish` after it.
+    """
 
     def __init__(self, scenario: Scenario, sim: Simulation, until: float) -> None:
         figures = scenario.settings.figures

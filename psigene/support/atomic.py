@@ -16,7 +16,8 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         yield scratch
-        with suppress(OSError):  # a new file, or a drive without permissions
+        # There is no mode to copy for a new file, or on a drive without permissions.
+        with suppress(OSError):
             shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
@@ -33,7 +34,9 @@ def write_atomically(path: Path, text: str) -> None:
 
 def _remove_orphans(path: Path) -> None:
     """The scratch files of processes that were killed while they wrote `path`."""
-    if os.name != "posix":  # elsewhere, os.kill does more than ask
+    # On other systems, `os.kill` would end the process instead of asking whether it
+    # lives.
+    if os.name != "posix":
         return
     for scratch in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
         with suppress(OSError, ValueError, OverflowError):

@@ -19,6 +19,8 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")
 
 @dataclass(frozen=True)
 class Source:
+    """The path and text of a user's file, from which places in it are made."""
+
     path: Path
     text: str = field(repr=False)
 
@@ -58,6 +60,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Place:
+    """A stretch of one line in a file, to which a message can point."""
+
     source: Source
     line: int
     column: int
@@ -79,6 +83,8 @@ class Place:
 
 @dataclass(frozen=True)
 class Diagnostic:
+    """One error or warning, with its place and perhaps a likely fix."""
+
     message: str
     place: Place | None = None
     help: str | None = None
@@ -178,7 +184,8 @@ def writing(path: Path) -> Iterator[None]:
 
 def shown(path: Path) -> str:
     """A path as a user at the prompt would write it."""
-    with suppress(ValueError):  # another drive
+    # On Windows, a path on another drive has no relative form.
+    with suppress(ValueError):
         return min(os.path.relpath(path), str(path), key=len)
     return str(path)
 

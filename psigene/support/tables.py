@@ -18,11 +18,15 @@ _SAVE_AS_UTF8 = "is not UTF-8; save the file as `CSV UTF-8`"
 
 
 class CsvRow(NamedTuple):
+    """The cells of one row of a CSV file, with its line number."""
+
     line: int
     cells: tuple[str, ...]
 
 
 class CsvCell(NamedTuple):
+    """The text of one cell of a CSV file, with its line number."""
+
     line: int
     text: str
 

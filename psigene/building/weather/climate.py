@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from .sun import Sun
 
 _RADIATION = ("global_horizontal", "direct_normal", "diffuse_horizontal")
-_EPOCH = datetime(2000, 1, 1)  # timelines repeat after this leap year and three others
+# Timelines start in this leap year, and repeat after four years.
+_EPOCH = datetime(2000, 1, 1)
 _MARCH = 59 * 24  # the hours of January and a common February
 
 

@@ -21,7 +21,8 @@ class Field(NamedTuple):
     """A column, as the data dictionary in EnergyPlus's Auxiliary Programs gives it."""
 
     position: int
-    missing: float  # this and anything above it
+    # This value, and anything above it, marks a missing measurement.
+    missing: float
     low: float = 0.0
     high: float = math.inf
 
@@ -41,10 +42,13 @@ FIELDS = {
     "opaque_sky_cover": Field(23, 99, 0, 10),
 }
 _FEWEST_FIELDS, _MOST_FIELDS = 32, 35
-_LEAP_DAY = 59 * 24  # the index of its first hour
+# This is the index of the first hour of 29 February.
+_LEAP_DAY = 59 * 24
 
 
 class Location(NamedTuple):
+    """Where the weather was measured, as the file's first line gives it."""
+
     city: str
     region: str
     country: str

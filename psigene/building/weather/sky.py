@@ -8,7 +8,7 @@ from .climate import Climate, climate_of
 
 
 class Aperture(NamedTuple):
-    """What a class that lets the sun in calls its members."""
+    """The names of the members through which the sky reads and writes a window."""
 
     weather: str | None  # None stands for the simulation's only weather
     area: str
@@ -16,9 +16,11 @@ class Aperture(NamedTuple):
     tilt: str
     g_value: str
     shading_factor: str
-    irradiance: str  # a Timeline, written
-    offset: str  # seconds, written
-    faced: tuple[str, str]  # the azimuth and tilt that the irradiance is for, written
+    # The sky writes the next three: a Timeline of irradiance, an offset into it in
+    # seconds, and the azimuth and tilt that it was computed for.
+    irradiance: str
+    offset: str
+    faced: tuple[str, str]
 
 
 _LIMITS = {

@@ -1,4 +1,8 @@
-"""The order of binding: open every block, settle all names, then fill and expand each."""
+"""Binding a whole file, stage by stage.
+
+Every block is opened and all names are settled. Only then are each binding's roles
+filled and its template rendered.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -24,7 +28,10 @@ MAX_WAITING = 64
 
 
 class Application(NamedTuple):
-    """A pattern that another applies. Values are text, or what a template was given."""
+    """A pattern that another pattern applies, with the values for its roles.
+
+    A value is text, or an object that the applying template was given.
+    """
 
     pattern: Text
     name: str | None
@@ -32,6 +39,8 @@ class Application(NamedTuple):
 
 
 class Expansion(NamedTuple):
+    """What rendering a template gives: code, and further patterns to apply."""
+
     fragments: list[Fragment]
     applications: list[Application]
 
@@ -56,6 +65,8 @@ def load_model(file: BindingFile, importer: ProjectImporter, report: Report) -> 
 
 
 class Binder:
+    """Takes the bindings of one file through every stage, and so fills the model."""
+
     def __init__(
         self, model: Model, catalog: Catalog, expand: Expand, report: Report
     ) -> None:
@@ -64,8 +75,10 @@ class Binder:
         self.expand = expand
         self.report = report
         self.definitions: list[Definition] = []
-        self._applied: Counter[int] = Counter()  # by the order of the `Bind` block
-        self._waiting = 0  # bindings that are begun, and need another one first
+        # This counts the applied patterns of each `Bind` block, keyed by its order.
+        self._applied: Counter[int] = Counter()
+        # This counts the bindings that have begun and wait for another one to finish.
+        self._waiting = 0
         model.complete = self._complete
 
     def bind(self, binds: list[Bind]) -> None:
@@ -121,7 +134,8 @@ class Binder:
             self._waiting -= 1
 
     def _expand(self, binding: Binding) -> None:
-        binding.started = binding.failed = True  # until it gets to the end
+        # A binding counts as failed until it gets to the end.
+        binding.started = binding.failed = True
         with self.report.collecting():
             self._fill_roles(binding)
             expansion = self.expand(self.model, binding)

@@ -1,1 +1,1 @@
-"""The model to Python, through Jinja and black, and Python to files."""
+"""Turning the model into Python source with Jinja and black, and writing it to files."""

@@ -17,6 +17,8 @@ from ..binder.reflection.signatures import (
 
 @dataclasses.dataclass
 class Declarations:
+    """The lines of a twin's source that declare its generated attributes."""
+
     decorators: list[str] = dataclasses.field(default_factory=list)
     attributes: list[str] = dataclasses.field(default_factory=list)
     methods: list[str] = dataclasses.field(default_factory=list)
@@ -45,7 +47,8 @@ def declare(
     return declared
 
 
-# What attrs and dataclasses give a class with slots saves those slots and no more.
+# attrs and dataclasses give a class with slots a `__getstate__` that saves only those
+# slots.
 _SLOT_SAVERS = ("slots_getstate", "_dataclass_getstate")
 _KEEP_STATE = """\
 def __getstate__(self) -> Any:
@@ -142,7 +145,8 @@ def _constructor(
     elif len(model.descendants(cls.cls)) > 1:
         body = [*map(_unless_set, fields, assignments), *call]
     else:
-        body = assignments + call  # first, since the user's constructor may use them
+        # The assignments come first, since the user's constructor may use them.
+        body = assignments + call
     header = f"def __init__({', '.join(['self', *parameters])}) -> None:"
     return Declarations([], attributes, ["\n    ".join([header, *body])])
 

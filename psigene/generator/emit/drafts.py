@@ -1,4 +1,4 @@
-"""The drafts of large models, kept in the user's cache until an input changes."""
+"""A cache of drafts, which are generated modules before formatting, for large models."""
 
 import hashlib
 import json
@@ -13,12 +13,16 @@ from ...support.atomic import write_atomically
 from ..project import Project
 from .inputs import Inputs
 
-_WORTH_KEEPING = 50_000  # characters; a shorter draft is soon made again
+# A draft with fewer characters than this is quick to make again.
+_WORTH_KEEPING = 50_000
 _SHELL_VARIABLES = {"_", "OLDPWD", "SHLVL"}
 
 
 class DraftCache:
-    """The last draft of one binding file. A cache that fails only costs time."""
+    """The last draft of one binding file, kept until one of its inputs changes.
+
+    If the cache cannot be read or written, generating only takes longer.
+    """
 
     def __init__(self, binding_file: Path, project: Project) -> None:
         self.inputs = Inputs(project.output)

@@ -19,6 +19,8 @@ _HEADER = re.compile(
 
 
 class State(Enum):
+    """How a generated file on disk compares with what would be generated now."""
+
     MISSING = auto()
     CURRENT = auto()
     STALE = auto()
@@ -28,7 +30,11 @@ class State(Enum):
 
 @dataclass
 class Output:
-    """A module as it should be. The input checksum spares black where nothing changed."""
+    """A generated module as it should be, to compare with its file or to write there.
+
+    The header holds a checksum of the draft, so that black need not run on an unchanged
+    one.
+    """
 
     path: Path
     origin: str  # the binding file, from the project root

@@ -1,4 +1,4 @@
-"""What a piece of work reads, the user's own code included, and whether that changed."""
+"""Tracking the files that generating reads, the user's code included, to notice changes."""
 
 import hashlib
 import os
@@ -18,9 +18,11 @@ class Inputs:
     """Digests of files and folders, each from just before it was first read."""
 
     def __init__(self, output: Path) -> None:
-        self._output = output  # making this folder changes no input
+        # Creating the output folder must not count as a change of an input.
+        self._output = output
         self.digests: dict[str, str] = {}
-        self.complete = True  # whether files are all that was read
+        # This turns false if anything but files is read, such as a socket.
+        self.complete = True
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -34,7 +36,8 @@ class Inputs:
     def note(self, path: str | Path) -> None:
         name = os.path.abspath(path)
         if name not in self.digests and "__pycache__" not in name:
-            self.digests[name] = ""  # or reading it would note it again
+            # The digest opens the file, which would note it again without this entry.
+            self.digests[name] = ""
             self.digests[name] = self.digest(name)
 
     def digest(self, name: str) -> str:

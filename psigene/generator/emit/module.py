@@ -1,4 +1,4 @@
-"""The whole generated module, before black."""
+"""Assembling the source of the whole generated module, before black formats it."""
 
 import ast
 import re

@@ -41,6 +41,8 @@ class _Sections(Extension):
 
 
 class Templates(jinja2.BaseLoader):
+    """Loads the patterns' Jinja templates, and renders one for each binding."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._sources: list[Source] = []

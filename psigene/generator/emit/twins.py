@@ -1,4 +1,4 @@
-"""The source of each twin: its bases, its plan, and its members in binding order."""
+"""The source of each twin, which is the generated subclass of one of the user's classes."""
 
 import ast
 import re
@@ -16,6 +16,8 @@ _UNCLOSED_STRING = re.compile(
 
 
 class Twins:
+    """Decides which classes need a twin, and writes the source of each."""
+
     def __init__(self, model: Model) -> None:
         self.model = model
         wanted = [c for c in model.classes if c.additions or c.excepted]
@@ -40,7 +42,8 @@ class Twins:
             declared = declare(self.model, cls, fields, inherited)
             bases = [self.model.speller.type(cls.cls), *map(_as_base, parents)]
         if cls.frozen_by and style_of(cls) == "pydantic":
-            bases.append("frozen=True")  # inherited anyway, but not for type checkers
+            # The twin inherits this anyway, but type checkers need to see it.
+            bases.append("frozen=True")
         decorators = [
             _plan(additions),
             *_names(additions, Part.DECORATOR),

@@ -1,4 +1,4 @@
-"""PEdit text to records of patterns and bindings, with source positions."""
+"""Parsing PEdit, the language of patterns and bindings, into records with positions."""
 
 from .bindings import parse_bindings, read_bindings
 from .descriptions import parse_pattern

@@ -39,6 +39,8 @@ class Text(NamedTuple):
 
 
 class Kind(StrEnum):
+    """What a role can be bound to."""
+
     OBJECT_TYPE = "ObjectType"
     ATTRIBUTE = "Attribute"
     SINGLE_RELATION = "SingleRelation"
@@ -66,6 +68,8 @@ class RoleColumn(NamedTuple):
 
 @dataclass(frozen=True)
 class Role:
+    """A slot in a pattern that a binding fills with a class, a member or a value."""
+
     name: str
     place: Place | None
     kind: Kind
@@ -86,11 +90,15 @@ class Role:
 
 
 class TableRow(NamedTuple):
+    """One line of a table in a binding."""
+
     cells: list[Text]
     place: Place | None
 
 
 class Assignment(NamedTuple):
+    """A line `role = value` in a binding, with the rows that follow it if it is a table."""
+
     role: Text
     value: Text
     rows: tuple[TableRow, ...] = ()
@@ -107,6 +115,8 @@ class Bind(NamedTuple):
 
 @dataclass(frozen=True)
 class Pattern:
+    """A pattern's description: its roles, and the other patterns that it applies."""
+
     name: str
     place: Place | None
     category: str

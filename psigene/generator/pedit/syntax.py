@@ -23,7 +23,9 @@ from .records import Assignment, Bind, TableRow, Text
 
 MAX_LINE_LENGTH = 10_000
 _MOST_SYNTAX_ERRORS = 20
-_MOST_REREAD = 500_000  # characters; each syntax error costs a pass over the file
+# Each syntax error costs another pass over the file. This limits the characters that
+# are read again in all.
+_MOST_REREAD = 500_000
 _TERMINALS_IN_WORDS = {
     "NAME": "a name",
     "NAMES": "one or more names",

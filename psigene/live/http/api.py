@@ -1,4 +1,4 @@
-"""The routes. Whatever touches the model crosses the bridge."""
+"""The routes of the HTTP API. They reach the model only through the thread bridge."""
 
 import asyncio
 import json
@@ -47,6 +47,8 @@ class _Page(StaticFiles):
 
 
 class Api:
+    """The web application that reads and writes points, and controls the run."""
+
     def __init__(self, sim: Simulation, bridge: ThreadBridge) -> None:
         self._sim, self._bridge = sim, bridge
         self._points, self._feed = sim.service(Points), Feed.of(sim)
@@ -130,7 +132,8 @@ class Api:
         """Server-sent events: first all values, then those that change."""
         if len(self._bridge.streams) >= MOST_STREAMS:
             raise HTTPException(503, f"there are {MOST_STREAMS} streams already")
-        await self._bridge.call(lambda: None)  # fails if nothing would ever come
+        # This fails if the simulation is not running, when no update would ever come.
+        await self._bridge.call(lambda: None)
         return StreamingResponse(
             self._events(),
             media_type="text/event-stream",
@@ -192,9 +195,11 @@ class Api:
         self._write(order.write)
         goal = sim.now + order.seconds
         sim.advance(order.seconds)
-        if sim.now < goal - 1e-6:  # it has met its `until`, so let the run end
+        # The run has reached its `until`, so it is resumed to let it end.
+        if sim.now < goal - 1e-6:
             sim.resume()
-        points = self._points.by_name  # some may have left meanwhile
+        # The points are looked up again, since some may have been removed meanwhile.
+        points = self._points.by_name
         values = {n: points[n].read() if n in points else None for n in order.read}
         return {"time": sim.now, "values": values}
 

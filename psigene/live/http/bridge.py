@@ -15,16 +15,20 @@ from ..points import Refused
 T = TypeVar("T")
 
 _FIRST_RUN = 10.0  # seconds that a request waits for the first run to begin
-_NEXT_RUN = 0.5  # and for another one
+# A request waits this many seconds for a later run to begin.
+_NEXT_RUN = 0.5
 _NOT_RUNNING = "the simulation is not running"
 
 
 class ThreadBridge:
+    """Lets a request run a function in the simulation's thread, and await its result."""
+
     def __init__(self, sim: Simulation, loop: asyncio.AbstractEventLoop) -> None:
         self.is_closed = False
         self.streams: set[asyncio.Event] = set()
         self._sim, self._loop = sim, loop
-        # A request's lock goes to who is first: the simulation, or giving up on it.
+        # Each request has a lock. Either the simulation takes it to do the work, or the
+        # server takes it to give up.
         self._waiting: dict[asyncio.Future[Any], Lock] = {}
         self._patience = _FIRST_RUN
         self._is_ringing = False

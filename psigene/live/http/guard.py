@@ -25,6 +25,8 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
+    """Middleware that checks each request's host, origin, token and size."""
+
     def __init__(self, app: ASGIApp, host: str, port: int, token: str | None) -> None:
         self._app = app
         self._is_public = not is_loopback(host)
@@ -64,7 +66,8 @@ class Guard:
         if request.scope["path"] == "/" and hmac.compare_digest(
             _digest(offered), secret
         ):
-            welcome = RedirectResponse("/", 303)  # which takes it off the address bar
+            # The redirect takes the token off the address bar.
+            welcome = RedirectResponse("/", 303)
             welcome.set_cookie(
                 self._cookie, secret.decode(), httponly=True, samesite="strict"
             )

@@ -13,6 +13,8 @@ SLOWEST, FASTEST = 1e-6, 1e9
 
 
 class Body(BaseModel):
+    """The base of request bodies, which refuse unknown keys and loosely typed values."""
+
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 
 
@@ -20,24 +22,34 @@ B = TypeVar("B", bound=Body)
 
 
 class Write(Body):
+    """A new value for one point."""
+
     value: Any
 
 
 class Writes(Body):
+    """New values for several points, by name."""
+
     values: dict[str, Any]
 
 
 class Advance(Body):
+    """One step in lockstep: write some points, advance the time, and read some points."""
+
     seconds: Annotated[float, Field(ge=0, le=LONGEST_ADVANCE)]
     write: dict[str, Any] = Field(default_factory=dict, description="before the step")
     read: list[str] = Field(default_factory=list, description="after the step")
 
 
 class Speed(Body):
+    """Simulated seconds per second of wall time, or null to run flat out."""
+
     value: Annotated[float, Field(ge=SLOWEST, le=FASTEST)] | None
 
 
 class PointState(BaseModel):
+    """A point's description and its present value."""
+
     name: str
     object: str
     attribute: str
@@ -56,16 +68,22 @@ class PointState(BaseModel):
 
 
 class PointList(BaseModel):
+    """The state of points at one simulated time."""
+
     time: float
     points: list[PointState]
 
 
 class Advanced(BaseModel):
+    """The time after a step, and the values that were asked for."""
+
     time: float
     values: dict[str, Value]
 
 
 class Status(BaseModel):
+    """The simulation's clock, and how well it keeps up with the wall clock."""
+
     time: float
     date: str | None
     paused: bool

@@ -1,4 +1,4 @@
-"""uvicorn, in a thread beside the simulation."""
+"""Running the web server, uvicorn, in a thread beside the simulation."""
 
 import asyncio
 import re
@@ -19,16 +19,19 @@ from .bridge import ThreadBridge
 from .guard import Guard, is_loopback
 
 MOST_CONNECTIONS = 500
-_SWITCH_INTERVAL = 0.0005  # by default, either thread can keep the other waiting 5 ms
+# With Python's default interval, either thread can keep the other waiting for 5 ms.
+_SWITCH_INTERVAL = 0.0005
 _LAST_WORDS = 0.3  # seconds for answers to leave, before connections are cut
 
 
 class CannotServe(ValueError):
-    """Its text is one line for the user."""
+    """The server cannot start. The message is one line for the user."""
 
 
 @dataclass(frozen=True)
 class Server:
+    """The address at which a running server listens."""
+
     host: str
     port: int
 
@@ -49,7 +52,8 @@ def serving(
             f"others could reach {host!r}, so serving there needs a token: "
             "pass one, or set PSIGENE_TOKEN for `psigene run`"
         )
-    _ = sim.service(Points).by_name  # a clash of names shows now, not at a request
+    # Making the points now reports a clash of names at once, and not at a request.
+    _ = sim.service(Points).by_name
     with ExitStack() as stack:
         listener = stack.enter_context(listen(host, port))
         server = Server(host, listener.getsockname()[1])

@@ -18,7 +18,10 @@ RELEASE = {"release": True}
 
 
 class Connection(ABC):
-    """`follow`, `send` and `has` never wait. `deliver` is called on other threads."""
+    """The base of connections to another simulation, each of which has its own thread.
+
+    `follow`, `send` and `has` never wait. `deliver` is called on other threads.
+    """
 
     def __init__(self, address: Address, deliver: Callable[[str, Any], None]) -> None:
         self.address = address
@@ -36,7 +39,8 @@ class Connection(ABC):
             target=self._work, args=[is_wanted], name=str(self.address), daemon=True
         )
         self._thread.start()
-        atexit.register(self.close)  # or the last writes of a run would be lost
+        # Without this, the last writes of a run would be lost.
+        atexit.register(self.close)
 
     def close(self) -> None:
         self._closing = True
@@ -50,7 +54,9 @@ class Connection(ABC):
 
     def send(self, name: str, command: dict[str, Any]) -> None:
         self._outbox.put(name, json.dumps(command))
-        if command is RELEASE:  # the point may never report the write that this undoes
+        # The point may never report the write that this undoes, so its known value is
+        # delivered again.
+        if command is RELEASE:
             self._repeat(name)
 
     def has(self, name: str) -> bool:
@@ -91,7 +97,8 @@ class Connection(ABC):
         if self._refusals.get(name) != reason:
             log.warning("%s refused %r: %r", self.address, name, reason)
         self._refusals[name] = reason
-        self._repeat(name)  # a proxy holds the refused value
+        # A proxy still holds the refused value, so the true one is delivered again.
+        self._repeat(name)
 
     def _note_loss(self, reason: object) -> None:
         if not (self._is_lost or self._closing):

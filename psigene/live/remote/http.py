@@ -13,6 +13,8 @@ from .connection import RELEASE, TIMEOUT, Connection
 
 
 class HttpConnection(Connection):
+    """A connection that polls another simulation's HTTP API."""
+
     def __init__(self, address: Address, deliver: Callable[[str, Any], None]) -> None:
         super().__init__(address, deliver)
         kind = HTTPSConnection if address.scheme == "https" else HTTPConnection

@@ -1,4 +1,4 @@
-"""Attributes that follow, and write to, the points of another simulation."""
+"""Linking attributes to the points of another simulation, and keeping both up to date."""
 
 import logging
 import math
@@ -187,7 +187,9 @@ def proxied(attribute: str) -> Callable[[_Class], _Class]:
 def _forward(member: Member, attribute: str, old: object, new: object) -> None:
     if link := _link(member, attribute):
         if link.is_receiving:
-            link.is_receiving = False  # what an observer now assigns is the model's own
+            # What an observer assigns from here on is the model's own write, and is
+            # sent.
+            link.is_receiving = False
         else:
             link.send({"value": new})
 

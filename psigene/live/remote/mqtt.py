@@ -18,6 +18,8 @@ from .connection import Connection
 
 
 class MqttConnection(Connection):
+    """A connection that subscribes to another simulation's points at a broker."""
+
     def __init__(self, address: Address, deliver: Callable[[str, Any], None]) -> None:
         super().__init__(address, deliver)
         self._topics = Topics(address)
@@ -81,5 +83,6 @@ class MqttConnection(Connection):
     def _on_value(self, name: str, payload: bytes) -> None:
         try:
             self._note_value(name, decode(payload))
-        except ValueError:  # empty, when the point is withdrawn
+        # The payload is empty when the point is withdrawn.
+        except ValueError:
             self._note_absence(name)

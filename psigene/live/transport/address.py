@@ -9,7 +9,7 @@ PORTS = {"mqtt": 1883, "mqtts": 8883, "http": 80, "https": 443}
 
 @dataclass(frozen=True)
 class Address:
-    """It prints without its user and password."""
+    """The parsed URL of a broker or a server. It prints without its user and password."""
 
     scheme: str
     host: str

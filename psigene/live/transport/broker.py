@@ -19,7 +19,11 @@ ONLINE, OFFLINE = b'"online"', b'"offline"'
 
 
 class Topics:
-    """No name can become one of the topics with a `$`, since that is escaped."""
+    """The MQTT topics of one simulation, all under one prefix.
+
+    A `$` in a point's name is escaped, so no name can clash with `$status` or
+    `$refused`.
+    """
 
     def __init__(self, address: Address) -> None:
         self.prefix = address.path or "psigene"

@@ -21,6 +21,8 @@ _HINTS = {"below": _LIMIT, "above": _LIMIT, "by": float, "unit": str}
 
 @dataclass(frozen=True)
 class Figure:
+    """One number that sums up a run, such as the mean of a column."""
+
     name: str
     kind: str
     column: str

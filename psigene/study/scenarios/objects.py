@@ -14,6 +14,8 @@ from .places import Places
 
 
 class Given(NamedTuple):
+    """A value for an attribute, with the scenario keys or the option that gave it."""
+
     value: Any
     keys: tuple[str, ...]  # where it was said
 
@@ -27,7 +29,10 @@ class _Draft:
 
 
 class Assembly:
-    """The objects of one build. Nothing is made while a mistake is known."""
+    """Makes and links the objects of one simulation.
+
+    It makes none while a mistake is known.
+    """
 
     def __init__(self, places: Places, folder: Path) -> None:
         self._places = places
@@ -43,7 +48,8 @@ class Assembly:
                     kind, [*classes, "record", "network", "summary"], "tables"
                 )
                 self._places.refuse((kind,), "the model has no such class", help)
-            # Going on with the likely class spares a mistake at each link to it.
+            # Going on with the likely class avoids a further mistake at each link to
+            # this object.
             if likely := kind if kind in classes else closest(kind, classes):
                 for name, values in table.items():
                     with self._places.at(kind, name):
@@ -163,7 +169,8 @@ class Assembly:
                     self._objects[name].__init__(**arguments)
                 else:
                     self._objects[name] = draft.cls(**arguments)
-            self._places.report.raise_if_failed()  # others may need this one
+            # Stop at the first failure, since other constructors may need this object.
+            self._places.report.raise_if_failed()
 
     def _needed_first(self, names: list[str]) -> list[str]:
         """Each name after those that its constructor needs, as far as cycles allow."""

@@ -1,4 +1,4 @@
-"""Where each key of a scenario stands. tomllib does not tell, so this searches."""
+"""Finding the line of each key of a scenario, which tomllib does not report."""
 
 import dis
 import re

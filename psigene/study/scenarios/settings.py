@@ -15,6 +15,8 @@ from .places import Places
 
 @dataclass(frozen=True)
 class Settings:
+    """A scenario's span, seed and back end, and what it records and sums up."""
+
     model: str | None = None
     until: float | None = None
     start: datetime | None = None

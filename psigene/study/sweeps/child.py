@@ -25,13 +25,16 @@ from .jobs import Job, Result, Task
 from .mirror import Mirror
 from .variants import overrides_of
 
-_TRIAL = 0.05  # seconds of running that tell a speed
+# A trial runs for this many seconds to estimate the speed.
+_TRIAL = 0.05
 
 
 def main(mirror: str) -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # what a model prints is no answer
+    # Standard output carries the answers, so what a model prints goes to standard
+    # error.
+    os.dup2(2, 1)
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     bench = _Bench(pickle.loads(inbox.get()), mirror)
@@ -47,7 +50,8 @@ def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
         while True:
             inbox.put(pickle.load(requests))
     finally:
-        os._exit(0)  # the sweep is gone, however that came about
+        # The sweep has gone, for whatever reason, so this worker ends too.
+        os._exit(0)
 
 
 class _Bench:
@@ -82,7 +86,9 @@ class _Bench:
         overrides = self._mirror.redirect(overrides_of(task.variant))
         sim = scenario.build(overrides, seed, task.backend)
         for recorder in sim.service(Recorders):
-            if not isinstance(recorder.sinks[0], Memory):  # a file that all would share
+            # A recorder's file is dropped, since all variants would write to the same
+            # one.
+            if not isinstance(recorder.sinks[0], Memory):
                 recorder.sinks = []
                 recorder.close()
         summary = Summary(scenario, sim, until)
@@ -115,7 +121,8 @@ def _seed_globals(seed: int) -> None:
 def _estimate(sim: Simulation, until: float) -> float:
     """Run ever longer stretches, until one tells how long all of it would take."""
     stretch = 4 * usual_interval(sim)
-    sim.run(min(until, stretch))  # starting costs more than going on
+    # The first stretch is not timed, since starting costs more than going on.
+    sim.run(min(until, stretch))
     wall = 0.0
     while sim.backend == "python" and wall < _TRIAL and stretch < until:
         stretch *= 2

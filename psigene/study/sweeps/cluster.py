@@ -23,6 +23,8 @@ _LINGER = 10  # seconds for which an idle worker process is kept
 
 
 class ClusterPool:
+    """Runs variants on a Dask cluster, and sends along the files that they need."""
+
     def __init__(self, job: Job, address: str) -> None:
         self._dask: Any = require("distributed", "--cluster", extra="cluster")
         self._job, self._address = job, address
@@ -62,9 +64,9 @@ class ClusterPool:
         submit = self._client.submit
         try:
             self._client.wait_for_workers(1, timeout=_PATIENCE)
-            if (
-                self._packed is None
-            ):  # a task's result outlives workers; scattered data not
+            # The job is stored as a task's result, which survives the loss of a worker.
+            # Scattered data would not.
+            if self._packed is None:
                 job = pickle.dumps(replace(self._job, files=self._files))
                 self._packed = submit(bytes, job, pure=False)
             shared = self._packed.key.encode(), self._packed

@@ -75,7 +75,8 @@ class Reads:
         with suppress(OSError):
             stamp = (status := os.stat(path)).st_mtime_ns, status.st_size
         if path not in self._stamps or self._stamps[path] != stamp:
-            self._stamps[path] = stamp  # first, since `digest` opens it again
+            # The stamp is stored first, since `digest` opens the file again.
+            self._stamps[path] = stamp
             found = digest(path)
             if self._digests.setdefault(path, found) != found:
                 self._digests[path] = "changed"

@@ -12,7 +12,7 @@ from .variants import Variant
 
 @dataclass(frozen=True)
 class Job:
-    """What all variants share."""
+    """What all variants of a sweep share. Each worker gets it once."""
 
     scenario: Scenario
     until: float
@@ -22,20 +22,29 @@ class Job:
 
 
 class Task(NamedTuple):
+    """One variant for a worker to run."""
+
     variant: Variant
     backend: Backend
-    is_trial: bool = False  # only its first moments are run
+    # A trial runs only the first moments of the variant.
+    is_trial: bool = False
 
 
 @dataclass(frozen=True)
 class Result:
+    """A worker's answer to a task: the figures of the run, or its error."""
+
     figures: Sequence[float] = ()
     error: str = ""
     reads: Mapping[str, str | None] = field(default_factory=dict)  # digests, by path
-    seconds: float = 0.0  # that a trial expects of the whole run
-    is_fatal: bool = False  # no variant could run there
+    # This is a trial's estimate of how long the whole run would take.
+    seconds: float = 0.0
+    # A fatal error means that no variant could run on that worker.
+    is_fatal: bool = False
 
 
 class Pool(Protocol):
+    """Workers that run tasks, on this machine or on a cluster."""
+
     def run(self, tasks: Mapping[int, Task]) -> Iterator[tuple[int, Result]]:
         """Each result with its task's number, as soon as it is there."""

@@ -1,4 +1,4 @@
-"""The rows that are finished, one a line, each with all that it depends on."""
+"""The file of a sweep's finished rows, which lets an interrupted sweep resume."""
 
 import hashlib
 import json
@@ -15,11 +15,15 @@ from .variants import Variant
 
 
 class Journal:
-    """Without a path it remembers nothing."""
+    """Stores each finished row with all that it depends on, and finds it again.
+
+    Without a path, it remembers nothing.
+    """
 
     def __init__(self, path: Path | None, job: Job) -> None:
         self._path, self._job = path, job
-        self._digest = cache(digest)  # a sweep sees one state of each file
+        # Each file is read once, so that a whole sweep sees one state of it.
+        self._digest = cache(digest)
         scenario = job.scenario
         self._named = [*named_files(scenario.tables, scenario.source.path.parent)]
         places = scenario.source.path, scenario.project.import_paths, job.folder
@@ -39,7 +43,9 @@ class Journal:
         if self._path:
             line = json.dumps([self._key(task), result.figures, result.reads])
             with writing(self._path), self._path.open("a", encoding="ascii") as file:
-                file.write(f"\n{line}")  # apart from a line that a crash has torn
+                # The leading newline separates this from a line that a crash may have
+                # cut short.
+                file.write(f"\n{line}")
                 file.flush()
                 os.fsync(file.fileno())
 

@@ -11,7 +11,10 @@ from .jobs import Job
 
 
 class Mirror:
-    """Without a folder, every path is its own image."""
+    """Writes a job's files into a folder, and points the job's paths at those copies.
+
+    Without a folder, it leaves every path as it is.
+    """
 
     def __init__(self, folder: str, files: Mapping[str, bytes]) -> None:
         self._folder, self._files = folder, files

@@ -1,4 +1,4 @@
-"""Worker processes. Each has one variant at a time, so a crash has one suspect."""
+"""Worker processes. Each runs one variant at a time, so a crash can be blamed on it."""
 
 import os
 import pickle
@@ -78,10 +78,13 @@ class Worker:
 
 
 class LocalPool:
+    """Runs variants in worker processes on this machine."""
+
     def __init__(self, job: Job, size: int) -> None:
         packed = pickle.dumps(job)
         self._workers = [Worker(packed) for _ in range(size)]
-        self._idle: LifoQueue[Worker] = LifoQueue()  # the warmest comes first
+        # The worker that was used last comes first, since it has already started.
+        self._idle: LifoQueue[Worker] = LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(size)

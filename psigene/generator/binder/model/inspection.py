@@ -28,6 +28,8 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Inspector:
+    """Finds the members of classes, from their source and from the live class objects."""
+
     def __init__(self, classes: Mapping[str, type]) -> None:
         self._classes = classes
         self._scopes: dict[str, Scope] = {}
@@ -82,7 +84,8 @@ class _ClassBody:
                 members[name].declared &= isinstance(value, MemberDescriptorType)
             elif not name.startswith(("__", "_abc_")) or name in self.functions:
                 members[name] = self._from_value(name, value)
-        for name, node in self.functions.items():  # those for type checkers only
+        # This adds the methods that exist only for type checkers.
+        for name, node in self.functions.items():
             members.setdefault(name, self._unseen_method(node))
         for node in self.functions.values():
             self._add_assigned(members, node)

@@ -12,6 +12,8 @@ from .records import Addition, Binding, ClassMember, Statement, UserClass
 
 
 class Model:
+    """All the classes and bindings of one binding file, with ways to look them up."""
+
     def __init__(self, modules: list[ModuleType]) -> None:
         declared = list(
             dict.fromkeys(c for module in modules for c in _classes_in(module))

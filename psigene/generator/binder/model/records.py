@@ -20,19 +20,24 @@ MemberKind = Literal["attribute", "property", "method"]
 
 @dataclass(eq=False)
 class ClassMember:
+    """An attribute, property or method, either the user's or a generated one."""
+
     name: str
     kind: MemberKind
     place: Place | None = None
     hint: Any = Any  # of the value, or of what a method returns
     signature: inspect.Signature | None = None  # without self, with evaluated hints
     read_only: str | None = None  # the reason
-    declared: bool = False  # only announced, for a pattern to fill
-    fillable: bool = False  # a field without a value, which an explicit name may fill
-    suspends: bool = False  # a generator or a coroutine: a call does not run its body
+    # A declared member is only announced by the user, for a pattern to define.
+    declared: bool = False
+    # A fillable field has no value. A binding may define it by naming it explicitly.
+    fillable: bool = False
+    # Calling a generator or a coroutine does not run its body.
+    suspends: bool = False
     untyped: bool = False
     inferred: bool = False  # the hint is a guess from a first value
 
-    # For generated members:
+    # The remaining fields apply to generated members only.
     owner: "Binding | None" = None
     stub: "ClassMember | None" = None  # the user's declaration that it fills
     shared: bool = False
@@ -44,6 +49,8 @@ class ClassMember:
 
 @dataclass(eq=False)
 class UserClass:
+    """One of the user's classes, with its own members and what bindings add to it."""
+
     cls: type
     scope: Scope
     members: dict[str, ClassMember]  # the user's, inherited ones included
@@ -76,7 +83,7 @@ class UserClass:
 
 
 class Mention(NamedTuple):
-    """Something that a service runs on a binding's behalf."""
+    """A note for `psigene explain` of something that a service runs for a binding."""
 
     priority: str
     what: str
@@ -85,6 +92,8 @@ class Mention(NamedTuple):
 
 @dataclass(eq=False)
 class Binding:
+    """One use of a pattern: what fills each role, and how far binding has got."""
+
     pattern: Pattern
     place: Place | None
     name: str | None
@@ -94,13 +103,11 @@ class Binding:
     mistaken: set[str] = field(default_factory=set)  # roles whose line has a mistake
     classes: dict[str, UserClass] = field(default_factory=dict)  # by role
     excepted: list[UserClass] = field(default_factory=list)
-    names: dict[str, Text] = field(
-        default_factory=dict
-    )  # what member roles are bound to
+    # This holds the member name that each role is bound to.
+    names: dict[str, Text] = field(default_factory=dict)
     fillings: dict[str, Any] = field(default_factory=dict)  # what the template sees
-    guards: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # asserts, by dotted path
+    # These are the asserts that must precede the use of each dotted path.
+    guards: dict[str, list[str]] = field(default_factory=dict)
     applied: list["Binding"] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
     started: bool = False
@@ -122,6 +129,8 @@ class Binding:
 
 
 class Part(Enum):
+    """The kinds of thing that a binding can add to a class."""
+
     FIELD = auto()
     CODE = auto()
     INIT = auto()
@@ -142,7 +151,7 @@ class Addition:
 
 
 class Statement(NamedTuple):
-    """Code for the module level."""
+    """Code that a template puts at the top level of the generated module."""
 
     order: int
     text: str

@@ -9,13 +9,14 @@ from typing import Any, ClassVar, Final, NamedTuple, Union, get_args, get_origin
 
 
 class Shape(NamedTuple):
-    """A hint seen as a relation."""
+    """What a type hint says about a relation: its classes, and how many objects it has."""
 
     classes: tuple[type, ...] = ()  # none if the hint does not tell
     many: bool = False
     optional: bool = False
     keyed: bool = False  # a mapping, whose values are the objects
-    gaps: bool = False  # None may be among the many
+    # This is true if the collection may contain None.
+    gaps: bool = False
 
 
 def is_union(hint: Any) -> bool:

@@ -25,6 +25,8 @@ class _FreshLoader(SourceFileLoader):
 
 
 class ProjectImporter(MetaPathFinder):
+    """Imports a project's modules from their source, ahead of others of their names."""
+
     def __init__(self, folders: Sequence[Path]) -> None:
         self.folders = [str(folder) for folder in folders]
 

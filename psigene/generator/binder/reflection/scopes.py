@@ -14,6 +14,8 @@ from ....support.diagnostics import Place, Source
 
 
 class Scope:
+    """One of the user's modules: its source, and the names that annotations can use."""
+
     def __init__(self, module: ModuleType, classes: Mapping[str, type]) -> None:
         self.module = module
         self._classes = classes
@@ -87,7 +89,8 @@ def evaluate_hint(annotation: object, names: dict[str, Any]) -> Any:
         __annotations__ = {"it": annotation}
 
     try:
-        # Distinct locals, or typing would cache what a forward reference once meant.
+        # The locals must differ from the globals, or `typing` would cache what a
+        # forward reference once meant.
         return get_type_hints(Holder, names, {"Holder": Holder})["it"]
     except Exception:  # noqa: BLE001 - an annotation is arbitrary code
         return Any

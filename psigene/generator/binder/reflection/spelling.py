@@ -21,6 +21,8 @@ class SourceText(str):
 
 
 class Import(NamedTuple):
+    """One name that the generated module imports."""
+
     module: str
     name: str | None = None  # None for `import module`
     alias: str | None = None
@@ -35,7 +37,10 @@ _ALWAYS_THERE = {
 
 
 class Speller:
-    """Hands out the module-level names. Imports that end up unused are dropped later."""
+    """Writes types and values as source, and chooses the module's global names.
+
+    It notes the imports that they need. Those that end up unused are dropped later.
+    """
 
     def __init__(self, classes: dict[str, type], member_names: Iterable[str]) -> None:
         self.imports = dict(_ALWAYS_THERE)  # by the name that each binds

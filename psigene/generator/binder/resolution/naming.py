@@ -73,7 +73,8 @@ class Namer:
         if not is_name(name.text) or (known and not _awaits_value(known)):
             return None
         if not known and closest(name.text, cls.members, cutoff=0.75):
-            return None  # a likely typo, reported when the role is filled
+            # This is probably a typo, which is reported when the role is filled.
+            return None
         member = self.claim(cls, name, _kind(role))
         self._describe(
             member, role, role.default and read_literal(role.default, role.type)

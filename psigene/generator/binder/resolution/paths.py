@@ -10,6 +10,8 @@ from .values import is_name
 
 
 class Trail(NamedTuple):
+    """A dotted path that has been followed, with the member at which it ends."""
+
     path: Text
     start: UserClass
     holder: UserClass | None  # the class of the last member, if annotations tell

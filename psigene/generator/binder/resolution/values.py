@@ -26,11 +26,12 @@ _LITERAL_TYPES: dict[str | None, tuple[tuple[type, ...], str]] = {
 _ATOMS = (ast.Name, ast.Constant, ast.Attribute, ast.Call, ast.Subscript, ast.JoinedStr)
 _DISPLAYS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 MAX_EXPRESSION_LENGTH = 10_000
-MAX_EXPRESSION_DEPTH = 200  # black recurses
+# Black formats by recursion, so deeper expressions would overflow its stack.
+MAX_EXPRESSION_DEPTH = 200
 
 
 class Unbound:
-    """An optional role that was left out: false, empty, and without a trace."""
+    """An optional role that was left out. It is false, empty, and prints as nothing."""
 
     def __bool__(self) -> bool:
         return False
@@ -56,18 +57,20 @@ class Expression:
     is_literal: bool = False
     value: Any = None  # if it is a literal
     items: list[str] = field(default_factory=list)  # the parts between its commas
-    names: dict[str, Place | None] = field(
-        default_factory=dict
-    )  # that it does not bind
+    # These are the names that the expression reads but does not define itself.
+    names: dict[str, Place | None] = field(default_factory=dict)
     members: dict[str, Place | None] = field(default_factory=dict)  # used on `self`
     scope: Scope | None = None
-    always_enclosed: bool = False  # a tuple, say, even as an argument
+    # Some expressions, such as tuples, need parentheses even as an argument.
+    always_enclosed: bool = False
 
     def __str__(self) -> str:
         return self.bare if self.atomic else f"({self.bare})"
 
 
 class Argument(NamedTuple):
+    """One argument of a call that a binding writes out."""
+
     key: str | None  # its keyword, or `**`
     value: ast.expr
     annotation: ast.expr | None = None
@@ -211,7 +214,8 @@ def free_names(tree: ast.AST) -> list[ast.Name]:
             case ast.Attribute() | ast.Constant() | ast.Load():
                 pass
             case _ if node is not tree:
-                bound.add(getattr(node, "name", None))  # def, class, except, case
+                # This covers the names that `def`, `class`, `except` and `case` define.
+                bound.add(getattr(node, "name", None))
     return [node for node in read if node.id not in bound]
 
 
@@ -249,7 +253,8 @@ def _parse(value: Text, mode: str = "eval") -> Any:
     try:
         with warnings.catch_warnings(action="error"):
             tree: Any = ast.parse(value.text, mode=mode)
-            compile(tree, "", mode)  # finds `yield`, `await` and the like
+            # Only compiling finds a misplaced `yield`, `await` and the like.
+            compile(tree, "", mode)
     except SyntaxError as error:
         offset = min(max((error.offset or 1) - 1, 0), len(value.text))
         place = value.place and value.place.part(offset, 1)

@@ -38,6 +38,8 @@ class Definition(NamedTuple):
 
 
 class Definer:
+    """Enters the attributes and methods that one binding generates into the model."""
+
     def __init__(self, model: Model, binding: Binding, report: Report) -> None:
         self.model = model
         self.binding = binding

@@ -32,6 +32,8 @@ def missing_role(binding: Binding, role: Role, near: str | None = None) -> Mista
 
 
 class RoleFiller:
+    """Turns what a binding gives each role into the object that its template sees."""
+
     def __init__(self, model: Model, binding: Binding) -> None:
         self.model = model
         self.binding = binding
@@ -148,7 +150,8 @@ class RoleFiller:
         trail = follow(self.model, self.binding, cls, name, _IN_WORDS[role.kind])
         view = MemberView(self.model, self.binding, trail, role)
         if role.kind is Kind.SINGLE_METHOD and trail.holder is None:
-            trail.member.kind = "method"  # nothing tells, so take the role's word
+            # No annotation says what this member is, so we trust the role.
+            trail.member.kind = "method"
         if trail.member.untyped:
             self.model.mypy_flags.add("allow-untyped-calls")
         if not view.created and not role.implemented:

@@ -18,7 +18,7 @@ from .routes import Route
 
 
 class ClassView:
-    """A class. It prints as the name of its twin."""
+    """A class as a template sees it. It prints as the name of its twin."""
 
     def __init__(self, model: Model, binding: Binding, subject: UserClass) -> None:
         self._model, self._binding, self.subject = model, binding, subject
@@ -307,7 +307,7 @@ class MemberView:
         for cls in at or ():
             for name in map(str, callees):
                 found = cls.subject.find(name)
-                # Of a method that calls itself, only the overrides tell anything.
+                # If the method calls itself, only its overrides can reveal a signature.
                 kinds = [cls, *cls.subclasses] if found is self._member else [cls]
                 members += filter(None, (each.subject.find(name) for each in kinds))
         return Forwarding(self._model, self._member, members, arguments or None)

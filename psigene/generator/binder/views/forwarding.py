@@ -14,7 +14,10 @@ from ..resolution.values import Expression, parse_arguments
 
 
 class Forwarding:
-    """Templates see `parameters`, `returns`, `results`, `to` and `local`."""
+    """The plan of a generated method that calls other methods.
+
+    Templates use `parameters`, `returns`, `results`, `to` and `local`.
+    """
 
     def __init__(
         self,
@@ -25,7 +28,8 @@ class Forwarding:
     ) -> None:
         self._model, self._method, self._given = model, method, given
         self._arguments = parse_arguments(given.text) if given else []
-        # Told before any callee is generated, since that one may call back.
+        # The callees are noted before any is generated, since one may call this method
+        # back.
         method.callees = callees
         declared = method.stub and method.stub.signature
         method.signature = declared or (self._named([]) if given else None)

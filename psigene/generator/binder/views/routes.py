@@ -38,9 +38,12 @@ class Edge(Protocol):
 
 
 class Step(NamedTuple):
+    """One relation that a route follows, with the class at which it starts."""
+
     cls: Node
     relation: Edge
-    mark: int  # a bit for each of the relations to use that this one is
+    # Each relation that a path must use has a bit. These are the bits of this one.
+    mark: int
 
 
 class _Stop(NamedTuple):
@@ -49,7 +52,10 @@ class _Stop(NamedTuple):
 
 
 class Route:
-    """Templates see `steps`, `goal`, `avoided`, `cyclic` and `chain`."""
+    """The relations on all paths from one class to another.
+
+    Templates use `steps`, `goal`, `avoided`, `cyclic` and `chain`.
+    """
 
     def __init__(
         self,
