@@ -168,6 +168,9 @@ class Points:
     It only lists the publications until someone asks for `by_name`.
     """
 
+    transient = ("_made", "_by_name")
+    lasting = True  # A server holds on to it, even if it began after a snapshot.
+
     def __init__(self) -> None:
         # For each object's serial number, this holds the object and then its
         # publications.
@@ -178,6 +181,14 @@ class Points:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_made": {}, "_by_name": None}
+
+    def __restore__(self, state: None) -> None:
+        was_in_use, self._made = bool(self._made), {}
+        self._by_name = self._index() if was_in_use else None
+
+    def __discard__(self) -> None:
+        self._published, self._is_watching = {}, False
+        self.__restore__(None)
 
     def add(self, obj: object, publication: Publication) -> None:
         member = member_of(obj)

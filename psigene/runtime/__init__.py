@@ -12,6 +12,7 @@ from .behaviour.observers import observable, observe
 from .behaviour.randomness import random_of
 from .behaviour.singletons import Singletons
 from .behaviour.timeline import Timeline, time_of_week
+from .copying.snapshots import Snapshot
 from .objects.hooks import add_hook
 from .objects.registry import Member, describe, find_member, member_of, name_of
 from .objects.twins import plan_of, twin, unit_of
@@ -40,6 +41,7 @@ __all__ = [
     "SimEvent",
     "Simulation",
     "Singletons",
+    "Snapshot",
     "Timeline",
     "Timer",
     "active_object",

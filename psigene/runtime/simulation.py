@@ -10,6 +10,7 @@ from typing import Any, Literal, NoReturn, TypeVar, get_args
 from .backend import Engine, engine_makers
 from .copying import pickling
 from .copying.forking import fork
+from .copying.snapshots import Snapshot
 from .objects.links import check_links
 from .objects.registry import Member, Registry, member_of
 from .objects.twins import plan_of, twin_of, why_not_plain
@@ -40,6 +41,8 @@ class Simulation:
     `start` is the date and time of time 0. `post`, `stop`, `pause`, `resume` and `speed`
     may be used from any thread; everything else belongs to the one that runs.
     """
+
+    transient = _EQUIPMENT
 
     def __init__(
         self,
@@ -214,10 +217,7 @@ class Simulation:
         return pickling.blank, (type(self), VERSION), state
 
     def __getstate__(self) -> Any:
-        if self._runner.thread not in (None, get_ident()):
-            raise RuntimeError(
-                "it is running in another thread; copy it through post()"
-            )
+        self._refuse_other_threads("copy")
         engine = self._engine
         sources = self.periodic.records(engine.loaned() if engine else {})
         parts = {k: v for k, v in vars(self).items() if k not in _EQUIPMENT}
@@ -239,6 +239,47 @@ class Simulation:
         self.periodic.restore(sources)
         if engine := self._engine:
             engine.experience = experience
+
+    def _refuse_other_threads(self, verb: str) -> None:
+        if self._runner.thread not in (None, get_ident()):
+            raise RuntimeError(
+                f"it is running in another thread; {verb} it through post()"
+            )
+
+    # Snapshots
+
+    def snapshot(self) -> Snapshot:
+        """The present state, for `restore`. Raises TypeError for what cannot go back."""
+        return Snapshot(self.registry)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go to the state of `snapshot`, in place, between runs or in a posted function."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"restore() takes a result of snapshot(), not {snapshot!r}")
+        snapshot._apply_to(self)
+
+    def __snapshot__(self) -> Any:
+        self._refuse_other_threads("copy")
+        self._recall()
+        return self.agenda.key, self.periodic.save()
+
+    def __check_restore__(self, state: Any) -> None:
+        self._refuse_other_threads("restore")
+        if self.agenda.driver is not None:
+            raise RuntimeError(
+                "cannot restore during an event, which would go on in the restored "
+                "state; use sim.post(partial(sim.restore, snapshot))"
+            )
+        self._recall()
+
+    def __restore__(self, state: Any) -> None:
+        self.agenda.key, sources = state
+        self.agenda.heap[:] = [NEVER << TIME_SHIFT]
+        self._timers.enter()
+        self.periodic.rewind(sources)
+        self._runner.needs_anchor = True
+        if self.is_running:
+            self._reached = 0.0
 
     # Events
 

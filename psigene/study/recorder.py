@@ -13,7 +13,7 @@ from ..runtime import Duration, Simulation, to_period, to_seconds
 from ..support.extras import require
 from .columns import select
 from .sampling import ACCUMULATE, LABEL, SAMPLE, Labeller, Sampler, grouped
-from .sinks import Block, CsvFile, Memory, ParquetFile, Sink, file_sink
+from .sinks import Block, CsvFile, File, Memory, ParquetFile, Sink, file_sink
 
 if TYPE_CHECKING:
     import pandas
@@ -63,8 +63,8 @@ class Recorder:
         self._texts = [column for column in ordered if not column.is_number]
         self._sampler = Sampler(grouped(self._numbers), self._deliver)
         self._labeller = Labeller(grouped(self._texts), self.every)
-        sim.registry.mark(self._sampler, "recorder")
-        sim.registry.mark(self._labeller, "recorder")
+        for part in self, self._sampler, self._labeller:
+            sim.registry.mark(part, "recorder")
         sim.service(Recorders).append(self)
         # Not at once: services start their computations when the run does.
         self._beginning = sim.at(sim.now, self._begin, priority=9)
@@ -77,6 +77,31 @@ class Recorder:
         return vars(self) | {
             "sinks": [first if isinstance(first, Memory) else Memory()]
         }
+
+    def __snapshot__(self) -> Path | None:
+        """Empty the buffer, so that the snapshot need not copy it."""
+        self._sampler.hand_over()
+        return self._open_file()
+
+    def __check_restore__(self, file_then: Path | None) -> None:
+        if path := file_then or self._open_file():
+            raise RuntimeError(
+                f"cannot restore: a recorder writes to {path}, and rows in a file "
+                "cannot be taken back; record into memory instead"
+            )
+
+    def __discard__(self) -> None:
+        """It was made after the snapshot, and so were all of its rows."""
+        self._closed = True
+        self._sampler.rows = 0
+        for sink in self.sinks:
+            if isinstance(sink, Memory):
+                sink.clear()
+                self.rows = 0
+
+    def _open_file(self) -> Path | None:
+        paths = (sink.path for sink in self.sinks if isinstance(sink, File))
+        return None if self._closed else next(paths, None)
 
     def __enter__(self) -> Self:
         return self
@@ -108,8 +133,8 @@ class Recorder:
         self._sampler.hand_over()
         names, sink = ["time", *(column.name for column in self.columns)], self.sinks[0]
         if isinstance(sink, Memory):
-            columns = {name: sink.columns.get(name, [])[:] for name in names}
-            return pandas.DataFrame(columns)
+            columns = sink.columns
+            return pandas.DataFrame({name: columns.get(name, []) for name in names})
         if isinstance(sink, CsvFile):
             # Before 3.1, pandas's own parser may miss the last digit.
             numbers = ["time", *(c.name for c in self.columns if c.is_number)]

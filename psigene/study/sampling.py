@@ -52,6 +52,8 @@ def grouped(columns: Iterable[Column]) -> tuple[Group, ...]:
 class Sampler:
     """Writes rows of the time and then the groups' numbers into one flat buffer."""
 
+    transient = ("buffer",)  # The recorder empties it before a snapshot.
+
     def __init__(
         self, groups: tuple[Group, ...], deliver: Callable[["array[float]"], None]
     ) -> None:
@@ -144,7 +146,8 @@ class Labeller:
 
     def take(self, count: int) -> list[tuple[str | None, ...]]:
         """The oldest rows, as columns."""
-        taken, self.rows = self.rows[:count], self.rows[count:]
+        taken = self.rows[:count]
+        del self.rows[:count]
         return list(zip(*taken, strict=True))
 
 

@@ -26,21 +26,63 @@ class Sink(Protocol):
     def close(self) -> None: ...
 
 
+class _Rows:
+    """A block and the rows before it. It never changes, so forks and snapshots share it."""
+
+    __slots__ = ("block", "count", "earlier")
+
+    def __init__(self, block: Block, earlier: "_Rows | None" = None) -> None:
+        self.block, self.earlier = block, earlier
+        self.count: int = len(block["time"]) + (earlier.count if earlier else 0)
+
+    def __deepcopy__(self, memo: object) -> "_Rows":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Rows, (self.joined(),)  # Pickling the chain would recurse.
+
+    def joined(self) -> dict[str, Any]:
+        chain = [self]
+        while earlier := chain[-1].earlier:
+            chain.append(earlier)
+        columns: dict[str, Any] = {}
+        for rows in reversed(chain):
+            for name, values in rows.block.items():
+                empty = array("d") if isinstance(values, array) else []
+                columns.setdefault(name, empty).extend(values)
+        return columns
+
+
 class Memory:
+    """A sink that keeps its rows."""
+
     def __init__(self) -> None:
-        self.columns: dict[str, Any] = {}
+        self._rows: _Rows | None = None
+
+    @property
+    def count(self) -> int:
+        """How many rows there are."""
+        return self._rows.count if self._rows else 0
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """A copy of all rows, by column."""
+        return self._rows.joined() if self._rows else {}
 
     def write(self, block: Block) -> None:
-        for name, values in block.items():
-            empty = array("d") if isinstance(values, array) else []
-            self.columns.setdefault(name, empty).extend(values)
+        self._rows = _Rows(block, self._rows)
+
+    def clear(self) -> None:
+        self._rows = None
 
     def close(self) -> None:
         pass
 
 
-class _File:
+class File:
     """Written beside an earlier file of its name, which stays until this one is whole."""
+
+    transient: tuple[str, ...] = ("rows_at", "_draft", "_failed")
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -69,8 +111,10 @@ class _File:
         self.rows_at = self.path
 
 
-class CsvFile(_File):
+class CsvFile(File):
     """A `live` one is there to be read while it grows."""
+
+    transient = ("_size",)
 
     def __init__(self, path: Path, live: bool) -> None:
         super().__init__(path)
@@ -103,7 +147,9 @@ class CsvFile(_File):
             self._size = file.tell()
 
 
-class ParquetFile(_File):
+class ParquetFile(File):
+    transient = ("_writer", "_waiting")
+
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._arrow = require("pyarrow", "Parquet", extra="study")
@@ -115,7 +161,7 @@ class ParquetFile(_File):
         if self._failed:
             return
         self._waiting.write(block)
-        if len(self._waiting.columns["time"]) * len(block) >= _ROW_GROUP_VALUES:
+        if self._waiting.count * len(block) >= _ROW_GROUP_VALUES:
             self._write_group()
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ from contextlib import closing, contextmanager
 import pytest
 from brokers import broker_in, running, wait_for
 from psigene import Simulation
-from psigene.live import mqtt, serve
+from psigene.live import Points, mqtt, serve
 from psigene.live.remote import Remotes
 
 MODEL = """
@@ -174,3 +174,35 @@ def test_a_periodic_controller_on_each_back_end(folder, tmp_path, make_sim, hous
     with serve(house) as server, running(house), closing(sim.service(Remotes)):
         sim.add(app.Panel(address=server.url))
         wait_for(lambda: sim.advance(60) or room.setpoint == 19)
+
+
+def test_both_sides_survive_a_restore(app, published, house, room, desk):
+    at_home = house.snapshot()
+    with published() as url:
+        panel = desk.add(app.Panel(address=url))
+        unopened = desk.snapshot()
+        run_until(desk, lambda: panel.measured == 18)
+        opened = desk.snapshot()
+        house.post(lambda: setattr(room, "temperature", 4.0))
+        run_until(desk, lambda: panel.measured == 4)
+        for snapshot in opened, unopened:
+            desk.restore(snapshot)
+            run_until(desk, lambda: panel.measured == 4 and panel.is_measuring)
+        house.post(lambda: house.restore(at_home))
+        run_until(desk, lambda: panel.measured == 18)
+        panel.wanted = 25
+        run_until(desk, lambda: room.setpoint == 25)
+
+
+def test_points_and_connections_outlast_an_earlier_snapshot(app, published):
+    sim = Simulation(speed=1)
+    empty = sim.snapshot()
+    points = sim.service(Points)
+    with published() as url, closing(sim.service(Remotes)) as remotes:
+        for name in "first", "second":
+            sim.add(app.Room(), name)
+            panel = sim.add(app.Panel(address=url))
+            run_until(sim, lambda panel=panel: panel.measured == 18)
+            assert {point.object for point in points.by_name.values()} == {name}
+            sim.restore(empty)
+            assert not points.by_name and sim.service(Remotes) is remotes

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -21,6 +22,8 @@ _Class = TypeVar("_Class", bound=type)
 @dataclass(eq=False)
 class RemoteLink:
     """Ties an attribute to a point. `address` and `name` name the attributes that say which."""
+
+    transient = ("connection", "point", "is_receiving", "has_warned")
 
     member: Member
     attribute: str
@@ -48,7 +51,8 @@ class RemoteLink:
             value = _like(getattr(obj, self.attribute), value)
         except TypeError as problem:
             if not self.has_warned:
-                log.warning("%s ignores the point %r: %s", self, self.point, problem)
+                name = str(self)  # The object may have left when the record is read.
+                log.warning("%s ignores the point %r: %s", name, self.point, problem)
             self.has_value, self.has_warned = False, True
             return
         self.has_value = self.is_receiving = True
@@ -74,6 +78,10 @@ class Remotes:
     A copy, made by pickling, is closed.
     """
 
+    # A restore leaves the connections as they are.
+    transient = ("closed", "_connections", "_followers", "_arrived", "_latest")
+    lasting = True
+
     def __init__(self) -> None:
         self.closed = False
         self.links: dict[tuple[int, str], RemoteLink] = {}
@@ -81,6 +89,7 @@ class Remotes:
         self._connections: dict[Address, Connection] = {}
         self._followers: dict[tuple[Address, str], list[RemoteLink]] = {}
         self._arrived: Mailbox[tuple[Address, str], object] = Mailbox(self._post)
+        self._latest: dict[tuple[Address, str], object] = {}
 
     def add(self, link: RemoteLink) -> None:
         if not self.closed:
@@ -108,6 +117,17 @@ class Remotes:
     def __setstate__(self, state: dict[str, Any]) -> None:
         Remotes.__init__(self)
         vars(self).update(state)
+
+    def __restore__(self, state: None) -> None:
+        """The other side sends only changes, so its latest values are delivered again."""
+        if self.closed:
+            self.__discard__()
+        elif self._latest:
+            simulation_of(self).post(partial(self._deliver, again=True))
+
+    def __discard__(self) -> None:
+        self._unopened.clear()
+        self.links.clear()
 
     def _open(self, link: RemoteLink) -> None:
         obj = link.member.obj
@@ -140,8 +160,10 @@ class Remotes:
         if member := find_member(self):  # unless the simulation has been reset
             member.simulation.post(self._deliver)
 
-    def _deliver(self) -> None:
-        for key, value in self._arrived.take().items():
+    def _deliver(self, again: bool = False) -> None:
+        arrived = self._arrived.take()
+        self._latest |= arrived
+        for key, value in (dict(self._latest) if again else arrived).items():
             for link in self._followers[key]:
                 if link.member.obj is not None and not self.closed:
                     link.receive(value)

@@ -70,6 +70,8 @@ class _Ledgers:
 class _Ledger:
     """The links of one inverse in one simulation. Objects are keyed by their id."""
 
+    transient = ("_listed",)
+
     def __init__(self, inverse: Inverse) -> None:
         self.inverse = inverse
         self.entries: dict[int, tuple[Any, list[Any]]] = {}  # a source and its holders
@@ -91,6 +93,9 @@ class _Ledger:
         for source, holders in () if self.inverse.many else entries:
             for holder in holders:
                 self._claims.setdefault(id(holder), []).append(source)
+
+    def __restore__(self, state: None) -> None:
+        self._listed.clear()
 
     def note_departure(self, obj: object) -> None:
         if id(obj) in self.entries:

@@ -6,7 +6,6 @@ any length. It follows the protocols of `copy.deepcopy`, and shares its memo.
 
 import copyreg
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 from enum import Enum
 from functools import lru_cache
@@ -23,9 +22,9 @@ from types import (
 )
 from typing import Any
 
-_ATOMS = {NoneType, bool, int, float, complex, str, bytes, range, type}
-_ATOMS |= {date, datetime, timedelta}
-_SHARED = (type, Enum, ModuleType, PurePath, Pattern, CodeType, property)
+ATOMS = {NoneType, bool, int, float, complex, str, bytes, range, type}
+ATOMS |= {date, datetime, timedelta}
+SHARED = (type, Enum, ModuleType, PurePath, Pattern, CodeType, property)
 _PROTOCOL = (
     "__reduce_ex__",
     "__reduce__",
@@ -34,7 +33,8 @@ _PROTOCOL = (
     "__getnewargs__",
 )
 # Their `__deepcopy__` would recurse; the state that they give does not.
-_RECURSING = ("pydantic.main", "psigene.runtime.simulation")
+RECURSING = ("pydantic.main", "psigene.runtime.simulation")
+_SHORT = 8  # Up to this length, a loop in Python is quicker than setting up one in C.
 _set_attribute = object.__setattr__  # frozen classes too
 
 
@@ -78,7 +78,7 @@ class Copier:
 
     def _copy(self, value: Any) -> Any:
         cls = type(value)
-        if cls in _ATOMS:
+        if cls in ATOMS:
             return value
         if (key := id(value)) in self.memo:
             return self.memo[key]
@@ -97,7 +97,7 @@ class Copier:
             self._fill_containers()
 
     def _fill_objects(self) -> None:
-        copy, memo, atoms, objects = self._copy, self.memo, _ATOMS, self._objects
+        copy, memo, atoms, objects = self._copy, self.memo, ATOMS, self._objects
         while objects:
             empty, original = objects.pop()
             attributes = original.__dict__.copy()
@@ -118,13 +118,20 @@ class Copier:
                 self._fill_last(empty.update, list(original.items()))
 
     def _copies(self, values: Collection[Any]) -> list[Any]:
-        """The usual cases, all atoms or all met before, need no loop in Python."""
-        if _ATOMS.issuperset(map(type, values)):
-            return list(values)
-        if id(next(iter(values))) in self.memo:
-            with suppress(KeyError):
-                return list(map(self.memo.__getitem__, map(id, values)))
-        return list(map(self._copy, values))
+        """The usual long lists, all atoms or all met before, need no loop in Python."""
+        memo = self.memo
+        if len(values) > _SHORT:
+            if ATOMS.issuperset(map(type, values)):
+                return list(values)
+            if all(map(memo.__contains__, ids := list(map(id, values)))):
+                return list(map(memo.__getitem__, ids))
+        copies = []
+        for value in values:
+            if type(value) not in ATOMS:
+                key = id(value)
+                value = memo[key] if key in memo else self._copy(value)
+            copies.append(value)
+        return copies
 
     def _finish_keys(self, since: int) -> None:
         while len(self._keys) > since:
@@ -163,7 +170,7 @@ class Copier:
         )
 
     def _set(self, value: set[Any]) -> Any:
-        if _ATOMS.issuperset(map(type, value)):
+        if ATOMS.issuperset(map(type, value)):
             return value.copy()
         result: set[Any] = set()
         self._fill_last(result.update, list(value))
@@ -213,7 +220,7 @@ class Copier:
 
 @lru_cache(maxsize=1024)
 def _way_of(cls: Any) -> Callable[[Copier, Any], Any]:
-    if issubclass(cls, _SHARED):
+    if issubclass(cls, SHARED):
         return Copier._share
     if cls is FunctionType:
         return Copier._function
@@ -222,7 +229,7 @@ def _way_of(cls: Any) -> Callable[[Copier, Any], Any]:
     if cls is set:
         return Copier._set
     if own := getattr(cls, "__deepcopy__", None):
-        recurses = getattr(own, "__module__", None) in _RECURSING
+        recurses = getattr(own, "__module__", None) in RECURSING
         return Copier._by_state if recurses else Copier._by_itself
     if cls is tuple or (
         issubclass(cls, tuple) and hasattr(cls, "_fields") and not cls.__dictoffset__

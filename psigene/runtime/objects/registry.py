@@ -19,6 +19,7 @@ class Member:
     """The record of one object's stay in a simulation. `obj` is None once it has left."""
 
     __slots__ = ("extras", "name", "obj", "serial", "simulation")
+    transient = ("serial", "simulation")  # These never change.
 
     def __init__(
         self, simulation: Any, obj: object, serial: int, name: str | None

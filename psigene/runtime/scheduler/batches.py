@@ -240,6 +240,13 @@ class PeriodicSource:
             if timing:
                 self._queue(batch, timing)
 
+    def clear(self) -> None:
+        """Forget all batches. Their keys are left for the caller to drop."""
+        self.batches.clear()
+        self.by_serial.clear()
+        self._changes.clear()
+        self._recent = None
+
     # Lending
 
     def lend(self, borrower: EventSource) -> None:

@@ -12,6 +12,9 @@ from .nanoseconds import Duration, to_nanoseconds, to_period
 
 _PATH = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
 _CALL = re.compile(rf"{_PATH}\(((\w+=)?(dt|now)(, )?)*\)")
+Saved = list[tuple["Computation", int, PeriodicSource, list[Record]]]
+"""For a snapshot: each source with its computation, its priority and its batches."""
+
 _TIE_BITS = 12  # tells apart bindings of several files that have the same number
 
 
@@ -44,6 +47,8 @@ class Periodic:
         self.agenda = agenda
         self._recall = recall  # gets back the sources that an engine has borrowed
         self.sources: dict[Computation, dict[int, PeriodicSource]] = {}  # by priority
+        # A source that a restore has dropped is used again, so an engine still knows it.
+        self._dropped: dict[tuple[Computation, int], PeriodicSource] = {}  # with rank
 
     def start(
         self, computation: Computation, obj: Any, priority: int, first: Duration | None
@@ -107,6 +112,27 @@ class Periodic:
             self.sources.setdefault(computation, {})[priority] = source
             source.restore(batches)
 
+    def save(self) -> Saved:
+        """Where each source stands. No engine may hold one."""
+        return [
+            (computation, priority, source, _copied(source.records()))
+            for computation, sources in self.sources.items()
+            for priority, source in sources.items()
+        ]
+
+    def rewind(self, saved: Saved) -> None:
+        """Go back to what `save` gave, and queue it in a heap that has been emptied."""
+        for computation, sources in self.sources.items():
+            for source in sources.values():
+                source.clear()
+                self._dropped[computation, source.rank] = source
+                del self.agenda.sources[source.rank]
+        self.sources.clear()
+        for computation, priority, source, records in saved:
+            self.sources.setdefault(computation, {})[priority] = source
+            self.agenda.sources[source.rank] = source
+            source.restore(_copied(records))
+
     def discard(self, obj: object) -> None:
         for source, _ in self.places(obj):
             source.discard(obj)
@@ -148,11 +174,15 @@ class Periodic:
         rank = rank_of(priority, (computation.order + 1) << _TIE_BITS)
         while rank in self.agenda.sources:
             rank += 1
-        source = PeriodicSource(
+        source = self._dropped.get((computation, rank)) or PeriodicSource(
             self.agenda, rank, computation.call, computation.interval
         )
-        self.sources[computation][priority] = source
+        self.sources[computation][priority] = self.agenda.sources[rank] = source
         return source
+
+
+def _copied(records: list[Record]) -> list[Record]:
+    return [(objects.copy(), serial, timing) for objects, serial, timing in records]
 
 
 def _records(batches: Loaned) -> list[Record]:

@@ -1,7 +1,7 @@
 """Callbacks: the event source behind `at`, `after`, `every` and `send`."""
 
 from collections.abc import Callable
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
 
 from ..objects.registry import describe_callback
 from .agenda import (
@@ -19,6 +19,7 @@ Callback = Callable[[], object]
 
 # Timers rank last within each priority, so callbacks follow periodic computations.
 _RANK_BITS = {p: rank_of(p, SOURCE_MASK) << SERIAL_BITS for p in PRIORITIES}
+_RANKS = [bits >> SERIAL_BITS for bits in _RANK_BITS.values()]
 
 
 class Timer:
@@ -34,7 +35,9 @@ class Timer:
 
     def cancel(self) -> None:
         """Prevent any further call. Cancelling twice, or too late, is harmless."""
-        if self.timers.pending.pop(self.key, None) is not None:
+        # After a restore, another timer may have the key of one that was dropped.
+        if self.timers.pending.get(self.key) is self:
+            del self.timers.pending[self.key]
             self.timers.agenda.note_stale_key()
 
 
@@ -50,11 +53,11 @@ class Timers:
         self.enter()
 
     def enter(self) -> None:
-        """Register with a new agenda, and queue the pending timers in it."""
+        """Register with a new or emptied agenda, and queue the pending timers in it."""
         sources, heap = self.agenda.sources, self.agenda.heap
-        sources.update({bits >> SERIAL_BITS: self for bits in _RANK_BITS.values()})
-        for key in self.pending:
-            heappush(heap, key)
+        sources.update(dict.fromkeys(_RANKS, self))
+        heap += self.pending
+        heapify(heap)
 
     def arm(self, time: int, callback: Callback, priority: int, period: int) -> Timer:
         rank = _RANK_BITS.get(priority) or rank_of(priority, SOURCE_MASK)
