@@ -1,7 +1,9 @@
 import math
+from itertools import pairwise
 
 import pytest
-from psigene.building.network import solver
+from psigene import Simulation
+from psigene.building.network import stepper, unrolled
 from pytest import approx
 
 CLASSES = """
@@ -30,6 +32,13 @@ CLASSES = """
         low: float
         high: float
         most: float = math.inf
+
+    @dataclass
+    class Valve:
+        wall: Wall
+
+        def turn(self) -> None:
+            self.wall.conductance *= 1.05
 """
 BINDINGS = """
     Bind ThermalMass
@@ -51,6 +60,10 @@ BINDINGS = """
         maxHeating = most
         maxCooling = most
     End
+    Bind ContinuousComputation
+        target = Valve
+        compute = turn
+    End
 """
 
 
@@ -71,9 +84,62 @@ def hut(m, sim):
     return add
 
 
-@pytest.mark.parametrize("block_size", [2, 1024])
-def test_dead_band_and_limits(sim, hut, monkeypatch, block_size):
-    monkeypatch.setattr(solver, "BLOCK_SIZE", block_size)
+def corridor(m, sim, tie):
+    """Rooms in a row, heated through floors whose conductances change at every step."""
+    outside, plants = sim.add(m.Outside(0.0)), []
+    for at in range(12):
+        room, floor = sim.add(m.Room()), sim.add(m.Room(capacity=0.0))
+        sim.add(m.Wall(room, outside))
+        sim.add(m.Wall(room, sim.add(m.Room()), tie))
+        sim.add(m.Valve(sim.add(m.Wall(room, floor, 50.0))))
+        setpoint = 18.0 + at % 5
+        plants.append(sim.add(m.Plant(room, floor, room, setpoint, setpoint)))
+    for one, other in pairwise(plants):
+        sim.add(m.Wall(one.sensor, other.sensor, 40.0))
+    return plants
+
+
+@pytest.mark.parametrize("tie", [1e3, 1e13])
+def test_set_points_hold_while_conductances_change(m, sim, tie):
+    plants = corridor(m, sim, tie)
+    sim.run(until=900)
+    assert sim.is_compiled == (sim.backend == "compiled")
+    setpoints = [each.low for each in plants]
+    assert [each.sensor.temperature for each in plants] == approx(setpoints, abs=1e-9)
+    assert sum(each.power for each in plants) == approx(10 * sum(setpoints), rel=1e-9)
+    assert min(each.power for each in plants) < 0
+
+
+@pytest.mark.parametrize("tie", [1e3, 1e13])
+def test_every_form_of_the_step_finds_the_same_bits(m, monkeypatch, tie):
+    def outcome(backend):
+        sim = Simulation(backend=backend)
+        plants = corridor(m, sim, tie)
+        sim.run(until=300)
+        return [(each.power.hex(), each.heats.temperature.hex()) for each in plants]
+
+    monkeypatch.setattr(unrolled, "HOT_AFTER", 0)
+    expected = outcome("compiled")
+    assert outcome("python") == expected
+    monkeypatch.setattr(stepper, "MOST_UNROLLED", 0)
+    assert outcome("python") == expected
+
+
+def test_a_controller_that_loses_its_reach_is_refused(m, sim, hut):
+    plant = hut(name="boiler")
+    plant.heats = sim.add(m.Room())
+    pipe = sim.add(m.Wall(plant.heats, plant.sensor))
+    sim.at(45, lambda: setattr(pipe, "conductance", 0.0))
+    with pytest.raises(ValueError, match=r"boiler.*no junction leads there"):
+        sim.run(until=90)
+    pipe.conductance = 20.0
+    sim.run(until=90)
+    assert plant.sensor.temperature == approx(20)
+
+
+@pytest.mark.parametrize("most_unrolled", [2, 800])
+def test_dead_band_and_limits(sim, hut, monkeypatch, most_unrolled):
+    monkeypatch.setattr(stepper, "MOST_UNROLLED", most_unrolled)
     plants = [hut(outside, 18, 24, 100) for outside in (0, 10, 22, 30, 40)]
     sim.run(until=9000)
     assert [each.power for each in plants] == approx([100, 80, 0, -60, -100])

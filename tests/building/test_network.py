@@ -1,12 +1,20 @@
+import builtins
+import inspect
 import math
 import random
+import subprocess
+import sys
 from itertools import pairwise
+from pathlib import Path
 
+import numpy as np
 import pytest
+from psigene import Simulation
 from psigene.building import ThermalNetwork
-from psigene.building.network import solver
+from psigene.building.network import sparsity, stepper, unrolled
 from pytest import approx
 
+CHECKOUT = Path(__file__).parents[2]
 CLASSES = """
     from dataclasses import dataclass
 
@@ -46,6 +54,15 @@ CLASSES = """
 
         def count(self, dt: float) -> None:
             self.steps += dt
+
+    @dataclass
+    class Flap:
+        window: Window
+        rate: float = 0.01
+
+        def swing(self) -> None:
+            self.window.opening = max(0.0, self.window.opening + self.rate)
+            self.window.a.capacity *= 1.001
 """
 BINDINGS = """
     Bind ThermalMass
@@ -87,6 +104,10 @@ BINDINGS = """
         b = outer
         conductance = 10
     End
+    Bind ContinuousComputation
+        target = Flap
+        compute = swing
+    End
 """
 
 
@@ -116,6 +137,36 @@ def tangle(m, stiffest=0):
     ]
     pairs = [*pairwise(rooms), *(rng.sample(rooms, 2) for _ in range(15))]
     return rooms, [m.Wall(*pair, 10 ** rng.uniform(-stiffest, 1)) for pair in pairs]
+
+
+def town(m, sim, stiffest):
+    """Tangles with stoves, outer walls and a window that moves at every step."""
+    outsides = [sim.add(m.Outside(each)) for each in (-5.0, 10.0)]
+    sim.add(m.Wall(*outsides))
+    every = []
+    for _ in range(2):
+        rooms, walls = tangle(m, stiffest)
+        walls += [m.Wall(outside, room) for outside in outsides for room in rooms[:9]]
+        stoves = [m.Stove(room, 70.0) for room in [*rooms[3:7], rooms[4], outsides[0]]]
+        window = m.Window(rooms[1], rooms[20])
+        for each in [*rooms, *walls, *stoves, window, m.Flap(window)]:
+            sim.add(each)
+        every += rooms
+    return every
+
+
+def temperatures_of(sim, m):
+    return [each.temperature for each in sim if isinstance(each, m.Room)]
+
+
+@pytest.fixture
+def python_steps(monkeypatch):
+    """The `dt` of each step that was left to Python."""
+    steps, step = [], stepper.Stepper.step
+    monkeypatch.setattr(
+        stepper.Stepper, "step", lambda self, dt: steps.append(dt) or step(self, dt)
+    )
+    return steps
 
 
 def test_two_masses_meet_as_the_analytic_solution_says(m, sim):
@@ -157,7 +208,7 @@ def test_a_closed_network_keeps_its_energy_and_never_overshoots(
         before = after
 
 
-def test_neither_order_nor_blocks_matter(m, make_sim, monkeypatch):
+def test_neither_order_nor_size_matters(m, make_sim, monkeypatch):
     def temperatures(seed):
         sim, tangles = make_sim(), [tangle(m, stiffest) for stiffest in range(3)]
         objects = [each for rooms, walls in tangles for each in rooms + walls]
@@ -169,26 +220,173 @@ def test_neither_order_nor_blocks_matter(m, make_sim, monkeypatch):
     expected = temperatures(0)
     assert temperatures(1) == approx(expected, abs=1e-9)
     assert temperatures(3) == approx(expected, abs=1e-9)
-    monkeypatch.setattr(solver, "BLOCK_SIZE", 8)
+    monkeypatch.setattr(stepper, "MOST_UNROLLED", 8)
     assert temperatures(2) == approx(expected, abs=1e-9)
 
 
-def test_only_the_changed_block_is_factored_again(m, sim, monkeypatch):
+def test_a_step_agrees_with_a_dense_solution(m, sim):
+    rooms = town(m, sim, stiffest=1)
+    sim.run(until=300)
+    nodes = rooms + [each for each in sim if isinstance(each, m.Outside)]
+    number = {id(node): at for at, node in enumerate(nodes)}
+    matrix = np.diag([node.capacity / 30 for node in nodes])
+    known = matrix @ [node.temperature for node in nodes]
+    for each in sim:
+        if isinstance(each, m.Stove):
+            known[number[id(each.room)]] += each.power
+        elif isinstance(each, m.Wall | m.Window):
+            is_wall = isinstance(each, m.Wall)
+            g = each.area / each.resistance if is_wall else 120.6 * each.opening
+            ends = [number[id(each.a)], number[id(each.b)]]
+            matrix[np.ix_(ends, ends)] += [[g, -g], [-g, g]]
+    matrix[-2:], known[-2:] = np.eye(len(nodes))[-2:], (-5, 10)
+    sim.run(until=330)
+    expected = np.linalg.solve(matrix, known)
+    assert [node.temperature for node in nodes] == approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("stiffest", [1, 9])
+def test_every_form_of_the_step_gives_the_same_bits(m, monkeypatch, stiffest):
+    def outcome(backend):
+        sim = Simulation(backend=backend)
+        town(m, sim, stiffest)
+        sim.run(until=900)
+        return [each.hex() for each in temperatures_of(sim, m)]
+
+    monkeypatch.setattr(unrolled, "HOT_AFTER", math.inf)
+    unrolled.unrolled.cache_clear()
+    in_loops = outcome("python")
+    assert outcome("compiled") == in_loops
+    monkeypatch.setattr(unrolled, "HOT_AFTER", 3)
+    assert outcome("python") == in_loops
+    monkeypatch.setattr(stepper, "MOST_UNROLLED", 0)
+    assert outcome("python") == in_loops
+
+
+@pytest.mark.parametrize("stiffest", [1, 9])
+def test_changing_values_and_refinement_stay_in_the_kernel(m, python_steps, stiffest):
+    sim = Simulation(backend="compiled")
+    town(m, sim, stiffest)
+    sim.run(until=600)
+    assert python_steps == []
+    sim.service(ThermalNetwork).interval = 20.0
+    sim.run(until=1200)
+    assert sim.is_compiled
+    assert 20.0 not in python_steps
+
+
+def test_a_step_depends_on_the_present_values_and_not_on_the_past(m, sim):
+    rooms = town(m, sim, stiffest=1)
+    foil = sim.add(m.Wall(rooms[2], rooms[11], 1e-9))
+    sim.run(until=300)
+    foil.resistance = 1.0
+    sim.run(until=330)
+    fork = sim.fork()
+    for each in sim, fork:
+        each.run(until=900)
+    assert temperatures_of(fork, m) == temperatures_of(sim, m)
+
+
+def test_only_the_changed_building_is_factored_again(m, sim):
     outside = sim.add(m.Outside(0.0))
-    rooms = [sim.add(m.Room()) for _ in range(3 * solver.BLOCK_SIZE)]
+    rooms = [sim.add(m.Room()) for _ in range(3072)]
     windows = [sim.add(m.Window(room, outside)) for room in rooms]
+    for room in rooms:
+        sim.add(m.Wall(room, sim.add(m.Room()), math.inf))
     sim.run(until=30)
-    sizes, splu = [], solver.splu
-    monkeypatch.setattr(
-        solver, "splu", lambda a, **kw: sizes.append(a.shape[0]) or splu(a, **kw)
-    )
+    network = sim.service(ThermalNetwork)
+    if sim.backend == "python":
+        balance = network._balance.stepper._balance
+    else:
+        step = network.offer_kernel().step
+        balance = inspect.getclosurevars(step).nonlocals["balance"]
+    revised = np.asarray(balance.factors.revised)[:-1]
+    assert revised.all()
+    revised[:] = 0
     sim.run(until=90)
-    assert sizes == []
+    assert revised.sum() == 0
     windows[1500].opening = 0.5
     sim.run(until=150)
-    assert sizes == [solver.BLOCK_SIZE]
+    assert 1 <= revised.sum() <= 2
     assert rooms.pop(1500).temperature == approx(20 * kept(60.3) ** 2)
     assert {room.temperature for room in rooms} == {20.0}
+
+
+def test_the_analysis_of_a_long_building_with_one_tank_stays_small():
+    def size(zones):
+        """Entries of the factors and of the controllers' paths, for each zone."""
+        each = tuple(range(1, zones + 1))
+        a, b = each + each[1:], (0,) * zones + each[:-1]
+        topology = sparsity.Topology(zones + 1, zones + 1, a, b, (), each, each, each)
+        found = sparsity.Sparsity(topology)
+        return (len(found.rows) + len(found.path_nodes)) / zones
+
+    assert size(5000) < 2 * size(100)
+
+
+def test_the_offer_stays_the_same_until_the_layout_changes(m, sim, hut):
+    room, wall, _ = hut
+    other = sim.add(m.Room())
+    network = sim.service(ThermalNetwork)
+    sim.run(until=60)
+    offer = network.offer_kernel()
+    room.capacity, network.interval = 5e4, 10
+    sim.add(m.Flap(m.Window(m.Room(), room)))  # none of these joins the network
+    sim.run(until=120)
+    assert network.offer_kernel() is offer
+    wall.a = other
+    assert network.offer_kernel() is not offer
+
+
+def test_a_fork_neither_analyses_nor_generates_code(m, sim, hut, monkeypatch):
+    sim.run(until=60)
+    sim.service(ThermalNetwork).offer_kernel()
+    network = sim.fork().service(ThermalNetwork)
+    with monkeypatch.context() as patch:
+        patch.setattr(sparsity, "eliminate", None)
+        patch.setattr(builtins, "compile", None)
+        network.prepare()
+        offer = network.offer_kernel()
+    assert offer.readings
+
+
+def test_a_restore_of_values_keeps_the_offer(m, sim):
+    town(m, sim, stiffest=1)
+    sim.run(until=60)
+    snapshot, offer = sim.snapshot(), sim.service(ThermalNetwork).offer_kernel()
+    sim.run(until=600)
+    expected = temperatures_of(sim, m)
+    sim.restore(snapshot)
+    sim.run(until=600)
+    assert temperatures_of(sim, m) == expected
+    assert sim.service(ThermalNetwork).offer_kernel() is offer
+
+
+def test_a_restore_brings_back_members_and_links(m, sim, hut):
+    room, wall, outside = hut
+    other = sim.add(m.Room())
+    sim.run(until=30)
+    snapshot = sim.snapshot()
+    for change in (
+        lambda: sim.add(m.Wall(room, outside, 0.01)),
+        lambda: sim.remove(wall),
+        lambda: setattr(wall, "a", other),
+    ):
+        change()
+        sim.run(until=90)
+        sim.restore(snapshot)
+        sim.run(until=90)
+        assert room.temperature == approx(20 * kept() ** 3, rel=1e-12)
+        sim.restore(snapshot)
+
+
+def test_a_small_network_needs_neither_numpy_nor_scipy():
+    script = (
+        "import sys, psigene; from examples.campus.scenario import build\n"
+        "sim = psigene.Simulation(backend='python'); build(sim); sim.run(until=86400)\n"
+        "assert not {'numpy', 'scipy'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=CHECKOUT, check=True)
 
 
 def test_a_node_without_capacity_follows_at_once(m, sim):
@@ -304,6 +502,40 @@ def test_a_massless_island_is_refused_until_it_is_joined(m, sim, hut):
     assert attic.temperature == approx(0)
 
 
+def test_an_island_that_forms_during_a_run_changes_no_temperature(m, sim, hut):
+    attic = sim.add(m.Room(capacity=0.0, gain=1.0), "attic")
+    window = sim.add(m.Window(attic, hut[2], 0.875))
+    flap = sim.add(m.Flap(window, -0.125))
+    with pytest.raises(ValueError, match="attic has no heat capacity"):
+        sim.run(until=3000)
+    assert hut[0].temperature == approx(20 * kept() ** (sim.now // 30 - 1), rel=1e-12)
+    window.opening, flap.rate = 1.0, 0.0
+    sim.run(until=3000)
+    assert attic.temperature == approx(1 / 120.6)
+    assert hut[0].temperature == approx(20 * kept() ** 100, abs=1e-3)
+
+
+@pytest.mark.parametrize("most_unrolled", [0, 800])
+@pytest.mark.parametrize(
+    ("gain", "message"), [(-1e7, "below absolute zero"), (1e308, "without bound")]
+)
+def test_an_impossible_temperature_is_not_written(
+    m, sim, hut, monkeypatch, most_unrolled, gain, message
+):
+    monkeypatch.setattr(stepper, "MOST_UNROLLED", most_unrolled)
+    cell = sim.add(m.Room(capacity=1.0), "cell")
+    sim.at(45, lambda: setattr(cell, "gain", gain))
+    with pytest.raises(ValueError, match=f"cell.*{message}"):
+        sim.run(until=90)
+    assert (cell.temperature, hut[0].temperature) == (20, approx(20 * kept()))
+    cell.gain = 0.0
+    sim.run(until=90)
+    assert (cell.temperature, hut[0].temperature) == (
+        20,
+        approx(20 * kept(dt=60) * kept()),
+    )
+
+
 def test_a_wall_to_nowhere_is_refused(m, sim, hut):
     room, wall, outside = hut
     sim.run(until=30)
@@ -321,5 +553,6 @@ def test_a_wall_to_nowhere_is_refused(m, sim, hut):
 @pytest.mark.parametrize("resistance", [1e-18, 1e-30])
 def test_a_link_too_stiff_to_solve_is_refused(m, sim, hut, resistance):
     sim.add(m.Wall(hut[0], sim.add(m.Room(5.0)), resistance), "foil")
+    sim.add(m.Wall(sim.add(m.Room()), hut[2], 1e-40))  # larger still, but harmless
     with pytest.raises(ValueError, match=r"foil.* too large"):
         sim.run(until=30)

@@ -1,1 +1,18 @@
-"""The thermal network: masses and the links between them, solved together."""
+"""The thermal network: masses and the links between them, solved together.
+
+From the objects to the numbers:
+
+- `service` collects the objects, each with one of the `parts`.
+- `layout` numbers them, and notes where each of their `quantities` is read from.
+- `sparsity` plans the solution from the links alone, in the order that `ordering` finds.
+
+One step, written once as plain loops over `arrays`:
+
+- `balance` is the step. It uses `factors`, `sweeps` and `ideal`, which raise `faults`.
+
+The two ways to run it:
+
+- `offer` gives the loops to the compiled back end.
+- `stepper` runs them in Python, where `changes` watches the objects, and `unrolled` or
+  `vectorised` takes the place of the sweeps.
+"""

@@ -3,57 +3,72 @@
 Each object is visited once. In a large network, fetching it costs more than comparing.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
-from ...runtime import formulas
-from .layout import Layout
-
-_Test = tuple[
-    str, Sequence[Any]
-]  # code that an old value completes, and the old values
+from ...runtime import define, formulas
+from .layout import BoundLinks
+from .transfers import Transfer
 
 
-class Sentry:
-    def __init__(self, layout: Layout) -> None:
-        """Remember what the layout has last read."""
-        groups: dict[int, tuple[Any, ...]] = {}
-        tests: dict[int, list[_Test]] = defaultdict(list)
-        for links in layout.links:
-            groups[id(links.objects)] = links.objects
-            for relation, targets in zip(links.relations, links.targets, strict=True):
-                tests[id(links.objects)].append(
-                    (f"{formulas.spell(relation)} is not", targets)
-                )
-        for stretch in layout.capacity.stretches + layout.conductance.stretches:
-            groups[id(stretch.objects)] = stretch.objects
-            tests[id(stretch.objects)].append(
-                (f"{formulas.spell(stretch.formula)} !=", stretch.seen or ())
-            )
-        self._rows = [
-            list(zip(objects, *(olds for _, olds in tests[key]), strict=True))
-            for key, objects in groups.items()
-        ]
-        loops = (_loop(at, each) for at, each in enumerate(tests.values()))
-        self._look = formulas.loop(
-            f"def look(rows):\n{''.join(loops)}    return False\n"
+class ChangeDetector:
+    """Watches some objects, and reads their values again if need be."""
+
+    def __init__(self, links: BoundLinks, transfers: Sequence[Transfer]) -> None:
+        self._links, self._transfers = links, transfers
+        tests = [f"{formulas.spell(relation)} is not" for relation in links.targets]
+        tests += [f"{formulas.spell(each.bound.formula)} !=" for each in transfers]
+        self._differs = _comparison(tuple(tests))
+        self._rows: list[tuple[Any, ...]] = []  # each object, and what it held
+
+    def refresh(self) -> bool:
+        """Read what has changed. False if a link has moved, which needs a new layout."""
+        try:
+            if self._rows and not self._differs(self._rows):
+                return True
+        except Exception:  # noqa: BLE001, S110 - reading it all anew names the object
+            pass
+        self._rows = []
+        if self._links.have_moved():
+            return False
+        for transfer in self._transfers:
+            transfer.read()
+        seen = (each.seen for each in self._transfers)
+        columns = self._links.objects, *self._links.targets.values(), *seen
+        self._rows = list(zip(*columns, strict=True))
+        return True
+
+
+def detectors_for(
+    links: Sequence[BoundLinks], transfers: Sequence[Transfer]
+) -> list[ChangeDetector]:
+    """Bindings of the same objects, such as a wall's mass and faces, share one."""
+    watched: dict[tuple[int, ...], tuple[BoundLinks, list[Transfer]]] = {}
+
+    def watch(objects: tuple[Any, ...]) -> tuple[BoundLinks, list[Transfer]]:
+        return watched.setdefault(
+            tuple(map(id, objects)), (BoundLinks(objects, {}), [])
         )
 
-    def sees_change(self) -> bool:
-        try:
-            return bool(self._look(self._rows))
-        except Exception:  # noqa: BLE001 - reading it all anew names the object
-            return True
+    for each in links:
+        watch(each.objects)[0].targets.update(each.targets)
+    for transfer in transfers:
+        if transfer.bound.quantity.is_factored:
+            watch(transfer.bound.objects)[1].append(transfer)
+    return [ChangeDetector(*each) for each in watched.values()]
 
 
-def _loop(at: int, tests: list[_Test]) -> str:
-    olds = [f"old_{number}" for number in range(len(tests))]
-    differs = " or ".join(
-        f"{test} {old}" for (test, _), old in zip(tests, olds, strict=True)
-    )
-    return (
-        f"    for obj, {', '.join(olds)} in rows[{at}]:\n"
+@cache
+def _comparison(tests: tuple[str, ...]) -> Callable[..., bool]:
+    """A loop over rows. Each test is code that the row's old value completes."""
+    olds = [f"old_{at}" for at in range(len(tests))]
+    differs = " or ".join(map(" ".join, zip(tests, olds, strict=True)))
+    source = (
+        "def differs(rows):\n"
+        f"    for obj, {', '.join(olds)} in rows:\n"
         f"        if {differs}:\n"
         "            return True\n"
+        "    return False\n"
     )
+    return define(source, {})

@@ -1,116 +1,153 @@
-"""Ideal control: the powers that put temperatures on their set points after a step."""
+"""Ideal control: the powers that put temperatures on their set points after a step.
 
-from typing import Any
+The controllers act between the forward and the back substitution. There, a watt into a
+mass changes only the flows on its path up the elimination tree, and a mass's temperature
+depends only on the flows on its path. So each controller looks at a few numbers, and no
+matrix of the effect of each on each is needed.
+"""
 
-import numpy as np
-
-from ...runtime import describe
-from .columns import Floats
-from .layout import Layout
-from .solver import Solver, members
+from .arrays import NetworkValues, Storage, Vector
+from .factors import Factors
+from .faults import OutOfReach, Unsettled
+from .sparsity import Sparsity
 
 _MOST_SWEEPS = 10_000
-_TOLERANCE = 1e-12  # K
-_NEGLIGIBLE = 1e-16  # of a controller's effect on its own sensor
+_TOLERANCE = 1e-12  # K, or relative to a load's effect where that is larger
 
 
 class IdealLoads:
-    """How far a watt from each controller moves each sensor, and the search that uses it.
+    """Finds the loads of all ideal controllers, in the compiled subset."""
 
-    The fields that `settle` reads are memoryviews, whose items are plain numbers.
-    """
+    def __init__(
+        self,
+        sparsity: Sparsity,
+        values: NetworkValues,
+        factors: Factors,
+        flows: Vector[float],
+        storage: Storage,
+    ) -> None:
+        self.sparsity, self.values, self.factors = sparsity, values, factors
+        self.flows = flows
+        # Along each path: the share of a watt into its first mass that arrives here, and
+        # how far a watt that has arrived here moves its first mass, in K/W.
+        self.shares = storage.floats(len(sparsity.path_nodes))
+        self.effects = storage.floats(len(sparsity.path_nodes))
+        # How far a watt from each controller moves its own sensor, in K/W.
+        self.heating_effect = storage.floats(len(values.load))
+        self.cooling_effect = storage.floats(len(values.load))
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.count = count = len(layout.sensor)
-        self.free = np.zeros(count).data  # the sensors' temperatures without any load
-        self.load: Any = layout.load.values.data
-        self.heat_below = layout.heat_below.values.data
-        self.cool_above = layout.cool_above.values.data
-        self.max_heating = layout.max_heating.values.data
-        self.max_cooling = layout.max_cooling.values.data
+    def start_step(self) -> None:
+        """Follow the factors where they have changed, and switch all loads off."""
+        values = self.values
+        if self.factors.revised[self.sparsity.count]:
+            self.follow_factors()
+        for at in range(len(values.load)):
+            values.load[at] = 0.0
+            if values.heat_below[at] > values.cool_above[at]:
+                raise Unsettled(at)
 
-    def couple(self, solver: Solver) -> None:
-        layout, component = self.layout, solver.component
-        for nodes in (layout.heats, layout.cools):
-            self._refuse_powerless(component[nodes] != component[layout.sensor])
-        labels = component[layout.sensor]
-        teams = [each for each in members(labels, labels.max() + 1) if len(each)]
-        # Components do not affect each other, so one solve serves a controller of each.
-        turn = np.zeros(self.count, dtype=np.int64)
-        for team in teams:
-            turn[team] = np.arange(len(team))
-        sensors = np.concatenate([np.repeat(team, len(team)) for team in teams])
-        actors = np.concatenate([np.tile(team, len(team)) for team in teams])
-        effects = []
-        for nodes in (layout.heats, layout.cools):
-            watts = np.zeros((layout.mass_count, turn.max() + 1))
-            watts[nodes, turn] = 1.0
-            effects.append(solver.solve(watts)[layout.sensor[sensors], turn[actors]])
-        own = [np.zeros(self.count), np.zeros(self.count)]
-        for mine, effect in zip(own, effects, strict=True):
-            mine[sensors[sensors == actors]] = effect[sensors == actors]
-            self._refuse_powerless(mine <= 0)
-        matters = np.maximum(*effects) > _NEGLIGIBLE * own[0][sensors]
-        kept = np.flatnonzero(matters & (sensors != actors))
-        kept = kept[np.argsort(sensors[kept], kind="stable")]
-        self.starts = np.searchsorted(sensors[kept], np.arange(self.count + 1)).data
-        self.others = actors[kept].data
-        self.by_heating, self.by_cooling = (effect[kept].data for effect in effects)
-        self.own_heating, self.own_cooling = (mine.data for mine in own)
+    def add_loads(self) -> None:
+        """Add the loads found so far to flows that have just been summed."""
+        sparsity, loads = self.sparsity, self.values.load
+        for at in range(len(loads)):
+            path = sparsity.control_paths[3 * at + (1 if loads[at] > 0.0 else 2)]
+            self.flows[sparsity.path_nodes[sparsity.path_starts[path]]] += loads[at]
 
-    def _refuse_powerless(self, powerless: Any) -> None:
-        for at in np.flatnonzero(powerless)[:1]:
-            sensor = self.layout.nodes[self.layout.sensor[at]]
-            raise ValueError(
-                f"{describe(self.layout.load.objects[at])} cannot control "
-                f"{describe(sensor)}: no junction leads there from where it acts"
-            )
-
-    def flows(self, free: Floats) -> Floats:
-        """Find the loads for the masses' temperatures without them; return them by node."""
-        layout = self.layout
-        np.take(free, layout.sensor, out=np.asarray(self.free))
-        unsettled = self.settle()
-        if unsettled >= 0:
-            raise ValueError(
-                f"{describe(layout.load.objects[unsettled])} finds no power: its heating "
-                "set point is above its cooling set point, or another controller fights it"
-            )
-        load = layout.load.values
-        nodes = np.where(load > 0, layout.heats, layout.cools)
-        flows: Any = np.bincount(nodes, load, layout.mass_count)
-        return flows  # type: ignore[no-any-return]
-
-    def settle(self) -> int:
-        """Let each controller answer the others in turn; -1 once none changes its mind."""
-        for at in range(self.count):
-            self.load[at] = 0.0
-            if self.heat_below[at] > self.cool_above[at]:
-                return at
+    def settle(self) -> None:
+        """Let each controller answer the others in turn, until none changes its mind."""
         restless = -1
         for _ in range(_MOST_SWEEPS):
             restless = -1
-            for at in range(self.count):
-                load = self._best_load(at)
-                if abs(load - self.load[at]) * self.own_heating[at] > _TOLERANCE:
+            for at in range(len(self.values.load)):
+                if self._adjust(at):
                     restless = at
-                self.load[at] = load
             if restless < 0:
                 break
-        return restless
+        if restless >= 0:
+            raise Unsettled(restless)
 
-    def _best_load(self, at: int) -> float:
-        temperature: float = self.free[at]
-        for entry in range(self.starts[at], self.starts[at + 1]):
-            load = self.load[self.others[entry]]
-            temperature += load * (
-                self.by_heating[entry] if load > 0 else self.by_cooling[entry]
-            )
-        if temperature < self.heat_below[at]:
-            needed = (self.heat_below[at] - temperature) / self.own_heating[at]
-            return min(needed, self.max_heating[at])
-        if temperature > self.cool_above[at]:
-            needed = (temperature - self.cool_above[at]) / self.own_cooling[at]
-            return 0.0 - min(needed, self.max_cooling[at])
+    def _adjust(self, at: int) -> bool:
+        """Give a controller its best load. True if that has changed by much."""
+        paths, old = self.sparsity.control_paths, self.values.load[at]
+        effect = self.heating_effect[at] if old > 0.0 else self.cooling_effect[at]
+        load = self._best_load(at, self._outcome(paths[3 * at]) - old * effect)
+        if load == old:
+            return False
+        self.values.load[at] = load
+        self._inject(paths[3 * at + 1], max(load, 0.0) - max(old, 0.0))
+        self._inject(paths[3 * at + 2], min(load, 0.0) - min(old, 0.0))
+        effect = self.heating_effect[at] if load > 0.0 else self.cooling_effect[at]
+        return abs(load - old) * effect > _TOLERANCE * (1.0 + abs(load) * effect)
+
+    def _best_load(self, at: int, unaided: float) -> float:
+        values = self.values
+        if unaided < values.heat_below[at]:
+            needed = (values.heat_below[at] - unaided) / self.heating_effect[at]
+            return min(needed, values.max_heating[at])
+        if unaided > values.cool_above[at]:
+            needed = (unaided - values.cool_above[at]) / self.cooling_effect[at]
+            return 0.0 - min(needed, values.max_cooling[at])
         return 0.0
+
+    def _outcome(self, path: int) -> float:
+        """The temperature that a path's first mass would get from the present flows."""
+        nodes, starts = self.sparsity.path_nodes, self.sparsity.path_starts
+        effects, flows, change = self.effects, self.flows, 0.0
+        for at in range(starts[path], starts[path + 1]):
+            change += effects[at] * flows[nodes[at]]
+        return self.values.temperature[nodes[starts[path]]] + change
+
+    def _inject(self, path: int, watts: float) -> None:
+        nodes, starts = self.sparsity.path_nodes, self.sparsity.path_starts
+        if watts != 0.0:
+            for at in range(starts[path], starts[path + 1]):
+                self.flows[nodes[at]] += watts * self.shares[at]
+
+    def follow_factors(self) -> None:
+        """Trace the paths in each building whose root was eliminated anew."""
+        sparsity, revised = self.sparsity, self.factors.revised
+        paths, path_count = sparsity.control_paths, len(sparsity.path_starts) - 1
+        for path in range(path_count):
+            if revised[self._root(path)]:
+                self._trace(path)
+        for at in range(len(self.values.load)):
+            sensor = paths[3 * at]
+            if revised[self._root(sensor)]:
+                heating = self._effect_on(sensor, paths[3 * at + 1])
+                cooling = self._effect_on(sensor, paths[3 * at + 2])
+                if heating == 0.0 or cooling == 0.0:
+                    raise OutOfReach(at)
+                self.heating_effect[at], self.cooling_effect[at] = heating, cooling
+        for path in range(path_count):
+            revised[self._root(path)] = 0
+        revised[sparsity.count] = 0
+
+    def _root(self, path: int) -> int:
+        return self.sparsity.path_nodes[self.sparsity.path_starts[path + 1] - 1]
+
+    def _trace(self, path: int) -> None:
+        """Substitute one watt along a path, through L and through U transposed."""
+        sparsity, factors = self.sparsity, self.factors
+        shares, effects, places = self.shares, self.effects, factors.places
+        nodes, starts = sparsity.path_nodes, sparsity.column_starts
+        first, end = sparsity.path_starts[path], sparsity.path_starts[path + 1]
+        for at in range(first, end):
+            places[nodes[at]] = at
+            shares[at] = effects[at] = 0.0
+        shares[first] = effects[first] = 1.0
+        for at in range(first, end):
+            node, share, effect = nodes[at], shares[at], effects[at]
+            for entry in range(starts[node], starts[node + 1]):
+                above = places[sparsity.rows[entry]]
+                shares[above] += factors.lower[entry] * share
+                effects[above] += factors.upper[entry] * effect
+            effects[at] = effect * factors.inverse_pivots[node]
+
+    def _effect_on(self, sensor: int, actor: int) -> float:
+        """In K/W. Two paths that meet stay together, so they are compared from the root."""
+        nodes, starts = self.sparsity.path_nodes, self.sparsity.path_starts
+        here, there, effect = starts[sensor + 1] - 1, starts[actor + 1] - 1, 0.0
+        for back in range(min(here - starts[sensor], there - starts[actor]) + 1):
+            if nodes[here - back] == nodes[there - back]:
+                effect += self.effects[here - back] * self.shares[there - back]
+        return effect

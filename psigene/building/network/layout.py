@@ -1,136 +1,140 @@
 """The objects of a network, numbered: who is which node, and what joins them."""
 
-from collections.abc import Mapping
-from typing import Any
+from itertools import chain
+from operator import eq, is_
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from ...runtime import describe, find_member
-from . import columns
-from .columns import Column, Indices, Links, Quantity
+from ...runtime import describe, find_member, formulas
+from . import quantities
 from .parts import Boundary, IdealController, Junction, Mass, Part, Source
+from .quantities import BoundQuantity
+from .sparsity import Topology, analyse
 
-Groups = Mapping[tuple[type, Part], list[Any]]
-"""The objects of each part. The type is in the key because parts compare as tuples."""
+Groups = tuple[tuple[Part, tuple[Any, ...]], ...]
+"""Each part that a binding declares, with the objects that play it."""
+
+# The fields of each part that are read, in the order of `Sparsity.slots`.
+_READ = {
+    Mass: {"temperature": quantities.TEMPERATURE, "capacity": quantities.CAPACITY},
+    Boundary: {"temperature": quantities.TEMPERATURE},
+    Junction: {"conductance": quantities.CONDUCTANCE},
+    Source: {"power": quantities.POWER},
+    IdealController: {
+        "heat_below": quantities.HEAT_BELOW,
+        "cool_above": quantities.COOL_ABOVE,
+        "max_heating": quantities.MAX_HEATING,
+        "max_cooling": quantities.MAX_COOLING,
+    },
+}
+
+
+class BoundLinks(NamedTuple):
+    """The relations of one binding's objects, and where they led when laid out."""
+
+    objects: tuple[Any, ...]
+    targets: dict[str, tuple[Any, ...]]  # by relation
+
+    def have_moved(self) -> bool:
+        found = (formulas.read(self.objects, relation) for relation in self.targets)
+        return not all(map(is_, chain(*found), chain(*self.targets.values())))
 
 
 class Layout:
-    """Masses are the first nodes, and boundaries the rest."""
+    """Ties the objects to their slots. It holds until a member or a link changes."""
 
     def __init__(self, groups: Groups) -> None:
-        self._groups = _without_overruled_masses(groups)
-        self.nodes = [obj for kind in (Mass, Boundary) for obj in self._objects(kind)]
-        self.mass_count = count = len(self._objects(Mass))
+        self._groups: dict[type, list[tuple[Any, tuple[Any, ...]]]] = {
+            kind: [] for kind in _READ
+        }
+        for part, objects in _without_overruled_masses(groups):
+            self._groups[type(part)].append((part, objects))
+        masses = self.objects(Mass)
+        self.nodes = masses + self.objects(Boundary)
         self._numbers = _numbered(self.nodes)
-        self.links: list[Links] = []
-
-        # All that drives a step, the temperatures and then the powers; and room to work.
-        size = len(self.nodes) + len(self._objects(Source))
-        self.work = np.zeros(
-            size + len(self._objects(Junction)) + len(self.nodes) + count
+        self.links: list[BoundLinks] = []
+        self.topology = Topology(
+            len(masses),
+            len(self.nodes),
+            *self._ends(Junction, "a", "b"),
+            *self._ends(Source, "mass"),
+            *self._ends(IdealController, "sensor", "heats", "cools"),
         )
-        self.state = self.work[:size]
-        self.temperature, powers = np.split(self.state, [len(self.nodes)])
-        given, computed = self.temperature[count:], self.temperature[:count]
-        self.masses = self._column(Mass, "temperature", columns.TEMPERATURE, computed)
-        self.boundaries = self._column(
-            Boundary, "temperature", columns.TEMPERATURE, given
-        )
-        self.capacity = self._column(Mass, "capacity", columns.CAPACITY)
-
-        self.a, self.b = self._ends(Junction, "a", "b")
-        self.conductance = self._column(Junction, "conductance", columns.CONDUCTANCE)
-
-        self._sort_junctions()
-
-        (self.heated,) = self._ends(Source, "mass")
-        self.power = self._column(Source, "power", columns.POWER, powers)
-
-        ideal = IdealController
-        self.sensor, self.heats, self.cools = self._ends(
-            ideal, "sensor", "heats", "cools"
-        )
-        self.heat_below = self._column(ideal, "heat_below", columns.SETPOINT)
-        self.cool_above = self._column(ideal, "cool_above", columns.SETPOINT)
-        self.max_heating = self._column(ideal, "max_heating", columns.LIMIT)
-        self.max_cooling = self._column(ideal, "max_cooling", columns.LIMIT)
-        self.load = self._column(ideal, "power", columns.POWER)
-
-        settings = [
-            self.heat_below,
-            self.cool_above,
-            self.max_heating,
-            self.max_cooling,
-        ]
-        every = [self.masses, self.boundaries, self.power, *settings]
-        self.inputs = [column for column in every if column.stretches]
         self._check_ends()
+        self.sparsity = analyse(self.topology)
+        self.inputs: list[BoundQuantity] = []
+        self.outputs: list[BoundQuantity] = []
+        self._bind_quantities()
 
-    def _of_kind(self, kind: type) -> list[tuple[Any, tuple[Any, ...]]]:
-        return [(part, objects) for part, objects in self._groups if type(part) is kind]
+    def objects(self, kind: type) -> list[Any]:
+        """All that play one kind of part, in the order of the topology."""
+        return list(chain.from_iterable(objects for _, objects in self._groups[kind]))
 
-    def _objects(self, kind: type) -> list[Any]:
-        return [obj for _, objects in self._of_kind(kind) for obj in objects]
+    def is_rewired(self) -> bool:
+        return any(map(BoundLinks.have_moved, self.links))
 
-    def _column(
-        self, kind: type, field: str, quantity: Quantity, values: Any = None
-    ) -> Column:
-        sources = [
-            (objects, getattr(part, field)) for part, objects in self._of_kind(kind)
-        ]
-        return Column(quantity, sources, values)
+    def _bind_quantities(self) -> None:
+        first = 0
+        for kind, fields in _READ.items():
+            for part, objects in self._groups[kind]:
+                for field, quantity in fields.items():
+                    is_computed = kind is Mass and field == "temperature"
+                    formula = getattr(part, field)
+                    self.inputs.append(
+                        BoundQuantity(quantity, objects, formula, first, is_computed)
+                    )
+                if kind is IdealController:
+                    self.outputs.append(
+                        BoundQuantity(quantities.LOAD, objects, part.power, first, True)
+                    )
+                first += len(objects)
+        self.outputs[:0] = [each for each in self.inputs if each.is_computed]
 
-    def _ends(self, kind: type, *fields: str) -> list[Indices]:
+    def _ends(self, kind: type, *fields: str) -> list[tuple[int, ...]]:
         """For each field, the nodes that the objects' relations lead to."""
-        ends: list[list[int]] = [[] for _ in fields]
-        for part, objects in self._of_kind(kind):
-            links = Links(objects, [getattr(part, field) for field in fields])
-            if set(links.relations) != {"self"}:
-                self.links.append(links)
-            for nodes, relation, targets in zip(
-                ends, links.relations, links.targets, strict=True
-            ):
-                found = [self._numbers.get(id(target), -1) for target in targets]
-                if -1 in found:
-                    at = found.index(-1)
+        ends: list[list[Any]] = [[] for _ in fields]
+        for part, objects in self._groups[kind]:
+            links = BoundLinks(objects, {})
+            for nodes, field in zip(ends, fields, strict=True):
+                relation, targets = getattr(part, field), objects
+                if relation != "self":
+                    targets = tuple(formulas.read(objects, relation))
+                    links.targets[relation] = targets
+                found = list(map(self._numbers.get, map(id, targets)))
+                if None in found:
+                    at = found.index(None)
                     raise ValueError(_not_a_node(objects[at], relation, targets[at]))
                 nodes += found
-        return [np.array(nodes, dtype=np.int64) for nodes in ends]
-
-    def _sort_junctions(self) -> None:
-        """Those between two masses, then those from a mass to a boundary."""
-        near, far = np.minimum(self.a, self.b), np.maximum(self.a, self.b)
-        is_inner = far < self.mass_count
-        outer = np.flatnonzero(~is_inner & (near < self.mass_count))
-        self.acting = np.concatenate([np.flatnonzero(is_inner), outer])
-        self.inner_count = int(is_inner.sum())
-        self.near, self.far = near[self.acting], far[self.acting]
+            if links.targets:
+                self.links.append(links)
+        return list(map(tuple, ends))
 
     def _check_ends(self) -> None:
-        for at in np.flatnonzero(self.a == self.b)[:1]:
-            junction, node = self.conductance.objects[at], self.nodes[self.a[at]]
+        topology = self.topology
+        if any(is_loop := list(map(eq, topology.a, topology.b))):
+            at = is_loop.index(True)
+            junction, node = self.objects(Junction)[at], self.nodes[topology.a[at]]
             raise ValueError(f"{describe(junction)} joins {describe(node)} to itself")
-        for nodes in (self.sensor, self.heats, self.cools):
-            for at in np.flatnonzero(nodes >= self.mass_count)[:1]:
-                raise ValueError(
-                    f"{describe(self.load.objects[at])} cannot control "
-                    f"{describe(self.nodes[nodes[at]])}, whose temperature is given"
-                )
+        for nodes in (topology.sensors, topology.heats, topology.cools):
+            for at, node in enumerate(nodes):
+                if node >= topology.mass_count:
+                    raise ValueError(
+                        f"{describe(self.objects(IdealController)[at])} cannot control "
+                        f"{describe(self.nodes[node])}, whose temperature is given"
+                    )
 
 
 def _without_overruled_masses(groups: Groups) -> list[tuple[Part, tuple[Any, ...]]]:
     """An outside that derives from a room inherits its mass, but is a boundary."""
     given = {
-        id(o)
-        for (kind, _), objects in groups.items()
-        if kind is Boundary
-        for o in objects
+        id(obj) for part, objects in groups if type(part) is Boundary for obj in objects
     }
-    kept = [
-        (part, tuple(o for o in objects if kind is not Mass or id(o) not in given))
-        for (kind, part), objects in groups.items()
-    ]
-    return [(part, objects) for part, objects in kept if objects]
+    kept = []
+    for part, objects in groups:
+        if type(part) is Mass and not given.isdisjoint(map(id, objects)):
+            objects = tuple(obj for obj in objects if id(obj) not in given)
+        if objects:
+            kept.append((part, objects))
+    return kept
 
 
 def _numbered(nodes: list[Any]) -> dict[int, int]:

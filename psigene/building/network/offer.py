@@ -1,195 +1,135 @@
-"""The network's step for the compiled back end: the sums of `elimination.py`, as loops."""
+"""The network's step for the compiled back end: `Balance.step`, and loops that feed it.
+
+The loops are closures. Their code depends only on the bindings' formulas and is made
+once, so offering another copy of a network compiles nothing.
+
+The kernel has arrays of its own, all of which follow from the objects' values. Nothing
+is handed over when it starts or ends. If anything is wrong, the kernel simply fails, and
+the step in Python then finds the cause.
+"""
 
 import math
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable
+from copy import copy
+from functools import cache
 from typing import Any
-
-import numpy as np
 
 from ...runtime import define
 from ...runtime.formulas import spell
 from ...runtime.offers import Offer, Reading
+from .arrays import BUFFERS
 from .balance import Balance
-from .columns import Column, Indices, Links, Stretch
+from .layout import BoundLinks, Layout
+from .quantities import BoundQuantity, Quantity
+from .sparsity import packed
 
-_READ_ALWAYS = """\
-def read():
-    for at, obj in enumerate(objects):
-        value = float({formula})
-{checks}
-        values[at] = value
+# Adding zero turns -0.0 into 0.0, as the Python back end does.
+_READ = """\
+def bind(factors, slots, objects, values, first):
+    def read():
+        for at, obj in enumerate(objects):
+            value = float({formula})
+            assert {is_allowed}
+            values[slots[first + at]] = value + 0.0
+    return read
 """
-_READ_CHANGES = """\
-def read():
-    for at, obj in enumerate(objects):
-        value = float({formula})
-        if value != values[at]:
-            if not ({test}):
-                raise ValueError
-            values[at] = value
-            changed[0] = 1
+# A value that is refused must not be stored, or it would pass as unchanged next time.
+_READ_FACTORED = """\
+def bind(factors, slots, objects, values, first):
+    def read():
+        for at, obj in enumerate(objects):
+            value, slot = float({formula}), slots[first + at]
+            if value != values[slot]:
+                if not ({is_allowed}):
+                    raise ValueError
+                factors.invalidate(slot)
+                values[slot] = value
+    return read
 """
-
-
-class CompiledStep:
-    """Its attributes are what the kernel reads: numbers, and memoryviews of arrays."""
-
-    def __init__(self, balance: Balance) -> None:
-        self._balance = balance
-        layout = balance.layout
-        self.changed: Any = np.zeros(1, dtype=np.int64).data
-        self.temperature: Any = layout.temperature.data
-        self.flows: Any = np.zeros(len(layout.nodes)).data
-        self.power: Any = layout.power.values.data
-        self.heated, self.near, self.far = map(
-            _narrow, (layout.heated, layout.near, layout.far)
-        )
-        self.sensor, self.heats, self.cools = map(
-            _narrow, (layout.sensor, layout.heats, layout.cools)
-        )
-        self.inner_count = layout.inner_count
-        self._take_factors()
-
-    def offer(self) -> Offer:
-        names = {"__name__": __name__, "network": self}
-        lines = [
-            "def step(dt, now):",
-            "    if not network.step(dt):",
-            "        return False",
-        ]
-        layout = self._balance.layout
-        for at, stretch in enumerate(layout.masses.stretches + layout.load.stretches):
-            names |= {
-                f"objects_{at}": stretch.objects,
-                f"values_{at}": stretch.values.data,
-            }
-            lines.append(f"    for obj, value in zip(objects_{at}, values_{at}):")
-            lines.append(f"        {spell(stretch.formula)} = value")
-        step = define("\n".join([*lines, "    return True\n"]), names)
-        return Offer(list(self._readings()), step, self._attend, self._leave)
-
-    # In the kernel
-
-    def step(self, dt: float) -> bool:
-        if self.changed[0] or dt != self.dt:
-            return False
-        self._sum_flows()
-        self._solve()
-        if self.ideal is not None:
-            self._hold_set_points(self.ideal)
-            self._solve()
+_CHECK_LINKS = """\
+def bind(objects, {targets}):
+    def check():
+        for at, obj in enumerate(objects):
+{tests}
+    return check
+"""
+_STEP = """\
+def bind(balance, slots, {outputs}):
+    def step(dt, now):
+        balance.step(dt)
+{writes}
         return True
+    return step
+"""
+_WRITE = """\
+        for at, obj in enumerate(objects_{n}):
+            value = values_{n}[slots[first_{n} + at]]
+            assert {is_allowed}
+            {attribute} = value
+"""
 
-    def _sum_flows(self) -> None:
-        temperature, flows = self.temperature, self.flows
-        near, far, conductance = self.near, self.far, self.conductance
-        for node, power in zip(self.heated, self.power):  # noqa: B905
-            flows[node] += power
-        for at in range(self.inner_count):
-            a, b = near[at], far[at]
-            flow = conductance[at] * (temperature[a] - temperature[b])
-            flows[a] -= flow
-            flows[b] += flow
-        for at in range(self.inner_count, len(near)):
-            a = near[at]
-            flows[a] -= conductance[at] * (temperature[a] - temperature[far[at]])
 
-    def _solve(self) -> None:
-        """Change the temperatures as the flows demand, and leave the flows at zero."""
-        temperature, flows = self.temperature, self.flows
-        rows, columns, weights = self.rows, self.columns, self.weights
-        for at in range(len(rows)):
-            flows[rows[at]] += weights[at] * flows[columns[at]]
-        for at, inverse in enumerate(self.inverse_pivots):
-            flows[at] *= inverse
-        for at in reversed(range(len(rows))):
-            flows[columns[at]] += weights[at] * flows[rows[at]]
-        for at in range(len(self.inverse_pivots)):
-            following = temperature[at] + flows[at]
-            assert abs(following) < 1e150
-            temperature[at], flows[at] = following, 0.0
+def offer_for(layout: Layout) -> Offer:
+    # A back end may watch the objects that its kernel reads, so copies share only arrays.
+    sparsity = copy(packed(layout.sparsity))
+    balance = Balance(sparsity, BUFFERS)
 
-    def _hold_set_points(self, ideal: Any) -> None:
-        for at, node in enumerate(self.sensor):
-            ideal.free[at] = self.temperature[node]
-        assert ideal.settle() < 0
-        for at, load in enumerate(ideal.load):
-            self.flows[self.heats[at] if load > 0 else self.cools[at]] += load
+    def arguments(bound: BoundQuantity) -> tuple[Any, ...]:
+        return bound.objects, getattr(balance.values, bound.quantity.array), bound.first
 
-    # In Python
+    readings = [_link_check(links) for links in layout.links]
+    for bound in layout.inputs:
+        bind = _reading(bound.quantity, bound.formula)
+        read = bind(balance.factors, sparsity.slots, *arguments(bound))
+        readings.append(Reading(read, mirrors=bound.is_computed))
+    bind = _step(tuple((each.quantity, each.formula) for each in layout.outputs))
+    outputs = (part for bound in layout.outputs for part in arguments(bound))
+    step = bind(balance, sparsity.slots, *outputs)
+    return Offer(readings, step, attend=lambda dt: False, leave=lambda: None)
 
-    def _take_factors(self) -> None:
-        layout, solver = self._balance.layout, self._balance.solver
-        self.dt, self.ideal = solver.dt, self._balance.ideal
-        self.conductance: Any = layout.conductance.values[layout.acting].data
-        self.inverse_pivots: Any = solver.inverse_pivots.data
-        rows, columns, weights = solver.multipliers()
-        self.rows, self.columns, self.weights = (
-            _narrow(rows),
-            _narrow(columns),
-            weights.data,
+
+def _link_check(links: BoundLinks) -> Reading:
+    bind = _comparison_of(tuple(links.targets))
+    return Reading(bind(links.objects, *links.targets.values()), confirms=True)
+
+
+@cache
+def _comparison_of(relations: tuple[str, ...]) -> Callable[..., Any]:
+    targets = [f"targets_{n}" for n in range(len(relations))]
+    tests = [
+        f"            assert {spell(relation)} is {name}[at]"
+        for relation, name in zip(relations, targets, strict=True)
+    ]
+    return _factory(_CHECK_LINKS, targets=", ".join(targets), tests="\n".join(tests))
+
+
+@cache
+def _reading(quantity: Quantity, formula: str) -> Callable[..., Any]:
+    template = _READ_FACTORED if quantity.is_factored else _READ
+    return _factory(template, formula=spell(formula), is_allowed=_test_of(quantity))
+
+
+@cache
+def _step(outputs: tuple[tuple[Quantity, str], ...]) -> Callable[..., Any]:
+    names = [f"objects_{n}, values_{n}, first_{n}" for n in range(len(outputs))]
+    writes = [
+        _WRITE.format(n=n, attribute=spell(formula), is_allowed=_test_of(quantity))
+        for n, (quantity, formula) in enumerate(outputs)
+    ]
+    return _factory(_STEP, outputs=", ".join(names), writes="".join(writes))
+
+
+def _test_of(quantity: Quantity) -> str:
+    """Code that tells without a branch whether `value` makes sense. NaN never does."""
+    largest = sys.float_info.max
+    if quantity.lowest == -math.inf:
+        return (
+            "value == value" if quantity.may_be_infinite else f"abs(value) <= {largest}"
         )
-
-    def _attend(self, dt: float) -> bool:
-        try:
-            self._balance.refactor(dt)
-        except ValueError:
-            return False  # the step in Python raises it again, at the right moment
-        self.changed[0] = 0
-        self._take_factors()
-        return not self._balance.solver.refinements
-
-    def _leave(self) -> None:
-        self._balance.sentry = None
-        layout = self._balance.layout
-        for column in (*layout.inputs, layout.capacity, layout.conductance):
-            for stretch in column.stretches:
-                stretch.seen = (
-                    stretch.values.tolist() if column is layout.masses else None
-                )
-
-    def _readings(self) -> Iterator[Reading]:
-        layout = self._balance.layout
-        yield from (
-            Reading(_link_check(links), confirms=True) for links in layout.links
-        )
-        for column in (*layout.inputs, layout.capacity, layout.conductance):
-            for stretch in column.stretches:
-                yield Reading(
-                    self._reader(column, stretch), mirrors=column is layout.masses
-                )
-
-    def _reader(self, column: Column, stretch: Stretch) -> Any:
-        layout = self._balance.layout
-        _, lowest, may_be_infinite = column.quantity
-        tests = ["value <= inf" if may_be_infinite else "abs(value) < inf"]
-        tests += [f"value >= {lowest}"] * math.isfinite(lowest)
-        is_factored = column in (layout.capacity, layout.conductance)
-        source = (
-            _READ_CHANGES if is_factored or column is layout.masses else _READ_ALWAYS
-        ).format(
-            formula=spell(stretch.formula),
-            checks="\n".join(f"        assert {test}" for test in tests),
-            test=" & ".join(f"({test})" for test in tests),
-        )
-        changed = self.changed if is_factored else np.zeros(1, dtype=np.int64).data
-        names = {
-            "objects": stretch.objects,
-            "values": stretch.values.data,
-            "changed": changed,
-        }
-        return define(source, {"__name__": __name__, "inf": math.inf, **names})
+    above = f"value >= {quantity.lowest}"
+    return above if quantity.may_be_infinite else f"({above}) & (value <= {largest})"
 
 
-def _narrow(indices: Indices) -> Any:
-    return indices.astype(np.int32).data
-
-
-def _link_check(links: Links) -> Any:
-    names = {"__name__": __name__, "objects": links.objects}
-    lines = ["def check():", "    for at, obj in enumerate(objects):"]
-    for number, relation in enumerate(links.relations):
-        if relation != "self":
-            names[f"targets_{number}"] = links.targets[number]
-            lines.append(f"        assert {spell(relation)} is targets_{number}[at]")
-    return define("\n".join(lines) + "\n", names)
+def _factory(template: str, **parts: str) -> Callable[..., Any]:
+    return define(template.format(**parts), {"__name__": __name__})

@@ -1,6 +1,8 @@
 """The thermal network: the service that solves all masses of a simulation together."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
 from ...runtime import (
     Computation,
@@ -13,25 +15,43 @@ from ...runtime import (
     to_period,
 )
 from ...runtime.offers import Offer
-from ...support.extras import require
+from .layout import Groups, Layout
+from .offer import offer_for
 from .parts import Boundary, Mass, Part
-
-if TYPE_CHECKING:
-    from .balance import Balance
+from .stepper import Stepper
 
 PRIORITY = 1
 _STEP = Computation("step(dt)", order=-1)
 
 
+class _LaidOut:
+    """The layout of some groups, and what each back end has made of it so far."""
+
+    def __init__(self, groups: Groups) -> None:
+        self.groups = groups
+        self.layout = Layout(groups)
+        self.stepper: Stepper | None = None
+
+    @cached_property
+    def offer(self) -> Offer:
+        return offer_for(self.layout)
+
+
 class ThermalNetwork:
     """`sim.service(ThermalNetwork)`. Set its `interval` to trade accuracy for speed."""
 
+    transient = ("_balance",)
+    """Caches, which check themselves against the objects, so a snapshot can skip them."""
+
     def __init__(self) -> None:
         self.interval: Duration = 30.0
-        self._groups: dict[tuple[type, Part], list[Any]] = {}
-        self._balance: Balance | None = None
+        # Groups are replaced and never changed, so their identity tells a stale layout.
+        self._groups: Groups = ()
+        self._newcomers: list[tuple[Part, Any]] = []
+        self._balance: _LaidOut | None = None
         self._thermometers: dict[type, str] = {}
         self._started = False
+        self._is_checked = False  # whether these groups were once found solvable
         self._owed = 0.0  # the seconds of steps that failed
 
     def __getstate__(self) -> dict[str, Any]:
@@ -39,8 +59,7 @@ class ThermalNetwork:
 
     def join(self, obj: object, part: Part) -> None:
         """Give `obj` a part in the network, until it leaves the simulation."""
-        self._groups.setdefault((type(part), part), []).append(obj)
-        self._balance = None
+        self._newcomers.append((part, obj))
         if isinstance(part, Boundary):
             self._thermometers[obj.__class__] = part.temperature
         elif isinstance(part, Mass):
@@ -53,14 +72,12 @@ class ThermalNetwork:
         return float(formulas.read([node], self._thermometers[node.__class__])[0])
 
     def prepare(self) -> None:
-        simulation = simulation_of(self)
-        for objects in self._groups.values():
-            # An object that left and came back has joined twice.
-            present = {id(obj): obj for obj in objects if obj in simulation}
-            if len(present) < len(objects):
-                objects[:], self._balance = present.values(), None
-        if self._balance is None:
-            self._lay_out(to_period(self.interval, "the network's interval") / 10**9)
+        """Take note of who has come and gone, and refuse a network without a solution."""
+        self._regroup()
+        if not self._is_checked:
+            dt = to_period(self.interval, "the network's interval") / 10**9
+            self._run(Stepper.check, dt)
+            self._is_checked = True
         if not self._started:
             self._started = True
             _STEP.start(self, PRIORITY)
@@ -72,41 +89,62 @@ class ThermalNetwork:
         return active_object(self).next_time() - simulation_of(self).now
 
     def step(self, dt: float) -> None:
+        """Advance by `dt`, and by the time of any steps that have failed."""
         self._owed = dt = self._owed + dt
-        balance = self._balance
-        if balance is None or not balance.read(dt):
-            balance = self._lay_out(dt)
-        balance.step()
+        self._run(Stepper.step, dt)
         self._owed = 0.0
 
     def offer_kernel(self) -> Offer | str:
-        from .offer import CompiledStep
-
+        """The same offer for as long as the members and their links stay the same."""
         if self._owed:
             return "a step has failed, and is yet to be made up for"
-        balance = self._balance
-        # Else nothing is read from the objects here: the kernel's first step does that.
-        if balance is None or balance.is_rewired() or not balance.solver.dt:
-            try:
-                balance = self._lay_out(seconds(self.interval))
-            except Exception as error:  # noqa: BLE001 - its next step raises it
-                return str(error)
-        if balance.solver.refinements:
-            return "the network is so stiff that each step must be refined"
-        return CompiledStep(balance).offer()
+        try:
+            known, laid_out = self._balance, self._laid_out()
+            if laid_out is known and laid_out.layout.is_rewired():
+                laid_out = self._lay_out()
+        except Exception as error:  # noqa: BLE001 - its next step raises it
+            return str(error)
+        return laid_out.offer
 
-    def _lay_out(self, dt: float) -> "Balance":
-        require("scipy", "the thermal network", extra="building")
-        from .balance import Balance
+    def _run(self, action: Callable[[Stepper, float], None], dt: float) -> None:
+        """Read the objects and act. A stepper is kept only if that succeeds."""
+        laid_out = self._laid_out()
+        stepper, laid_out.stepper = laid_out.stepper or Stepper(laid_out.layout), None
+        if not stepper.read():
+            laid_out = self._lay_out()
+            stepper = Stepper(laid_out.layout)
+            if not stepper.read():
+                raise ValueError(
+                    "a link of the thermal network changes each time it is read"
+                )
+        action(stepper, dt)
+        laid_out.stepper = stepper
 
-        self._balance = None  # also if the new one is refused
-        balance = Balance(self._groups)
-        if not balance.read(dt):
-            raise ValueError(
-                "a link of the thermal network changes each time it is read"
-            )
-        self._balance = balance
-        return balance
+    def _laid_out(self) -> _LaidOut:
+        if self._newcomers:
+            self._regroup()
+        known = self._balance
+        return known if known and known.groups is self._groups else self._lay_out()
+
+    def _lay_out(self) -> _LaidOut:
+        self._balance = laid_out = _LaidOut(self._groups)
+        return laid_out
+
+    def _regroup(self) -> None:
+        simulation = simulation_of(self)
+        members = (obj for _, objects in self._groups for obj in objects)
+        if not self._newcomers and all(map(simulation.__contains__, members)):
+            return
+        # Parts compare as tuples, so the key has their type too.
+        groups = {(type(part), part): list(objects) for part, objects in self._groups}
+        for part, obj in self._newcomers:
+            groups.setdefault((type(part), part), []).append(obj)
+        self._groups = tuple(
+            # An object that left and came back has joined twice.
+            (part, tuple({id(o): o for o in objects if o in simulation}.values()))
+            for (_, part), objects in groups.items()
+        )
+        self._newcomers, self._is_checked = [], False
 
 
 def network(obj: object) -> ThermalNetwork:

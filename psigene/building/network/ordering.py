@@ -1,0 +1,87 @@
+"""The order in which Gaussian elimination takes the nodes of a network.
+
+Eliminating a node joins all its remaining neighbours to each other, and each such link
+is an entry of the factors. Taking the nodes with the fewest neighbours first, which is
+the minimum degree ordering, keeps the entries few.
+"""
+
+from collections.abc import Iterable, Sequence
+
+_STRICT_ROUNDS = 8  # enough to peel off the layers of a wall, which adds no entry
+_CLUSTER = 512  # nodes whose numbers fit in a processor's first cache together
+
+
+def eliminate(
+    count: int, links: Iterable[tuple[int, int]]
+) -> tuple[list[int], list[list[int]]]:
+    """The nodes in order, and for each node the neighbours that it has at its turn."""
+    neighbours: list[set[int]] = [set() for _ in range(count)]
+    for a, b in links:
+        neighbours[a].add(b)
+        neighbours[b].add(a)
+    later: list[list[int]] = [[]] * count
+    order: list[int] = []
+    remaining, rounds = list(range(count)), 0
+    while remaining:
+        chosen = _independent_nodes(remaining, neighbours, rounds < _STRICT_ROUNDS)
+        for node in chosen:
+            later[node] = _remove(node, neighbours)
+        order += chosen
+        gone, rounds = set(chosen), rounds + 1
+        remaining = [node for node in remaining if node not in gone]
+    return _for_the_processor(order, later), later
+
+
+def _independent_nodes(
+    remaining: list[int], neighbours: list[set[int]], is_strict: bool
+) -> list[int]:
+    """Nodes of the lowest degree, of which no two are neighbours."""
+    limit = max(1, min(len(neighbours[node]) for node in remaining))
+    if not is_strict:
+        # A long chain is then halved in each round, and not only shortened at its ends.
+        limit += 1
+    chosen: list[int] = []
+    blocked: set[int] = set()
+    candidates = [node for node in remaining if len(neighbours[node]) <= limit]
+    for node in sorted(candidates, key=lambda node: len(neighbours[node])):
+        if node not in blocked:
+            chosen.append(node)
+            blocked |= neighbours[node]
+    return chosen
+
+
+def _remove(node: int, neighbours: list[set[int]]) -> list[int]:
+    """Take a node out of the graph, and return the neighbours that this has joined."""
+    around = neighbours[node]
+    for other in around:
+        joined = neighbours[other]
+        joined |= around
+        joined.discard(other)
+        joined.discard(node)
+    found = list(around)
+    around.clear()
+    return found
+
+
+def _for_the_processor(order: list[int], later: list[list[int]]) -> list[int]:
+    """An order with the same entries, in which a node seldom waits for the one before.
+
+    It finishes a few buildings before it starts on the next, to keep them in the cache.
+    """
+    level, root = levels(order, later), list(range(len(order)))
+    for node in reversed(order):
+        if later[node]:
+            root[node] = root[later[node][0]]
+    return sorted(
+        range(len(order)), key=lambda node: (root[node] // _CLUSTER, level[node])
+    )
+
+
+def levels(order: Iterable[int], later: Sequence[Sequence[int]]) -> list[int]:
+    """For each node, the length of the longest chain of nodes that it must wait for."""
+    level = [0] * len(later)
+    for node in order:
+        above = level[node] + 1
+        for other in later[node]:
+            level[other] = max(level[other], above)
+    return level

@@ -1,0 +1,158 @@
+"""All that follows from a network's links alone: its symbolic analysis.
+
+It holds no value and no object, so forks and the variants of a sweep share it.
+"""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from copy import copy
+from functools import lru_cache
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from .ordering import eliminate
+
+Indices = Sequence[int]
+
+
+class Topology(NamedTuple):
+    """Who is linked to whom, by number. Masses come first, and then boundaries."""
+
+    mass_count: int
+    node_count: int
+    a: tuple[int, ...]  # for each junction
+    b: tuple[int, ...]
+    heated: tuple[int, ...]  # for each source
+    sensors: tuple[int, ...]  # for each ideal controller
+    heats: tuple[int, ...]
+    cools: tuple[int, ...]
+
+
+class Sparsity:
+    """Arrays of indices, with the masses numbered anew in the order of elimination.
+
+    A list of lists is kept flat, with a second array that tells where each one starts.
+    """
+
+    slots: Indices
+    """Where each node, junction, source and controller, in turn, has its values."""
+    junction_slots: Indices
+    source_slots: Indices
+
+    # Slot `k`, for each mass `k`, holds one junction from it to a boundary and one source
+    # that heats it, or else zeros. Most flows are thus summed in one pass over the masses.
+    near: Indices
+    """For each junction's slot, the end with the lower number."""
+    far: Indices
+    junction_starts: Indices
+    """For each mass, the first of the further slots of which it is the near end."""
+    heated: Indices
+    """For each source's slot, its node."""
+
+    # An entry of the factors joins its column's mass to a later one, its row.
+    rows: Indices
+    columns: Indices
+    column_starts: Indices
+    row_entries: Indices
+    """The entries, sorted by row."""
+    row_starts: Indices
+    parents: Indices
+    """Each column's first row, or else the count of masses: the elimination tree."""
+
+    # A path leads up that tree, from a mass at which a controller senses or acts.
+    path_nodes: Indices
+    path_starts: Indices
+    control_paths: Indices
+    """For each controller in turn, the paths of its sensor, heating and cooling."""
+
+    def __init__(self, topology: Topology) -> None:
+        self.count = count = topology.mass_count
+        self.node_count = topology.node_count
+        links = zip(topology.a, topology.b, strict=True)
+        order, later = eliminate(count, (ends for ends in links if max(ends) < count))
+        number = list(range(topology.node_count))
+        for at, node in enumerate(order):
+            number[node] = at
+
+        def renumbered(nodes: Iterable[int]) -> list[int]:
+            return [number[node] for node in nodes]
+
+        self._place_entries([sorted(renumbered(later[node])) for node in order])
+        controls = zip(topology.sensors, topology.heats, topology.cools, strict=True)
+        self._place_paths(renumbered(chain.from_iterable(controls)))
+        self._place_junctions(renumbered(topology.a), renumbered(topology.b))
+        self._place_sources(renumbered(topology.heated))
+        controllers = range(len(topology.sensors))
+        self.slots = [*number, *self.junction_slots, *self.source_slots, *controllers]
+
+    def _place_entries(self, columns: list[list[int]]) -> None:
+        self.rows = list(chain.from_iterable(columns))
+        self.columns = [at for at, rows in enumerate(columns) for _ in rows]
+        self.column_starts = [0, *accumulate(map(len, columns))]
+        self.row_entries = sorted(range(len(self.rows)), key=self.rows.__getitem__)
+        self.row_starts = _starts(self.rows, self.count)
+        self.parents = [rows[0] if rows else self.count for rows in columns]
+
+    def _place_junctions(self, a: list[int], b: list[int]) -> None:
+        count, slots = self.count, [0] * len(a)
+        self.near = near = list(range(count))
+        self.far = far = list(range(count))
+        lows, highs = list(map(min, a, b)), list(map(max, a, b))
+        for at in sorted(range(len(a)), key=lows.__getitem__):
+            low, high = lows[at], highs[at]
+            if low < count <= high and far[low] == low:
+                slots[at], far[low] = low, high
+            else:
+                slots[at] = len(near)
+                near.append(low)
+                far.append(high)
+        starts = _starts(near[count:], self.node_count, first=count)
+        self.junction_starts = starts[: count + 1]
+        self.junction_slots = slots
+
+    def _place_sources(self, nodes: list[int]) -> None:
+        self.heated = heated = list(range(self.count))
+        slots, free = [], set(heated)
+        for node in nodes:
+            if node in free:
+                free.remove(node)
+                slots.append(node)
+            else:
+                slots.append(len(heated))
+                heated.append(node)
+        self.source_slots = slots
+
+    def _place_paths(self, origins: list[int]) -> None:
+        paths = {origin: at for at, origin in enumerate(dict.fromkeys(origins))}
+        self.control_paths = [paths[origin] for origin in origins]
+        self.path_nodes = nodes = list[int]()
+        self.path_starts = starts = [0]
+        for node in paths:
+            while node < self.count:
+                nodes.append(node)
+                node = self.parents[node]
+            starts.append(len(nodes))
+
+
+def _starts(labels: Indices, count: int, first: int = 0) -> list[int]:
+    """Where each label below `count` would start if they were sorted, and their end."""
+    sizes = [0] * count
+    for label in labels:
+        sizes[label] += 1
+    return list(accumulate(sizes, initial=first))
+
+
+@lru_cache(maxsize=8)
+def analyse(topology: Topology) -> Sparsity:
+    """The analysis with its indices in lists, which Python reads fastest."""
+    return Sparsity(topology)
+
+
+@lru_cache(maxsize=8)
+def packed(sparsity: Sparsity) -> Sparsity:
+    """The same analysis with its indices in memoryviews, which a kernel can read."""
+    result = copy(sparsity)
+    for name, indices in vars(sparsity).items():
+        if isinstance(indices, list):
+            setattr(result, name, memoryview(array("i", indices)))
+    return result
