@@ -85,7 +85,7 @@ def hut(m, sim):
 
 
 def corridor(m, sim, tie):
-    """Rooms in a row, heated through floors whose conductances change at every step."""
+    """Rooms in a row with floor heating. Some conductances change at every step."""
     outside, plants = sim.add(m.Outside(0.0)), []
     for at in range(12):
         room, floor = sim.add(m.Room()), sim.add(m.Room(capacity=0.0))
@@ -95,7 +95,7 @@ def corridor(m, sim, tie):
         setpoint = 18.0 + at % 5
         plants.append(sim.add(m.Plant(room, floor, room, setpoint, setpoint)))
     for one, other in pairwise(plants):
-        sim.add(m.Wall(one.sensor, other.sensor, 40.0))
+        sim.add(m.Valve(sim.add(m.Wall(one.sensor, other.sensor, 40.0))))
     return plants
 
 

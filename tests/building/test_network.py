@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from psigene import Simulation
 from psigene.building import ThermalNetwork
-from psigene.building.network import sparsity, stepper, unrolled
+from psigene.building.network import sparsity, stepper, unrolled, vectorised
 from pytest import approx
 
 CHECKOUT = Path(__file__).parents[2]
@@ -250,8 +250,11 @@ def test_every_form_of_the_step_gives_the_same_bits(m, monkeypatch, stiffest):
     def outcome(backend):
         sim = Simulation(backend=backend)
         town(m, sim, stiffest)
-        sim.run(until=900)
-        return [each.hex() for each in temperatures_of(sim, m)]
+        bits = []
+        for step in range(1, 31):  # a difference in the last bit soon fades
+            sim.run(until=30 * step)
+            bits += map(float.hex, temperatures_of(sim, m))
+        return bits
 
     monkeypatch.setattr(unrolled, "HOT_AFTER", math.inf)
     unrolled.unrolled.cache_clear()
@@ -260,6 +263,8 @@ def test_every_form_of_the_step_gives_the_same_bits(m, monkeypatch, stiffest):
     monkeypatch.setattr(unrolled, "HOT_AFTER", 3)
     assert outcome("python") == in_loops
     monkeypatch.setattr(stepper, "MOST_UNROLLED", 0)
+    assert outcome("python") == in_loops
+    monkeypatch.setattr(vectorised, "LONG_ROW", 1)
     assert outcome("python") == in_loops
 
 
@@ -374,6 +379,7 @@ def test_a_restore_brings_back_members_and_links(m, sim, hut):
     ):
         change()
         sim.run(until=90)
+        assert room.temperature != approx(20 * kept() ** 3)
         sim.restore(snapshot)
         sim.run(until=90)
         assert room.temperature == approx(20 * kept() ** 3, rel=1e-12)

@@ -14,5 +14,5 @@ The two ways to run it:
 
 - `offer` gives the loops to the compiled back end.
 - `stepper` runs them in Python, where `changes` watches the objects, and `unrolled` or
-  `vectorised` takes the place of the sweeps.
+  `vectorised` takes the place of the busiest loops.
 """

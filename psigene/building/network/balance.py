@@ -18,11 +18,15 @@ class Balance:
     """
 
     def __init__(
-        self, sparsity: Sparsity, storage: Storage, form: type[Sweeps] = Sweeps
+        self,
+        sparsity: Sparsity,
+        storage: Storage,
+        sweeps_form: type[Sweeps] = Sweeps,
+        factors_form: type[Factors] = Factors,
     ) -> None:
         self.values = values = NetworkValues(sparsity, storage)
-        self.factors = factors = Factors(sparsity, values, storage)
-        self.sweeps = form(sparsity, values, factors, storage)
+        self.factors = factors = factors_form(sparsity, values, storage)
+        self.sweeps = sweeps_form(sparsity, values, factors, storage)
         self.before = storage.floats(sparsity.count)  # the temperatures, while refining
         self.ideal = (
             IdealLoads(sparsity, values, factors, self.sweeps.flows, storage)

@@ -77,9 +77,9 @@ def _balance_for(sparsity: Sparsity) -> Balance:
     if len(sparsity.near) + len(sparsity.rows) <= MOST_UNROLLED:
         return Balance(sparsity, LISTS, unrolled(sparsity))
     require("numpy", "a large thermal network", extra="building")
-    from .vectorised import VectorisedSweeps
+    from .vectorised import VectorisedFactors, VectorisedSweeps
 
-    return Balance(sparsity, BUFFERS, VectorisedSweeps)
+    return Balance(sparsity, BUFFERS, VectorisedSweeps, VectorisedFactors)
 
 
 def _refuse_impossible(transfer: Transfer, computed: list[float]) -> None:

@@ -1,7 +1,8 @@
-"""The sweeps of a large network in NumPy, several times as fast as loops in Python.
+"""The work on a large network in NumPy, several times as fast as loops in Python.
 
-Each mass receives the same terms in the same order as in `Sweeps`, since `np.add.at`
-adds one after another. No product is fused with a sum. So the results agree to the bit.
+Each mass receives the same terms in the same order as in the loops, since `np.add.at`
+and `cumsum` add one after another. No product is fused with a sum. So the results agree
+to the bit.
 """
 
 from functools import lru_cache
@@ -16,6 +17,9 @@ from .factors import Factors
 from .ordering import levels
 from .sparsity import Sparsity
 from .sweeps import Sweeps
+
+LONG_ROW = 24
+"""Entries. For a shorter row of the factors, the loops are faster than NumPy."""
 
 
 class _Level(NamedTuple):
@@ -35,7 +39,11 @@ class _Schedule:
         self.far = np.array(sparsity.far, np.intp)
         self.ends = np.column_stack([self.near[count:], self.far[count:]]).ravel()
         self.heated = np.array(sparsity.heated[count:], np.intp)
-        self.upward = _levels_of(sparsity)
+        self.rows = np.array(sparsity.rows, np.intp)
+        self.columns = np.array(sparsity.columns, np.intp)
+        self.column_starts = np.array(sparsity.column_starts, np.intp)
+        self.row_entries = np.array(sparsity.row_entries, np.intp)
+        self.upward = _levels_of(sparsity, self.rows, self.columns)
         self.downward = [
             _Level(*(indices[::-1].copy() for indices in level))
             for level in reversed(self.upward)
@@ -45,14 +53,45 @@ class _Schedule:
 _schedule_of = lru_cache(maxsize=8)(_Schedule)
 
 
-def _levels_of(sparsity: Sparsity) -> list[_Level]:
-    rows = np.array(sparsity.rows, np.intp)
-    columns = np.array(sparsity.columns, np.intp)
+def _levels_of(
+    sparsity: Sparsity, rows: NDArray[np.intp], columns: NDArray[np.intp]
+) -> list[_Level]:
     later = [sparsity.rows[slice(*ends)] for ends in pairwise(sparsity.column_starts)]
     level = np.array(levels(range(sparsity.count), later), np.intp)[columns]
     order = level.argsort(kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(level[order])) + 1)
     return [_Level(entries, rows[entries], columns[entries]) for entries in groups]
+
+
+class VectorisedFactors(Factors):
+    """Takes the long rows in one go, which arise where zones are joined in a grid."""
+
+    def _absorb_earlier(self, node: int) -> None:
+        first, end = self.sparsity.row_starts[node : node + 2]
+        if end - first < LONG_ROW:
+            super()._absorb_earlier(node)
+        else:
+            schedule = _schedule_of(self.sparsity)
+            self._absorb_row(node, schedule.row_entries[first:end], schedule)
+
+    @np.errstate(all="ignore")
+    def _absorb_row(
+        self, node: int, entries: NDArray[np.intp], schedule: _Schedule
+    ) -> None:
+        lower, upper = np.asarray(self.lower), np.asarray(self.upper)
+        earlier, shares = schedule.columns[entries], lower[entries]
+        for sums, own in (self.leaks, self.leaks[node]), (self.scales, 0.0):
+            terms = np.append(own, shares * np.asarray(sums)[earlier])
+            sums[node] = terms.cumsum()[-1]
+        # These are the entries that follow each of the row's own in its column.
+        counts = schedule.column_starts[earlier + 1] - entries - 1
+        others = (entries + 1 + counts - counts.cumsum()).repeat(counts)
+        others += np.arange(len(others))
+        targets = np.asarray(self.places)[schedule.rows[others]]
+        pivots = np.asarray(self.pivots)[earlier]
+        inward, outward = shares * pivots, upper[entries] * pivots
+        np.add.at(upper, targets, inward.repeat(counts) * upper[others])
+        np.add.at(lower, targets, outward.repeat(counts) * lower[others])
 
 
 class VectorisedSweeps(Sweeps):
