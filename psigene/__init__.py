@@ -1,6 +1,6 @@
 """Bind patterns to your own classes, generate Python, and run it as a simulation."""
 
-from .compiled.pilot import Pilot
+from .compiled.engine import engine_for
 from .runtime import VERSION as __version__
 from .runtime import (
     ActiveObject,
@@ -28,7 +28,7 @@ from .runtime import (
 )
 from .runtime.backend import engine_makers
 
-engine_makers.append(Pilot)  # the runtime knows no back end by name
+engine_makers.append(engine_for)  # the runtime knows no back end by name
 
 __all__ = [
     "ActiveObject",

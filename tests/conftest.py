@@ -90,7 +90,9 @@ def _kernels_compile(caplog):
     messages = [
         r.getMessage() for when in ("setup", "call") for r in caplog.get_records(when)
     ]
-    assert [each for each in messages if each.startswith("Numba failed")] == []
+    assert [
+        each for each in messages if each.startswith("the compiled back end failed")
+    ] == []
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add = parser.add_mutually_exclusive_group().add_argument
     add("--mermaid", action="store_true", help="draw the classes and their bindings")
-    add("--kernel", action="store_true", help="print the code that Numba would get")
+    add("--kernel", action="store_true", help="print the IR that would be compiled")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -26,6 +26,8 @@ _HEADER = "\n\n"  # as many lines as a generated file has above its code
 
 
 class Section(NamedTuple):
+    """The part of the answer that is about the back end, and the kernel's IR."""
+
     text: str
     kernel: str
 

@@ -1,31 +1,36 @@
-"""The interface between a simulation and a back end that runs it faster.
+"""All that a back end may use of the runtime, beyond what everyone may.
 
 The runtime imports no back end. One announces itself by adding to `engine_makers`.
 """
 
-from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from .behaviour.observers import differs, has_other_hooks, observers_of
+from .objects.hooks import override_of, unhooked
+from .objects.marks import association_for, is_typed_by_site, revision, why_python_only
+from .scheduler.agenda import NEVER, EventSource
+from .scheduler.batches import Batches, PeriodicSource, Timing
+from .scheduler.engines import Engine, Progress, engine_makers
+from .scheduler.lease import Lease
+from .simulation import find_service, present_simulation
 
-from .scheduler.batches import Loaned, PeriodicSource
-from .scheduler.runner import Executor
-
-
-class Engine(Executor, Protocol):
-    """Runs some of one simulation's periodic computations in place of Python."""
-
-    experience: Any
-    """Plain data that a copy of the simulation takes along."""
-
-    @property
-    def is_compiled(self) -> bool:
-        """Whether a kernel runs some of the computations at present."""
-
-    def loaned(self) -> Mapping[PeriodicSource, Loaned]:
-        """Bring all objects up to date, and list the batches that it goes on holding."""
-
-    def release(self) -> None:
-        """Hand all event sources and objects back to the scheduler."""
-
-
-engine_makers: list[Callable[[Any], Engine]] = []
-"""The last of these is called with each new Simulation that may be compiled."""
+__all__ = [
+    "NEVER",
+    "Batches",
+    "Engine",
+    "EventSource",
+    "Lease",
+    "PeriodicSource",
+    "Progress",
+    "Timing",
+    "association_for",
+    "differs",
+    "engine_makers",
+    "find_service",
+    "has_other_hooks",
+    "is_typed_by_site",
+    "observers_of",
+    "override_of",
+    "present_simulation",
+    "revision",
+    "unhooked",
+    "why_python_only",
+]

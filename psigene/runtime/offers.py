@@ -10,14 +10,11 @@ class Reading:
     """A function that copies attributes of objects into a service's arrays.
 
     A kernel calls it only if they may have changed. One that `mirrors` reads back what
-    the service's own step writes, so those writes are no reason. One that only
-    `confirms` links is left out where nothing but a change of link could fail it, since
-    that ends the kernel anyway.
+    the service's own step writes, so those writes are no reason.
     """
 
     function: Callable[[], None]
     mirrors: bool = False
-    confirms: bool = False
 
 
 class Offer(NamedTuple):

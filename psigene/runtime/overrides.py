@@ -1,30 +1,34 @@
 """Holding an attribute at a value, whatever the model assigns to it, until released."""
 
-from .objects.hooks import Held, add_hook
+from .objects.hooks import Override, override_of
+from .objects.marks import revision
 from .objects.registry import member_of
 
 
 def override(obj: object, attribute: str, value: object) -> None:
-    member = member_of(obj)
-    # Only now, so that models which nobody overrides pay nothing for it.
-    add_hook(obj.__class__, attribute, None)
+    """Set the attribute, and keep the model's own assignments from changing it."""
+    member, key = member_of(obj), (Override, attribute)
     extras = member.extras = member.extras or {}
-    held = extras.pop((Held, attribute), None)
-    wanted = held.wanted if held else getattr(obj, attribute)
+    earlier = extras.pop(key, None)
+    held = earlier or Override(obj.__class__, attribute, getattr(obj, attribute))
     try:
         setattr(obj, attribute, value)
-        held = Held(obj.__class__, attribute, wanted)
-    finally:
-        if held:
-            extras[Held, attribute] = held
+    except BaseException:
+        if earlier:
+            extras[key] = earlier
+        raise
+    extras[key] = held
+    revision.number += earlier is None
 
 
 def release(obj: object, attribute: str) -> None:
     """Give the attribute the value that the model last wanted it to have."""
     extras = member_of(obj).extras or {}
-    if held := extras.pop((Held, attribute), None):
+    if held := extras.pop((Override, attribute), None):
+        revision.number += 1
         setattr(obj, attribute, held.wanted)
 
 
 def is_overridden(obj: object, attribute: str) -> bool:
-    return (Held, attribute) in (member_of(obj).extras or ())
+    """Whether an override holds the attribute at present."""
+    return override_of(member_of(obj).obj, attribute) is not None

@@ -7,14 +7,15 @@ from datetime import datetime, timedelta
 from threading import get_ident
 from typing import Any, Literal, NoReturn, TypeVar, get_args
 
-from .backend import Engine, engine_makers
 from .copying import pickling
 from .copying.forking import fork
 from .copying.snapshots import Snapshot
 from .objects.links import check_links
-from .objects.registry import Member, Registry, member_of
+from .objects.marks import association, revision
+from .objects.registry import Member, Registry, find_member, member_of
 from .objects.twins import plan_of, twin_of, why_not_plain
 from .scheduler.agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
+from .scheduler.engines import Engine, engine_makers
 from .scheduler.events import Delivery, SimEvent
 from .scheduler.nanoseconds import (
     SECOND,
@@ -30,7 +31,7 @@ from .scheduler.timers import Callback, Timer, Timers
 from .version import VERSION
 
 T = TypeVar("T")
-_EQUIPMENT = ("periodic", "_runner", "_engine", "pacer")
+_EQUIPMENT = ("periodic", "_runner", "engine", "pacer", "progress")
 Backend = Literal["auto", "python", "compiled"]
 
 
@@ -77,15 +78,15 @@ class Simulation:
         """Make the parts that a copy does not take over."""
         self.periodic = Periodic(self.agenda, self._recall)
         self._runner = Runner(self.agenda, clock, self._prepare)
-        self.pacer = self._runner.pacer
-        self._engine: Engine | None = None
+        self.pacer, self.progress = self._runner.pacer, self._runner.progress
+        self.engine: Engine | None = None
         if self._backend != "python":
-            self._runner.engine = self._engine = engine_makers[-1](self)
+            self._runner.engine = self.engine = engine_makers[-1](self)
         self.speed = speed
 
     def _recall(self) -> None:
         """Have the engine hand the periodic queue back to the scheduler."""
-        if engine := self._engine:
+        if engine := self.engine:
             engine.release()
 
     @property
@@ -95,7 +96,7 @@ class Simulation:
     @property
     def is_compiled(self) -> bool:
         """Whether a kernel runs some of the computations at present."""
-        engine = self._engine
+        engine = self.engine
         return engine is not None and engine.is_compiled
 
     # Objects
@@ -179,6 +180,7 @@ class Simulation:
 
     def _note_change(self) -> None:
         self._recall()
+        revision.number += 1
         self._changed = True
         if self._runner.thread is not None and (self.services or self._unchecked):
             self._runner.break_off()
@@ -218,8 +220,8 @@ class Simulation:
 
     def __getstate__(self) -> Any:
         self._refuse_other_threads("copy")
-        engine = self._engine
-        sources = self.periodic.records(engine.loaned() if engine else {})
+        engine = self.engine
+        sources = self.periodic.records(engine.leased() if engine else {})
         parts = {k: v for k, v in vars(self).items() if k not in _EQUIPMENT}
         return (
             parts,
@@ -237,7 +239,7 @@ class Simulation:
         self._equip(clock, speed)
         self._timers.enter()
         self.periodic.restore(sources)
-        if engine := self._engine:
+        if engine := self.engine:
             engine.experience = experience
 
     def _refuse_other_threads(self, verb: str) -> None:
@@ -277,6 +279,7 @@ class Simulation:
         self.agenda.heap[:] = [NEVER << TIME_SHIFT]
         self._timers.enter()
         self.periodic.rewind(sources)
+        revision.number += 1
         self._runner.needs_anchor = True
         if self.is_running:
             self._reached = 0.0
@@ -439,3 +442,16 @@ def simulation_of(obj: object) -> Simulation:
     """The simulation that `obj` was added to. Raises LookupError if there is none."""
     simulation: Simulation = member_of(obj).simulation
     return simulation
+
+
+@association
+def present_simulation(obj: object, _: None) -> Simulation | None:
+    """The simulation that `obj` is in, if there is one."""
+    member = find_member(obj)
+    return member.simulation if member else None
+
+
+@association
+def find_service(simulation: Simulation, cls: type) -> object:
+    """The service of this class, if it has been made."""
+    return simulation.services.get(cls)

@@ -1,1 +1,3 @@
+"""The version of psigene."""
+
 VERSION = "0.1.0"

@@ -3,10 +3,9 @@
 import math
 from array import array
 from collections.abc import Callable, Iterable
-from datetime import timedelta
 from enum import Enum
+from functools import cache
 from itertools import groupby
-from operator import add
 from typing import Any
 
 from ..runtime import Computation, define, find_member, formulas, name_of, seconds
@@ -20,24 +19,17 @@ ACCUMULATE = Computation("accumulate(now)", order=_LATE + 1)
 
 _BUFFER_VALUES = 1 << 16
 
-_KERNEL = """\
-def step(dt, now):
-    if sampler.rows + 1 >= sampler.limit:
-        return False
-    row = sampler.rows * sampler.width
-{read}
-{average}
-    buffer[row] = now
-    sampler.rows += 1
-    return True
+_READ = """\
+def bind({groups}):
+    def read(row, first):
+{loops}
+    return read
 """
-_AVERAGE = """\
-    sampler.steps += 1
-    if sampler.steps < sampler.steps_per_row:
-        return True
-    for at, total in enumerate(sums):
-        buffer[row + 1 + at], sums[at] = total / sampler.steps, 0.0
-    sampler.steps = 0
+_READ_GROUP = """\
+        for at, obj in enumerate(objects_{n}, first):
+            value = {attribute}
+            row[at] = value if type(value) is float else number(value)
+        first += len(objects_{n})
 """
 
 Group = tuple[tuple[object, ...], str]
@@ -50,9 +42,13 @@ def grouped(columns: Iterable[Column]) -> tuple[Group, ...]:
 
 
 class Sampler:
-    """Writes rows of the time and then the groups' numbers into one flat buffer."""
+    """Writes rows of the time and then the groups' numbers into one flat buffer.
 
-    transient = ("buffer",)  # The recorder empties it before a snapshot.
+    Both back ends run `record`, which is in the compiled subset.
+    """
+
+    # The recorder empties the buffer before a snapshot.
+    transient = ("buffer", "_read", "_offer")
 
     def __init__(
         self, groups: tuple[Group, ...], deliver: Callable[["array[float]"], None]
@@ -69,17 +65,33 @@ class Sampler:
         self.steps_per_row = 1
         self.averages = False
         self._deliver = deliver
+        self._bind()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_read": None, "_offer": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._bind()
 
     def sample(self, now: float) -> None:
-        self._write(now, self.read())
+        try:
+            self.record(now)
+        except Exception:
+            self.read()  # This is slower, but names the object at fault.
+            raise
+        if self.rows >= self.limit:
+            self.hand_over()
 
-    def accumulate(self, now: float) -> None:
-        self.sums[:] = array("d", map(add, self.sums, self.read()))
-        self.steps += 1
-        if self.steps == self.steps_per_row:
-            means = array("d", [total / self.steps for total in self.sums])
-            self.sums[:], self.steps = array("d", [0.0]) * len(means), 0
-            self._write(now, means)
+    accumulate = sample
+
+    def record(self, now: float) -> None:
+        """Read the objects into the next row, which counts once it is complete."""
+        buffer, start = self.buffer, self.rows * self.width
+        self._read(buffer, start + 1)
+        if not self.averages or self._average(start + 1):
+            buffer[start] = now
+            self.rows += 1
 
     def hand_over(self) -> None:
         rows, self.rows = self.rows, 0
@@ -87,49 +99,54 @@ class Sampler:
             self._deliver(self.buffer[: rows * self.width])
 
     def offer_kernel(self) -> Offer | str:
-        if self.limit == 1:
-            return "each row is handed over at once"
-        names = {"__name__": __name__, "sampler": self, "number": _plain_number}
-        names |= {"buffer": memoryview(self.buffer), "sums": memoryview(self.sums)}
-        lines, start = [], 0
-        for at, (objects, attribute) in enumerate(self.groups):
-            names[f"objects_{at}"] = objects
-            target = (
-                f"sums[{start} + at] +="
-                if self.averages
-                else f"buffer[row + {start + 1} + at] ="
-            )
-            lines.append(f"    for at, obj_{at} in enumerate(objects_{at}):")
-            lines.append(
-                f"        {target} number({formulas.spell(attribute).replace('obj', f'obj_{at}', 1)})"
-            )
-            start += len(objects)
-        source = _KERNEL.format(read="\n".join(lines), average=_AVERAGE * self.averages)
-        return Offer(
-            (), define(source, names), self._make_room, lambda: None, [self.sums]
-        )
+        return "each row is handed over at once" if self.limit == 1 else self._offer
+
+    def read(self) -> list[float]:
+        """The present numbers."""
+        return [
+            _checked_number(value, attribute)
+            for objects, attribute in self.groups
+            for value in formulas.read(objects, attribute)
+        ]
+
+    def _bind(self) -> None:
+        bind = _reader(tuple(attribute for _, attribute in self.groups))
+        self._read = bind(*(objects for objects, _ in self.groups))
+        self._offer = Offer((), self._step, self._make_room, lambda: None, [self.sums])
+
+    def _average(self, first: int) -> bool:
+        """Add a row to the sums. After the last step, put their means in its place."""
+        buffer, sums = self.buffer, self.sums
+        for at in range(len(sums)):
+            sums[at] += buffer[first + at]
+        self.steps += 1
+        if self.steps < self.steps_per_row:
+            return False
+        for at in range(len(sums)):
+            buffer[first + at], sums[at] = sums[at] / self.steps, 0.0
+        self.steps = 0
+        return True
+
+    def _step(self, dt: float, now: float) -> bool:
+        if has_room := self.rows + 1 < self.limit:
+            self.record(now)
+        return has_room
 
     def _make_room(self, dt: float) -> bool:
         self.hand_over()
         return self.limit > 1
 
-    def read(self) -> "array[float]":
-        numbers = array("d")
-        for objects, attribute in self.groups:
-            values = formulas.read(objects, attribute)
-            try:
-                numbers.fromlist(values)
-            except TypeError:
-                numbers.fromlist([_number(each, attribute) for each in values])
-        return numbers
 
-    def _write(self, now: float, numbers: "array[float]") -> None:
-        at = self.rows * self.width
-        self.buffer[at] = now
-        self.buffer[at + 1 : at + self.width] = numbers
-        self.rows += 1
-        if self.rows >= self.limit:
-            self.hand_over()
+@cache
+def _reader(attributes: tuple[str, ...]) -> Callable[..., Callable[[Any, int], None]]:
+    """It takes the objects of each group, and returns the function that reads them."""
+    loops = (
+        _READ_GROUP.format(n=n, attribute=formulas.spell(each))
+        for n, each in enumerate(attributes)
+    )
+    groups = ", ".join(f"objects_{n}" for n in range(len(attributes)))
+    source = _READ.format(groups=groups, loops="".join(loops) or "        pass")
+    return define(source, {"number": _number})
 
 
 class Labeller:
@@ -151,16 +168,19 @@ class Labeller:
         return list(zip(*taken, strict=True))
 
 
-def _plain_number(value: Any) -> float:
+def _number(value: Any) -> float:
+    if isinstance(value, str):  # `float` would parse it.
+        raise TypeError(value)
     return math.nan if value is None else float(seconds(value))
 
 
-def _number(value: Any, attribute: str) -> float:
-    if not (
-        value is None or isinstance(value, timedelta) or hasattr(value, "__float__")
-    ):
-        raise TypeError(f"`{attribute}` is recorded as a number, but is now {value!r}")
-    return _plain_number(value)
+def _checked_number(value: Any, attribute: str) -> float:
+    try:
+        return _number(value)
+    except TypeError:
+        raise TypeError(
+            f"`{attribute}` is recorded as a number, but is now {value!r}"
+        ) from None
 
 
 def _text(value: object) -> str | None:

@@ -21,6 +21,8 @@ _ROW_GROUP_VALUES = 1 << 20
 
 
 class Sink(Protocol):
+    """Takes a recorder's rows, a block at a time."""
+
     def write(self, block: Block) -> None: ...
 
     def close(self) -> None: ...
@@ -148,6 +150,8 @@ class CsvFile(File):
 
 
 class ParquetFile(File):
+    """It gathers rows into groups, which it writes one at a time."""
+
     transient = ("_writer", "_waiting")
 
     def __init__(self, path: Path) -> None:

@@ -9,6 +9,7 @@ from threading import Thread
 
 import psigene
 import pytest
+from psigene.compiled.engine.analysis import Analysis
 from psigene.live import serve
 from psigene.live.remote import Remotes
 from psigene.study import Scenario
@@ -85,20 +86,24 @@ def test_pattern(page, folder, make_sim, monkeypatch):
         assert_copies_go_on_alike(sim)
 
 
-def test_a_fork_of_the_house_compiles_nothing():
-    from numba.core.event import install_recorder
-
-    sim = Scenario.load(CHECKOUT / "examples/house/house.toml").build(
-        backend="compiled"
-    )
+def test_forks_restores_and_variants_of_the_house_compile_nothing(monkeypatch):
+    scenario = Scenario.load(CHECKOUT / "examples/house/house.toml")
+    sim = scenario.build(backend="compiled")
     sim.run(until=3600)
-    with install_recorder("numba:compiler_lock") as compiles:
-        fork = sim.fork()
-        assert sim.is_compiled
-        fork.advance(60)
-        assert fork.is_compiled
-        assert_copies_go_on_alike(sim)
-    assert compiles.buffer == []
+    snapshot, translated = sim.snapshot(), []
+    steps = Analysis.steps
+    monkeypatch.setattr(Analysis, "steps", lambda *a: translated.append(a) or steps(*a))
+    fork, variant = sim.fork(), scenario.build(backend="compiled")
+    variant["kitchen"].setpoint = 23.0
+    sim.restore(snapshot)
+    for each in fork, variant, sim:
+        each.advance(60)
+        assert each.is_compiled
+    assert_copies_go_on_alike(sim)
+    assert translated == []
+    fork["kitchen"].gains = 7  # No program so far has had an int there.
+    fork.advance(60)
+    assert len(translated) == 1
 
 
 def test_prediction_is_cheaper_than_an_early_start_and_warmer_than_a_late_one():

@@ -56,8 +56,8 @@ def test_samples_reach_every_branch_and_nothing_is_written(folder):
     told = words(folder.psigene("explain", "app.bind"))
     assert "for sample objects" in told
     assert "compiled Tank.fill(dt)" in told
-    assert "Python Tank.spill() model.py:15: this calls `print`" in told
-    assert "Python Tank.feed() model.py:19: this calls `print`" in told
+    assert "Tank.spill(), but for the calls that reach: model.py:15: this calls" in told
+    assert "Tank.feed(), but for the calls that reach: model.py:19: this calls" in told
     assert "unknown Probe.poll() no sample could be made" in told and "`port`" in told
     assert {each.name for each in folder.root.iterdir()} == {"model.py", "app.bind"}
 
@@ -71,10 +71,10 @@ def test_the_whole_house_compiles(folder, name):
 
 
 @pytest.mark.parametrize("name", ["app.bind", "plant.toml"])
-def test_the_kernel_is_printed_without_numba(plant, name, monkeypatch):
-    monkeypatch.setitem(sys.modules, "numba", None)
+def test_the_kernel_is_printed_without_llvmlite(plant, name, monkeypatch):
+    monkeypatch.setitem(sys.modules, "llvmlite", None)
     kernel = plant.psigene("explain", name, "--kernel").out
-    assert "run_fill_0" in compile(kernel, "kernel", "exec").co_names
+    assert "function call_0" in kernel and "number of .level" in kernel
 
 
 def test_explaining_spares_the_file_that_a_script_records_to(plant):
@@ -114,7 +114,7 @@ def test_a_wrong_back_end_is_refused_at_its_line(plant):
     assert status == 1 and "plant.toml:3" in err and "compiled" in err
 
 
-def test_a_missing_numba_gives_one_line(plant, monkeypatch):
-    monkeypatch.setitem(sys.modules, "numba", None)
+def test_a_missing_llvmlite_gives_one_line(plant, monkeypatch):
+    monkeypatch.setitem(sys.modules, "llvmlite", None)
     status, _, err = plant.psigene("run", "plant.toml", "--backend=compiled")
-    assert (status, err.count("\n")) == (1, 1) and "pip install numba" in err
+    assert (status, err.count("\n")) == (1, 1) and "pip install llvmlite" in err

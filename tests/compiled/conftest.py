@@ -5,12 +5,9 @@ import sys
 import textwrap
 
 import pytest
-from psigene import Simulation
-from psigene.compiled import pilot
-from psigene.compiled.abi import Control
-from psigene.compiled.loan import Loan
-from psigene.compiled.program import Program
-from psigene.runtime.scheduler.periodic import Computation
+from psigene import Computation, Simulation
+from psigene.compiled.engine import insisting
+from psigene.compiled.report import as_it_stands
 
 
 class Bench:
@@ -21,7 +18,6 @@ class Bench:
         self.path = path
         self.model = self.load(path)
         self.notes = []
-        self.compiled_calls = 0
 
     def load(self, path):
         spec = importlib.util.spec_from_file_location(path.stem, path)
@@ -47,9 +43,20 @@ class Bench:
             except (AssertionError, NameError, TypeError, ValueError) as error:
                 self.note(error)
 
-    def refusals(self):
-        """For each computation in turn, why it stays in Python, or None."""
-        return [routine.refusal for routine in Program(self.sim, {}).every]
+    def verdicts(self):
+        return as_it_stands(self.sim).verdicts
+
+    def obstacles(self):
+        """For each computation in turn, what a kernel leaves to Python."""
+        return [list(verdict.obstacles) for verdict in self.verdicts()]
+
+    @property
+    def compiled_calls(self):
+        return self.sim.engine.usage.machine_code.count
+
+    @property
+    def exits(self):
+        return sum(each.count for each in self.sim.engine.usage.exits.values())
 
 
 @pytest.fixture(scope="session")
@@ -72,16 +79,8 @@ def play(make_bench):
     """Plays a scenario on both back ends, and returns the two benches."""
 
     def play(source, scenario):
-        run_chunk = Loan._run_chunk
-
-        def counted(loan):
-            status = run_chunk(loan)
-            compiled.compiled_calls += loan._control[Control.CALLS]
-            return status
-
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(pilot, "ALLOWANCE", math.inf)
-            patch.setattr(Loan, "_run_chunk", counted)
+            patch.setattr(insisting, "ALLOWANCE", math.inf)
             plain, compiled = make_bench(source, "python"), make_bench(source)
             scenario(plain)
             scenario(compiled)

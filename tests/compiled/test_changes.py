@@ -101,7 +101,7 @@ def test_an_error_leaves_the_same_state_and_the_kernel_resumes(agree, name, bad)
         bench.sim.run(10)
         bench.note(cells)
 
-    assert agree(RING, scenario).compiled_calls == 27
+    assert agree(RING, scenario).compiled_calls == 28
 
 
 def test_objects_stay_ordinary(agree):
@@ -133,8 +133,8 @@ def test_a_method_edited_after_import_runs_as_it_was_loaded(agree):
         bench.run(3)
         bench.note(cells)
 
-    (refusal,) = agree(RING, scenario).refusals()
-    assert "not that of the code which is loaded" in refusal.reason
+    (verdict,) = agree(RING, scenario).verdicts()
+    assert "not that of the code which is loaded" in verdict.reason
 
 
 def test_a_helper_in_another_file_counts_as_it_was_loaded(agree):
@@ -214,7 +214,8 @@ def test_a_class_default_is_hidden_only_where_it_was_assigned(agree):
         bench.model.Alarm.rings = 100
         bench.note([alarm.rings for alarm in alarms])
 
-    assert agree(source, scenario).compiled_calls == 6
+    bench = agree(source, scenario)
+    assert (bench.compiled_calls, bench.exits) == (5, 1)  # Python makes the attribute.
 
 
 MISTAKES = [

@@ -49,5 +49,5 @@ def test_a_look_up_gives_what_python_gives(agree, change):
         bench.note([each.x for each in engines])
 
     bench = agree(MODEL, scenario)
-    assert bench.refusals() == [None]
+    assert bench.obstacles() == [[]]
     assert bench.compiled_calls

@@ -29,5 +29,5 @@ def test_rounding_to_digits_gives_what_python_gives(agree):
             bench.note([(each.shown, each.fine, each.whole) for each in meters])
 
     bench = agree(MODEL, scenario)
-    assert bench.refusals() == [None]
+    assert bench.obstacles() == [[]]
     assert bench.compiled_calls > 5 * len(values)

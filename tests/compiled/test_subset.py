@@ -210,13 +210,13 @@ def scenario(bench):
 def outcome(play):
     classes = map(class_for, range(len(FEATURES)), FEATURES.values())
     plain, compiled = play("\n".join([COMMON, *classes]), scenario)
-    return plain, compiled, compiled.refusals()
+    return plain, compiled, compiled.obstacles()
 
 
 @pytest.mark.parametrize("at", range(len(FEATURES)), ids=list(FEATURES))
 def test_a_feature_is_compiled_and_agrees(outcome, at):
-    plain, compiled, refusals = outcome
-    assert refusals[at] is None
+    plain, compiled, obstacles = outcome
+    assert obstacles[at] == []
     assert compiled.notes[at] == plain.notes[at]
 
 

@@ -146,7 +146,7 @@ def test_the_range_of_time():
 
 
 def test_a_computation_too_long_to_compile_runs_in_python(plant):
-    pytest.importorskip("numba")
+    pytest.importorskip("llvmlite")
     plant.write("tanks.py", plant.read("tanks.py") + "        self.level += 1\n" * 5001)
     outcome = plant.psigene("explain", "plant.toml")
     assert "too long to compile" in outcome.out

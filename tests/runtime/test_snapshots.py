@@ -384,9 +384,8 @@ def test_the_house(backend, taken_at):
     recorder = Recorder(house, ["Room.*.temperature", "meter.energy"], 900)
     if taken_at:
         house.run(until=taken_at)
-    was_compiled = house.is_compiled
     snapshot, first = house.snapshot(), a_day()
-    assert (was_compiled or house.is_compiled) == (backend == "compiled")
+    assert house.is_compiled == (backend == "compiled")
     house.restore(snapshot)
     house["kitchen"].setpoint = 25
     house["kitchen_wall"].area *= 2

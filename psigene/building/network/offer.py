@@ -91,7 +91,7 @@ def offer_for(layout: Layout) -> Offer:
 
 def _link_check(links: BoundLinks) -> Reading:
     bind = _comparison_of(tuple(links.targets))
-    return Reading(bind(links.objects, *links.targets.values()), confirms=True)
+    return Reading(bind(links.objects, *links.targets.values()))
 
 
 @cache

@@ -17,12 +17,16 @@ class Boundary(NamedTuple):
 
 
 class Junction(NamedTuple):
+    """A conductance between two nodes."""
+
     a: str
     b: str
     conductance: str  # W/K
 
 
 class Source(NamedTuple):
+    """A power into a mass."""
+
     mass: str
     power: str  # W
 

@@ -1,10 +1,16 @@
 """What all state machines share: one event at a time, and timeouts."""
 
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from ..objects.marks import (
+    association,
+    compilable,
+    python_only,
+    revision,
+    typed_by_site,
+)
 from ..objects.registry import describe, find_member
 from ..scheduler.events import SimEvent
 from ..scheduler.nanoseconds import Duration
@@ -13,6 +19,8 @@ from ..simulation import simulation_of
 from .active import active_object, extras_of
 
 React = Callable[[str, Any], str | None]
+
+_in_transition = python_only("this makes a state machine take a transition")
 
 
 class Machine(NamedTuple):
@@ -29,17 +37,19 @@ class Machine(NamedTuple):
         called once the attribute holds a new state.
         """
         self._require(obj, "state", getattr(obj, self.attribute), self.states)
-        run = self._run_on(obj)
+        run = _run_on(obj, self)
         if run is None:
             run = extras_of(obj)[self] = _Run(self, obj, react, enter)
+            revision.number += 1
             for event in self.events:
                 active_object(obj).on(event, run.receive)
-        run.in_turn(run.enter)
+        run.handle(None, None)
 
+    @compilable
     def fire(self, obj: object, event: str, data: Any = None) -> None:
         """Handle an event now, or after the transition that is in progress."""
         self._require(obj, "event", event, self.events)
-        run = self._run_on(obj)
+        run = _run_on(obj, self)
         if run is None:
             raise LookupError(
                 f"{describe(obj)} cannot take {event!r} before its machine has "
@@ -49,13 +59,11 @@ class Machine(NamedTuple):
 
     def time_out(self, obj: object, event: str, delay: Duration) -> None:
         """Fire `event` after `delay`, unless the present state is left before."""
-        if run := self._run_on(obj):
-            timer = simulation_of(obj).after(delay, partial(run.handle, event, None))
+        if run := _run_on(obj, self):
+            timer = simulation_of(obj).after(delay, partial(run.time_out, event))
             run.timeouts.append(timer)
 
-    def _run_on(self, obj: object) -> "_Run | None":
-        return extras_of(obj).get(self) if find_member(obj) else None
-
+    @compilable
     def _require(
         self, obj: object, what: str, name: str, known: tuple[str, ...]
     ) -> None:
@@ -66,6 +74,7 @@ class Machine(NamedTuple):
             )
 
 
+@typed_by_site
 class _Run:
     """One machine on one object, for as long as that stays in its simulation."""
 
@@ -74,37 +83,79 @@ class _Run:
     ) -> None:
         self._machine, self._obj = machine, obj
         self._react, self._enter = react, enter
-        self._steps: deque[Callable[[], None]] = deque()  # the first is in progress
+        self._is_busy = False
+        self._waiting: list[tuple[str | None, Any]] = []
         self.timeouts: list[Timer] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._is_busy:
+            raise RuntimeError(
+                f"cannot copy the simulation while {describe(self._obj)} is within a "
+                "transition, whose rest the copy would miss; use sim.after(0, ...)"
+            )
+        return vars(self)
+
+    __snapshot__ = __getstate__
+
+    def time_out(self, event: str) -> None:
+        if self._is_live():
+            self.handle(event, None)
 
     def receive(self, event: SimEvent) -> None:
         self.handle(str(event.event_type), event.event_data)
 
-    def handle(self, event: str, data: Any) -> None:
-        self.in_turn(partial(self._transition, event, data))
-
-    def in_turn(self, step: Callable[[], None]) -> None:
-        self._steps.append(step)
-        if len(self._steps) > 1:
+    @compilable
+    def handle(self, event: str | None, data: Any) -> None:
+        """Take an event, or enter the present state if there is none."""
+        if self._is_busy:
+            self._postpone(event, data)
             return
+        self._is_busy = True
         try:
-            while self._steps and self._is_live():
-                self._steps[0]()
-                self._steps.popleft()
+            self._step(event, data)
+            if self._waiting:
+                self._catch_up()
         finally:
-            self._steps.clear()
+            self._is_busy = False
+            if self._waiting:  # A step has raised.
+                self._drop_waiting()
 
-    def enter(self) -> None:
+    @compilable
+    def _step(self, event: str | None, data: Any) -> None:
+        if event is None:
+            self._begin_state()
+        elif (state := self._react(event, data)) is not None:
+            self._change_state(state)
+
+    @_in_transition
+    def _postpone(self, event: str | None, data: Any) -> None:
+        self._waiting.append((event, data))
+
+    @_in_transition
+    def _catch_up(self) -> None:
+        while self._waiting and self._is_live():
+            self._step(*self._waiting.pop(0))
+
+    @_in_transition
+    def _drop_waiting(self) -> None:
+        self._waiting.clear()
+
+    @_in_transition
+    def _change_state(self, state: str) -> None:
+        setattr(self._obj, self._machine.attribute, state)
+        self._begin_state()
+
+    def _begin_state(self) -> None:
         while self.timeouts:
             self.timeouts.pop().cancel()
         if self._is_live():
             self._enter()
 
-    def _transition(self, event: str, data: Any) -> None:
-        state = self._react(event, data)
-        if state is not None:
-            setattr(self._obj, self._machine.attribute, state)
-            self.enter()
-
     def _is_live(self) -> bool:
-        return self._machine._run_on(self._obj) is self
+        return _run_on(self._obj, self._machine) is self
+
+
+@association
+def _run_on(obj: object, machine: Machine) -> _Run | None:
+    member = find_member(obj)
+    return member.extras.get(machine) if member and member.extras else None

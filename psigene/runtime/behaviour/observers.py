@@ -1,10 +1,12 @@
 """Attributes that report their changes, and who is told of them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from ..objects.hooks import UNSET, add_hook
+from ..objects.hooks import UNSET, add_hook, hooked_at
+from ..objects.marks import association, compilable, revision
 from ..objects.registry import Member, find_member, member_of
 from ..simulation import simulation_of
 
@@ -69,6 +71,7 @@ class _Watches:
         ] = {}
 
     def add(self, obj: object, attribute: str, watch: _Watch) -> None:
+        revision.number += 1
         if obj is not None:
             _, watches = self._lists.setdefault((id(obj), attribute), (obj, {}))
             watches[watch.serial, watch.method] = watch
@@ -84,6 +87,19 @@ class _Watches:
                 watches.pop(key, None)
             elif _differ(old, new):
                 getattr(watch.observer, watch.method)(old, new)
+
+    def methods(
+        self, obj: object, attribute: str
+    ) -> Iterator[Callable[[Any, Any], None]]:
+        """What `notify` would call for a change."""
+        _, watches = self._lists.get((id(obj), attribute), (obj, {}))
+        for watch in watches.values():
+            if watch.has_ended():
+                continue
+            if obj is watch.observer and attribute == watch.source:
+                yield partial(self.notify, obj, attribute)  # Only Python can call this.
+            elif obj is watch.subject():
+                yield getattr(watch.observer, watch.method)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The objects of a copy have other ids.
@@ -101,9 +117,32 @@ def _differ(old: Any, new: Any) -> bool:
     if find_member(old) or find_member(new):
         return True
     try:
-        return bool(old != new and (old == old or new == new))  # noqa: PLR0124 - NaN
+        return differs(old, new)
     except ValueError:  # arrays
         return True
+
+
+@compilable
+def differs(old: Any, new: Any) -> bool:
+    """Whether two values are unequal. Two NaNs are not."""
+    return bool(old != new and (old == old or new == new))  # noqa: PLR0124
+
+
+@association
+def observers_of(obj: object, attribute: str) -> tuple[Any, ...] | None:
+    """The methods that take the old and the new value when the attribute changes."""
+    member = find_member(obj)
+    watches = member and member.simulation.services.get(_Watches)
+    hooked = watches and hooked_at(type(obj), attribute)
+    if not (watches and hooked and _report in hooked.hooks):
+        return None
+    return tuple(watches.methods(obj, attribute)) or None
+
+
+def has_other_hooks(cls: type, attribute: str) -> bool:
+    """Whether an assignment sets off more than observers."""
+    hooked = hooked_at(cls, attribute)
+    return hooked is not None and any(each is not _report for each in hooked.hooks)
 
 
 def _report(member: Member, attribute: str, old: object, new: object) -> None:

@@ -7,11 +7,14 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
+from ..objects.marks import compilable, typed_by_site
+
 T = TypeVar("T")
 
 _SLACK = 1e-7  # seconds; more than a float time is off by after ten years
 
 
+@typed_by_site
 @dataclass(frozen=True)
 class Timeline(Generic[T]):
     """Values at rising times, in seconds. Each holds until the next, unless `linear`.
@@ -37,6 +40,7 @@ class Timeline(Generic[T]):
     def __deepcopy__(self, memo: object) -> "Timeline[T]":
         return self  # It is immutable and may be long, so copies share it.
 
+    @compilable
     def at(self, seconds: float) -> T:
         """The value at a time."""
         position = self._position(seconds)
@@ -52,6 +56,7 @@ class Timeline(Generic[T]):
         between: T = here + share * (following - here) if share else here
         return between
 
+    @compilable
     def until_next(self, seconds: float) -> float:
         """The wait from a time to the next point; infinity after the last."""
         position = self._position(seconds)
@@ -60,6 +65,7 @@ class Timeline(Generic[T]):
             position = self.times[index]  # so that rounding errors do not add up
         return self._time_after(index) - position
 
+    @compilable
     def _position(self, seconds: float) -> float:
         """The same moment in the period that starts at the first point."""
         if not self.period:
@@ -68,6 +74,7 @@ class Timeline(Generic[T]):
         is_at_end = position + _SLACK >= self.times[0] + self.period
         return self.times[0] if is_at_end else position
 
+    @compilable
     def _time_after(self, index: int) -> float:
         if index + 1 < len(self.times):
             return self.times[index + 1]

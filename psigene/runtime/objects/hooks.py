@@ -5,38 +5,72 @@ A descriptor is put on the class, so its other attributes are as fast as before.
 
 import dataclasses
 import inspect
+import threading
+import weakref
 from collections.abc import Callable
+from functools import partial
+from types import FunctionType
 from typing import Any
 
+from .marks import association, typed_by_site
 from .registry import Member, find_member
 
 UNSET: Any = object()
 Hook = Callable[[Member, str, Any, Any], None]
 """Gets the object's member, the attribute's name, its old value or UNSET, and the new."""
 
+_lock = threading.RLock()  # The garbage collector may end an override in any thread.
 
-def add_hook(cls: type, name: str, hook: Hook | None, *, first: bool = False) -> None:
-    """Call `hook` after each assignment to `name` on an object in a simulation.
 
-    With None, the attribute is only made ready to be held.
-    """
-    if hook is None and _is_hooked(cls, name):
-        return
-    by_setattr = hasattr(cls, "__pydantic_validator__")
-    hooked = _hook_setattr(cls, name) if by_setattr else _hook_attribute(cls, name)
-    if hook and hook not in hooked.hooks:
+def add_hook(cls: type, name: str, hook: Hook, *, first: bool = False) -> None:
+    """Call `hook` after each assignment to `name` on an object in a simulation."""
+    hooked = _install(cls, name)
+    if hook not in hooked.hooks:
         hooked.hooks = (hook, *hooked.hooks) if first else (*hooked.hooks, hook)
 
 
-class Held:
-    """An override. It keeps what the model has assigned meanwhile."""
+def hooked_at(cls: type, name: str) -> "Hooked | None":
+    """What intercepts the assignments to an attribute, if anything does."""
+    found = getattr(cls.__setattr__, "table", {}).get(name)
+    found = found or inspect.getattr_static(cls, name, None)
+    return found if isinstance(found, Hooked) else None
+
+
+def unhooked(member: Any, absent: Any) -> Any:
+    """What a class would have in place of this member, if nothing were intercepted."""
+    if isinstance(member, Hooked):
+        return absent if member.inherited is UNSET else member.inherited
+    is_pydantic_hook = (
+        type(member) is FunctionType
+        and "table" in vars(member)
+        and member.__module__ == __name__
+    )
+    return member.inherited if is_pydantic_hook else member
+
+
+@typed_by_site
+class Override:
+    """An override in force. It keeps what the model has assigned meanwhile.
+
+    The class intercepts the attribute only for as long as one of these exists, so that
+    other simulations of the class get their speed back.
+    """
 
     def __init__(self, cls: type, name: str, wanted: Any) -> None:
-        self.cls, self.name, self.wanted = cls, name, wanted
+        self.__setstate__({"cls": cls, "name": name, "wanted": wanted})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        add_hook(self.cls, self.name, None)  # A pickle may load in a new process.
+        self.cls, self.name, self.wanted = state["cls"], state["name"], state["wanted"]
+        with _lock:
+            hooked = hooked_at(self.cls, self.name) or _install(self.cls, self.name)
+            hooked.overrides += 1
+        weakref.finalize(self, hooked.forget_override).atexit = False
+
+
+@association
+def override_of(obj: object, name: str) -> Override | None:
+    member = find_member(obj)
+    return member.extras.get((Override, name)) if member and member.extras else None
 
 
 class Hooked:
@@ -49,6 +83,14 @@ class Hooked:
 
     def __init__(self, name: str, inherited: Any, hooks: tuple[Hook, ...]) -> None:
         self.name, self.inherited, self.hooks = name, inherited, hooks
+        self.overrides = 0
+        self.uninstall: Callable[[], None] | None = None
+
+    def forget_override(self) -> None:
+        with _lock:
+            self.overrides -= 1
+            if not self.overrides and not self.hooks and self.uninstall:
+                self.uninstall()
 
     def __set__(self, obj: object, value: object) -> None:
         member = find_member(obj)
@@ -56,8 +98,8 @@ class Hooked:
             self._store(obj, value)
             return
         name = self.name
-        if member.extras and (held := member.extras.get((Held, name))):
-            held.wanted = value
+        if member.extras and (override := member.extras.get((Override, name))):
+            override.wanted = value
             return
         old = getattr(obj, name, UNSET)
         self._store(obj, value)
@@ -101,9 +143,9 @@ class _BeforeSetattr(Hooked):
         self.inherited(obj, self.name, value)
 
 
-def _is_hooked(cls: type, name: str) -> bool:
-    by_setattr = name in getattr(cls.__setattr__, "table", ())
-    return by_setattr or isinstance(inspect.getattr_static(cls, name, None), Hooked)
+def _install(cls: type, name: str) -> Hooked:
+    by_setattr = hasattr(cls, "__pydantic_validator__")
+    return _hook_setattr(cls, name) if by_setattr else _hook_attribute(cls, name)
 
 
 def _hook_attribute(cls: type, name: str) -> Hooked:
@@ -118,8 +160,18 @@ def _hook_attribute(cls: type, name: str) -> Hooked:
     elif inherited is UNSET and _always_assigns(cls.__bases__[0], name):
         kind = Hooked
     hooked = kind(name, inherited, hooks)
+    hooked.uninstall = partial(_put_back, cls, hooked, vars(cls).get(name, UNSET))
     setattr(cls, name, hooked)
     return hooked
+
+
+def _put_back(cls: type, hooked: Hooked, member: Any) -> None:
+    if vars(cls).get(hooked.name) is not hooked:
+        return
+    if member is UNSET:
+        delattr(cls, hooked.name)
+    else:
+        setattr(cls, hooked.name, member)
 
 
 def _always_assigns(cls: Any, name: str) -> bool:

@@ -48,7 +48,16 @@ class EventSource(Protocol):
 class Agenda:
     """The present time, the heap of pending keys, and the source that owns each key."""
 
-    __slots__ = ("_stale", "driver", "heap", "key", "limit", "sources", "watch")
+    __slots__ = (
+        "_stale",
+        "driver",
+        "heap",
+        "key",
+        "limit",
+        "probe",
+        "sources",
+        "watch",
+    )
 
     def __init__(self) -> None:
         self.heap = [NEVER << TIME_SHIFT]  # This key keeps it from being empty.
@@ -57,6 +66,9 @@ class Agenda:
         self.limit = 0  # `drain` stops here; any thread may lower it
         self.driver: EventSource | None = None
         self.watch: Callable[[], None] | None = None  # called before each event
+        self.probe: Callable[[EventSource, int], int] | None = None
+        """If set, it calls each source's `drive`, in order to measure that."""
+
         self._stale = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -100,12 +112,12 @@ class Agenda:
 
     def drain(self) -> None:
         """Run every entry whose key is below the limit."""
-        heap, sources = self.heap, self.sources
+        heap, sources, probe = self.heap, self.sources, self.probe
         key = heappop(heap)
         try:
             while key < self.limit:
                 self.driver = source = sources[key >> SERIAL_BITS & RANK_MASK]
-                following = source.drive(key)
+                following = probe(source, key) if probe else source.drive(key)
                 if following is key and not source.holds(key):
                     following = heappop(heap)
                 key = following

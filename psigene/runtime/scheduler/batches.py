@@ -39,7 +39,7 @@ class Timing(NamedTuple):
 Record = tuple[list[Any], int, Timing | None]
 """A batch's objects, the serial number of the first, and its timing unless suspended."""
 
-Loaned = list[tuple[list[Any], Timing]]
+Batches = list[tuple[list[Any], Timing]]
 
 
 class Batch:
@@ -109,15 +109,19 @@ class PeriodicSource:
         try:
             return loop(self, key)
         except BaseException as error:
-            who = f"{describe(self.current)}.{self.call.partition('(')[0]}"
-            error.add_note(f"in {who} at t = {to_seconds(self.agenda.time):.15g} s")
-            with suppress(Exception):  # the interval may be what is wrong
-                self.retime(attrgetter(self.interval)(self.current))
+            self.note_failure(error)
             self.cut()
             self.settle()
             raise
         finally:
             self.running = self.current = None
+
+    def note_failure(self, error: BaseException) -> None:
+        """Name the current call in its error. It counts as made all the same."""
+        who = f"{describe(self.current)}.{self.call.partition('(')[0]}"
+        error.add_note(f"in {who} at t = {to_seconds(self.agenda.time):.15g} s")
+        with suppress(Exception):  # The interval may be what is wrong.
+            self.retime(attrgetter(self.interval)(self.current))
 
     def holds(self, key: int) -> bool:
         batch = self.by_serial.get(key & SERIAL_MASK)
@@ -247,19 +251,28 @@ class PeriodicSource:
         self._changes.clear()
         self._recent = None
 
-    # Lending
+    # Leasing
 
-    def lend(self, borrower: EventSource) -> None:
-        """Let another source run the batches that are queued."""
+    def queued(self) -> Batches:
+        """The batches that are not suspended."""
+        return [(b.objects, b.timing) for b in self.batches if b.key != SUSPENDED]
+
+    def hand_over(self, lease: EventSource) -> None:
+        """Let a lease run the batches that are queued."""
         self.batches = [batch for batch in self.batches if batch.key == SUSPENDED]
         self.by_serial = {batch.serial: batch for batch in self.batches}
         self._recent = None
-        self.agenda.sources[self.rank] = borrower
+        self.agenda.sources[self.rank] = lease
 
-    def take_back(self, batches: Loaned) -> None:
+    def take_back(self, batches: Batches) -> None:
         self.agenda.sources[self.rank] = self
         for objects, timing in batches:
             self._place(objects, timing)
+
+    def begin_call(self, obj: object, timing: Timing) -> None:
+        """Take over a call that a lease has begun, as if `drive` had begun it."""
+        self.discard(obj)
+        self.current, self.running = obj, self._time(self._list([obj]), timing)
 
     # The list of batches
 

@@ -54,6 +54,13 @@ def driver_for(call: str, interval: str, watched: bool) -> Callable[[Any, int], 
     return define(source, {"heappop": heappop, "heappushpop": heappushpop})
 
 
+@cache
+def caller_for(call: str, interval: str) -> Callable[[Any, float, float], Any]:
+    """A function that makes one call, and returns the interval that it leaves."""
+    body = f"    obj.{call}\n    return obj.{interval}\n"
+    return define(f"def call(obj, dt, now):\n{body}", {})
+
+
 def define(source: str, names: dict[str, Any]) -> Callable[..., Any]:
     """Make the function that `source` defines, and let tracebacks show its lines."""
     filename = f"<psigene {hash(source):x}>"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..objects.registry import describe, member_of
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
-from .batches import SUSPENDED, Batch, Loaned, PeriodicSource, Record, Timing
+from .batches import SUSPENDED, Batch, Batches, PeriodicSource, Record, Timing
 from .nanoseconds import Duration, to_nanoseconds, to_period
 
 _PATH = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
@@ -45,7 +45,7 @@ class Periodic:
 
     def __init__(self, agenda: Agenda, recall: Callable[[], None]) -> None:
         self.agenda = agenda
-        self._recall = recall  # gets back the sources that an engine has borrowed
+        self._recall = recall  # gets back the sources that an engine has leased
         self.sources: dict[Computation, dict[int, PeriodicSource]] = {}  # by priority
         # A source that a restore has dropped is used again, so an engine still knows it.
         self._dropped: dict[tuple[Computation, int], PeriodicSource] = {}  # with rank
@@ -91,14 +91,14 @@ class Periodic:
         batches = (batch for source in self.every_source() for batch in source.batches)
         return min((batch.period for batch in batches), default=None)
 
-    def records(self, loaned: Mapping[PeriodicSource, Loaned]) -> list[Any]:
+    def records(self, leased: Mapping[PeriodicSource, Batches]) -> list[Any]:
         """The sources as plain data, with the batches that an engine holds."""
         return [
             (
                 computation,
                 priority,
                 source.rank,
-                source.records() + _records(loaned.get(source, [])),
+                source.records() + _records(leased.get(source, [])),
             )
             for computation, sources in self.sources.items()
             for priority, source in sources.items()
@@ -185,7 +185,7 @@ def _copied(records: list[Record]) -> list[Record]:
     return [(objects.copy(), serial, timing) for objects, serial, timing in records]
 
 
-def _records(batches: Loaned) -> list[Record]:
+def _records(batches: Batches) -> list[Record]:
     return [
         (objects, member_of(objects[0]).serial, timing) for objects, timing in batches
     ]

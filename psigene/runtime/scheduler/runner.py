@@ -4,30 +4,15 @@ import math
 from collections import deque
 from collections.abc import Callable
 from threading import Lock, get_ident
-from typing import Protocol
+from time import perf_counter
 
 from ..objects.registry import describe_callback
 from .agenda import NEVER, TIME_SHIFT, Agenda
+from .engines import Engine, Progress
 from .interrupts import DeferredInterrupt, in_signal_handler
 from .nanoseconds import to_seconds
 from .pacing import HEAD_START, Clock, Pacer, WakeUpQueue
 from .timers import Callback
-
-
-class Executor(Protocol):
-    """What the run loop asks of a back end's engine."""
-
-    def prepare(self, end: int, is_needed: Callable[[], bool]) -> bool:
-        """Get ready, between events, in a run up to `end`.
-
-        It may wait until the run loop `is_needed`; False then asks to be called again.
-        """
-
-    def drain(self) -> None:
-        """Run events in place of `Agenda.drain`. It may stop short of the limit."""
-
-    def rest(self) -> None:
-        """Take note that the run has ended."""
 
 
 class Runner:
@@ -44,7 +29,8 @@ class Runner:
         self.stopping = False
         self.needs_anchor = False
         self.thread: int | None = None  # the id of the thread that is running
-        self.engine: Executor | None = None
+        self.engine: Engine | None = None
+        self.progress = Progress()
         self._stepping = self._flat_out = False
         self._end = NEVER
         self._prepare = prepare
@@ -84,8 +70,6 @@ class Runner:
                 return self._loop(end)
         finally:
             self.thread = None
-            if self.engine:
-                self.engine.rest()
             self._busy.release()
 
     def advance(self, end: int) -> None:
@@ -104,11 +88,13 @@ class Runner:
         self._wake_ups.put(None)
 
     def _loop(self, end: int | None) -> bool:
-        agenda = self.agenda
+        agenda, engine = self.agenda, self.engine
         while True:
             self._attend()
             last = NEVER if end is None else end
-            is_ready = not self.engine or self.engine.prepare(last, self._is_needed)
+            is_ready = True
+            if engine and self.progress.seconds >= engine.alarm:
+                is_ready = engine.prepare(last, self._is_needed)
             # Until a step has begun, a post may change which instant is next.
             due = agenda.next_time()
             last = due if end is None else end
@@ -156,7 +142,12 @@ class Runner:
             agenda.limit = min(agenda.limit, agenda.heap[0] + 1)
         elif agenda.watch:
             agenda.limit = min(agenda.limit, (due + 1) << TIME_SHIFT)
-        (self.engine or agenda).drain()
+        elif self.engine and due + self.engine.span <= last:
+            agenda.limit = min(agenda.limit, (due + self.engine.span) << TIME_SHIFT)
+        progress, before, started = self.progress, agenda.key, perf_counter()
+        agenda.drain()
+        progress.seconds += perf_counter() - started
+        progress.simulated += (agenda.key >> TIME_SHIFT) - (before >> TIME_SHIFT)
         if agenda.watch and self.inbox and not self.needs_anchor:
             agenda.advance_to(min(self.pacer.present(), agenda.next_time(), last))
 

@@ -89,7 +89,9 @@ class _Sweep:
         self._backend = backend
         self.done: dict[int, Result] = {}
         # A sweep that is resumed keeps to the back end that it had settled on.
-        choices: list[Backend] = ["compiled", "python"] if _has_numba() else ["python"]
+        choices: list[Backend] = (
+            ["compiled", "python"] if _has_llvmlite() else ["python"]
+        )
         for choice in choices if backend == "auto" else [backend]:
             found = (journal.find(Task(variant, choice)) for variant in variants)
             done = {number: result for number, result in enumerate(found) if result}
@@ -111,7 +113,7 @@ class _Sweep:
                 trial = self._trial(pool, "python")
             if self._backend == "auto":
                 is_long = trial.seconds > max(_LENDING, _COMPILING / size)
-                self._backend = "compiled" if is_long and _has_numba() else "python"
+                self._backend = "compiled" if is_long and _has_llvmlite() else "python"
             if cluster is not None:
                 pool = stack.enter_context(closing(ClusterPool(self._job, cluster)))
                 named = {p for v in self._variants for p in self._journal.files_of(v)}
@@ -203,8 +205,8 @@ def _processors() -> int:
     return os.cpu_count() or 1
 
 
-def _has_numba() -> bool:
-    return find_spec("numba") is not None
+def _has_llvmlite() -> bool:
+    return find_spec("llvmlite") is not None
 
 
 @contextmanager

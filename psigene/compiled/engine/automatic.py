@@ -1,0 +1,159 @@
+"""The policy of `backend="auto"`, which compiles only where that promises to pay.
+
+Each step towards a kernel costs more than the one before, and is taken only if the forecast
+still holds: timing the sources, translating them, counting their obstacles, compiling.
+"""
+
+from collections.abc import Generator
+from typing import Any
+
+from ...runtime import Simulation
+from ...runtime.backend import PeriodicSource
+from .forecast import Forecast
+from .policy import BUSY, Pause, Plan, Policy, has_llvmlite
+from .programs import programs
+from .usage import Stopwatch
+
+Decision = Generator[Pause | None, None, bool]
+
+_GLANCE, _WINDOW, _TRIAL = 0.002, 0.02, 0.04  # seconds of running
+_PATIENCE = (
+    50  # After a failed attempt, Python runs this many times as long as that took.
+)
+
+
+class Automatic(Policy):
+    """Its `experience` is Python's pace, once a kernel has proved faster than that."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation)
+        self._forecast = Forecast(simulation)
+        self._excluded: frozenset[PeriodicSource] = frozenset()
+        self._attempts = 0
+
+    def plan(self) -> Plan:
+        if self.experience:  # This is a fork of a simulation that runs compiled.
+            self._forecast.pace, self._pace, self._longest_span = self.experience
+            yield from self._run_compiled()
+        while True:
+            spent = self._overhead()
+            yield from self._wait_for_reason()
+            if not has_llvmlite():
+                return
+            if (yield from self._time_sources()):
+                yield from self._run_compiled()
+            self.experience, self._excluded = None, frozenset()
+            self._attempts += 1
+            yield from self._run_python(
+                max(_WINDOW * 2**self._attempts, _PATIENCE * (self._overhead() - spent))
+            )
+
+    def _run_python(self, seconds: float) -> Plan:
+        progress = yield from self._window(seconds)
+        self._forecast.note(progress.seconds, progress.simulated)
+
+    def _wait_for_reason(self) -> Plan:
+        """Until enough Python lies ahead to repay a kernel."""
+        simulation, forecast = self._simulation, self._forecast
+        while True:
+            yield from self._run_python(min(_WINDOW, max(_GLANCE, forecast.seconds)))
+            keeps_up = simulation.speed and not simulation.paused and simulation.in_sync
+            if keeps_up or not simulation.periodic.sources:
+                continue
+            outlook = forecast.outlook(self._end)
+            if forecast.seconds > _WINDOW and outlook > forecast.compiling():
+                return
+            if (
+                outlook > 20 * forecast.linking()
+                and forecast.seconds < _WINDOW
+                and programs.may_serve(simulation)
+            ):
+                return
+
+    def _time_sources(self) -> Decision:
+        forecast, recalls = self._forecast, self.recalls
+        forecast.stopwatch = Stopwatch()
+        yield from self._probe(forecast.stopwatch)
+        forecast.interruptions = self.recalls - recalls
+        return forecast.promises_gain()
+
+    def _probe(self, probe: Any) -> Plan:
+        self._simulation.agenda.probe = probe
+        yield from self._window(_GLANCE)
+        self._simulation.agenda.probe = None
+
+    def _run_compiled(self) -> Plan:
+        """For as long as kernels are faster than Python, counting all that they cost."""
+        seconds = simulated = 0.0
+        while True:
+            linking = self.usage.linking.seconds
+            if not self.is_compiled and not (yield from self._start()):
+                return
+            self.experience = self._forecast.pace, self._pace, self._longest_span
+            progress = yield from self._window(
+                max(_TRIAL, 100 * self._forecast.linking())
+            )
+            seconds += progress.seconds + (self.usage.linking.seconds - linking) * (
+                simulated > 0
+            )
+            simulated += progress.simulated
+            if seconds > _TRIAL:
+                is_slower = seconds > self._forecast.pace * simulated
+                if not self._exclude_costly_sources(simulated) and is_slower:
+                    return self.release()
+                seconds = simulated = 0.0
+
+    def _exclude_costly_sources(self, simulated: float) -> bool:
+        """Those whose side exits take longer than Python would for all their calls."""
+        forecast, run = self._forecast, self._run
+        python = forecast.pace * simulated
+        costly = {
+            s
+            for s, seconds in run.exit_seconds.items()
+            if seconds > max(forecast.share_of(s), 0.1) * python
+        }
+        run.exit_seconds.clear()
+        if costly:
+            self._excluded |= costly
+            self.release()
+        return bool(costly)
+
+    def _start(self) -> Decision:
+        price = self._forecast.compiling
+        for attempt in range(1, 5):
+            yield from self._between_instants()
+            if self._launch(self._excluded):
+                return True
+            is_dear = (
+                self._forecast.outlook(self._end)
+                < price() * attempt * (1 + self.usage.compiling.count) / 2
+            )
+            if self._launcher.program or is_dear or not (yield from self._compile()):
+                break
+        return False
+
+    def _compile(self) -> Decision:
+        forecast, analysis = self._forecast, self._launcher.analysis()
+        if not forecast.stopwatch.tallies and not (yield from self._time_sources()):
+            return False
+        for _ in self._stepwise(
+            analysis.steps(lambda routine: forecast.share_of(routine.source))
+        ):
+            if not forecast.promises_gain(
+                sources := {each.routine.source for each in analysis.compiled}
+            ):
+                return False
+            yield BUSY
+        if obstacles := [exit for each in analysis.compiled for exit in each.obstacles]:
+            from .sampling import ObstacleCounter
+
+            counter = ObstacleCounter(obstacles, sources)
+            yield from self._probe(counter)
+            if not forecast.promises_gain(
+                sources, counter.hits / max(counter.calls, 1)
+            ):
+                return False
+        program = yield from self._program(analysis)
+        for _ in self._stepwise(self._launcher.compile(program, 0.0)):
+            yield from self._run_python(5 * _GLANCE)
+        return True

@@ -1,0 +1,99 @@
+"""Forecasts of what a kernel would cost and save, from what Python has done so far.
+
+The costs are in seconds on the machine of the benchmarks, and are scaled to the present one.
+"""
+
+import math
+from collections.abc import Collection
+from functools import cache
+from time import perf_counter
+
+from ...runtime import Simulation
+from ...runtime.backend import NEVER, EventSource, PeriodicSource
+from .usage import Stopwatch
+
+_COMPILING, _COMPILING_A_SOURCE = 0.35, 0.015  # until the kernel runs
+_LINKING, _LINKING_AN_OBJECT = 0.3e-3, 3e-6
+_EXCHANGE, _EXCHANGING_AN_OBJECT = 6e-6, 5e-9
+_PYTHON_CALL = 0.12e-6  # with a few attributes
+_COMPILED_SHARE = 0.05  # of Python's time
+_WORTHWHILE = 0.7  # A kernel must promise to bring the time down to this share.
+_REFERENCE_LOOP = 25e-6  # This is what `slowness` measures on that machine.
+
+
+@cache
+def slowness() -> float:
+    """How many times as long Python takes here."""
+    best = math.inf
+    for _ in range(5):
+        started, total = perf_counter(), 0.0
+        for turn in range(1000):
+            total += turn * 0.5
+        best = min(best, perf_counter() - started)
+    return best / _REFERENCE_LOOP
+
+
+class Forecast:
+    """Python's pace, and how its time is shared among the event sources."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self.seconds = 0.0
+        """How long Python has run without a kernel."""
+
+        self.pace = 0.0
+        """Its seconds for each simulated nanosecond, of late."""
+
+        self.stopwatch = Stopwatch()
+        self.interruptions = 0
+        """How often, while the stopwatch ran, a kernel would have had to start anew."""
+
+    def note(self, seconds: float, simulated: int) -> None:
+        self.seconds += seconds
+        if simulated:
+            self.pace = seconds / simulated
+
+    def outlook(self, end: int) -> float:
+        """The seconds of Python to come. If runs are brief, the past is the best guess."""
+        ahead = self.pace * (end - self._simulation.agenda.time) if end < NEVER else 0.0
+        return max(ahead, self.seconds / 2)
+
+    def compiling(self) -> float:
+        sources = len(self._simulation.periodic.sources)
+        return (
+            slowness() * (_COMPILING + _COMPILING_A_SOURCE * sources)
+            + 3 * self.linking()
+        )
+
+    def linking(self) -> float:
+        return slowness() * (
+            _LINKING + _LINKING_AN_OBJECT * len(self._simulation.registry)
+        )
+
+    def share_of(self, source: EventSource) -> float:
+        tallies = self.stopwatch.tallies
+        return tallies[source].seconds / self._total() if source in tallies else 0.0
+
+    def promises_gain(
+        self,
+        compiled: Collection[EventSource] | None = None,
+        exits_per_call: float = 0.0,
+    ) -> bool:
+        """Whether a kernel for these sources, or else for all periodic ones, would pay."""
+        tallies = self.stopwatch.tallies
+        if compiled is None:
+            compiled = [each for each in tallies if isinstance(each, PeriodicSource)]
+        share = sum(map(self.share_of, compiled))
+        turns = sum(
+            tally.count for source, tally in tallies.items() if source in compiled
+        )
+        switches = min(turns, sum(tally.count for tally in tallies.values()) - turns)
+        exchange = _EXCHANGE + _EXCHANGING_AN_OBJECT * len(self._simulation.registry)
+        overhead = (
+            switches * exchange * slowness() + self.interruptions * self.linking()
+        )
+        remaining = _COMPILED_SHARE + exits_per_call * exchange / _PYTHON_CALL
+        return 1 - share + share * remaining + overhead / self._total() < _WORTHWHILE
+
+    def _total(self) -> float:
+        return sum(each.seconds for each in self.stopwatch.tallies.values()) or math.inf

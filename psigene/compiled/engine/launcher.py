@@ -1,0 +1,117 @@
+"""Getting from a simulation to a kernel run, by the shortest way that there is.
+
+The last kernel serves again if only the timing has changed. A program that this process has
+made serves any simulation whose data fits it. Only otherwise is anything compiled.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Iterator
+from contextlib import suppress
+from time import perf_counter
+
+from ...runtime import Simulation
+from ...runtime.backend import PeriodicSource
+from ...support.collector import collector_paused
+from ..state import cpython
+from ..state.image import Misfit
+from ..state.schema import TypeProfile
+from .analysis import Analysis
+from .exchange import Outgrown, exchange_code
+from .kernel import Kernel
+from .kernel_run import KernelRun
+from .program import Program
+from .programs import classes_in, programs
+from .routines import Routine, routines_of
+from .timetable import is_within_horizon
+from .usage import Usage
+
+
+class Launcher:
+    """One simulation's way to its kernels. `on_failure` hears of the engine's own errors."""
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        usage: Usage,
+        on_end: Callable[[Exception | None], None],
+    ) -> None:
+        if not cpython.is_supported():
+            raise RuntimeError("it needs a standard build of CPython")
+        self._simulation, self._usage, self._on_end = simulation, usage, on_end
+        self._kernel: Kernel | None = None
+        self._routines: list[Routine] = []
+        self._shape: Hashable = None
+        self.program: Program | None = None
+        """The program that the last `launch` has found, if it fitted."""
+
+    def launch(self, excluded: Collection[PeriodicSource]) -> KernelRun | None:
+        """Start a kernel run, unless there is no program for it or nothing to run."""
+        started, self._routines = perf_counter(), routines_of(self._simulation)
+        try:
+            with collector_paused():
+                if self._kernel and self._kernel.fits(self._routines):
+                    with suppress(Misfit, Outgrown):
+                        return self._run(self._kernel, excluded)
+                return self._link(excluded)
+        finally:
+            self._usage.linking.add(perf_counter() - started)
+
+    def analysis(self) -> Analysis:
+        """Of the routines that the last `launch` has found no program for."""
+        known = programs.find(self._shape)
+        return Analysis(
+            self._simulation,
+            self._routines,
+            known.schema.profile if known else TypeProfile(),
+        )
+
+    def compile(self, program: Program, patience: float) -> Iterator[None]:
+        """Wait for the machine code, `patience` seconds a step. Later launches then find it."""
+        shape = self._shape
+        for code in [program.code, exchange_code()] if program.routines else []:
+            while not code.wait(patience):
+                yield
+            if code.failure:
+                exchange_code.cache_clear()
+                raise RuntimeError(code.failure)
+        programs.keep(shape, program)
+
+    def _link(self, excluded: Collection[PeriodicSource]) -> KernelRun | None:
+        self._kernel = self.program = None
+        self._shape = classes_in(self._simulation), tuple(
+            each.shape for each in self._routines
+        )
+        if not (program := programs.find(self._shape)):
+            return None
+        with suppress(Misfit):
+            if not program.routines:
+                self.program = program if program.schema.assumptions.hold() else None
+                return None
+            self._kernel = Kernel(program, self._simulation, self._routines)
+            self.program = program
+            return self._run(self._kernel, excluded)
+        return None
+
+    def _run(
+        self, kernel: Kernel, excluded: Collection[PeriodicSource]
+    ) -> KernelRun | None:
+        every = {number: self._routines[number] for number in kernel.program.routines}
+        unfit = {
+            each.source for each in every.values() if not is_within_horizon(each)
+        }.union(excluded)
+        if not (
+            routines := {
+                number: each
+                for number, each in every.items()
+                if each.source not in unfit
+            }
+        ):
+            return None
+        self._kernel = None  # It may be left half up to date.
+        run = KernelRun(self._simulation, kernel, routines, self._usage, self._note_end)
+        self._kernel = kernel
+        return run
+
+    def _note_end(self, error: Exception | None) -> None:
+        if error:
+            self._kernel = None
+        self._on_end(None if isinstance(error, Misfit | Outgrown) else error)

@@ -1,0 +1,191 @@
+"""Finding what Python has changed since a kernel last ran.
+
+Each place is compared, by identity, with the object that it held before. That notices
+every way to change it, and needs no hook in the user's classes.
+"""
+
+from ...frontend.intrinsics import call_c, peek, poke, slot
+from ...state import cpython
+from ...state.assumptions import Lookup
+from ...state.sources import Place
+from ...state.types import INTEGRAL, REAL
+from .plan import ALL_ROWS, Column, Contents, Header, Surprise, Table
+
+
+def scan(serial: int) -> int:
+    """Report each change. A float that replaces a float is taken in at once."""
+    for at in range(slot(Header.ASSUMPTION_COUNT)):
+        record = slot(Header.ASSUMPTIONS) + 32 * at
+        if _look_up(peek(record, 0), peek(record, 1), peek(record, 2)) != peek(
+            record, 3
+        ):
+            _report(Surprise.ASSUMPTION, 0)
+    for at in range(slot(Header.TABLE_COUNT)):
+        table = slot(Header.TABLES) + 8 * Table.SIZE * at
+        if peek(table, Table.CONTENTS) == Contents.OBJECTS:
+            _scan_objects(table, serial)
+        else:
+            _scan_sequences(table)
+    return 0
+
+
+def items_of(python_list: int) -> int:
+    address: int = peek(python_list, cpython.ITEMS)
+    return address
+
+
+def _look_up(lookup: int, owner: int, name: int) -> int:
+    found: int
+    if lookup == Lookup.ENTRY:
+        found = call_c("PyDict_GetItem", owner, name)
+    elif lookup == Lookup.CLASS:
+        found = call_c("_PyType_Lookup", owner, name)
+    elif lookup == Lookup.CELL:
+        found = peek(owner, cpython.VALUE)
+    elif lookup == Lookup.CODE:
+        found = call_c("PyFunction_GetCode", owner)
+    elif lookup == Lookup.DEFAULTS:
+        found = call_c("PyFunction_GetDefaults", owner)
+    else:
+        defaults = call_c("PyFunction_GetKwDefaults", owner)
+        found = defaults and call_c("PyDict_GetItem", defaults, name)
+    return found
+
+
+def _scan_objects(table: int, serial: int) -> None:
+    objects, cls = items_of(peek(table, Table.OBJECTS)), peek(table, Table.CLASS)
+    dicts = peek(table, Table.DICTS) and items_of(peek(table, Table.DICTS))
+    offset, versions = peek(table, Table.DICT_OFFSET), peek(table, Table.VERSIONS)
+    is_polled = peek(table, Table.IS_POLLED) != 0
+    for row in range(peek(peek(table, Table.OBJECTS), cpython.VALUE)):
+        obj, namespace = peek(objects, row), dicts and peek(dicts, row)
+        if (cls and peek(obj, cpython.CLASS) != cls) or (
+            namespace and offset != 1 and _dict_of(obj, offset) != namespace
+        ):
+            _report(Surprise.REPLACED, 0)
+            return
+        if versions:
+            version = peek(namespace, cpython.VERSION)
+            if version == peek(versions, row):
+                if not is_polled:
+                    continue
+                namespace = 0
+            else:
+                poke(versions, row, version)
+        for at in range(peek(table, Table.COLUMN_COUNT)):
+            column = peek(table, Table.COLUMNS) + 8 * Column.SIZE * at
+            if namespace or peek(column, Column.PLACE) != Place.ENTRY:
+                _compare(
+                    column,
+                    row,
+                    _value(column, obj, namespace) or slot(Header.ABSENT),
+                    serial,
+                )
+
+
+def _dict_of(obj: int, offset: int) -> int:
+    found: int = (
+        peek(obj + offset) if offset else call_c("PyObject_GenericGetDict", obj, 0)
+    )
+    if not offset:
+        call_c("Py_DecRef", found)
+    return found
+
+
+def _value(column: int, obj: int, namespace: int) -> int:
+    place, key = peek(column, Column.PLACE), peek(column, Column.KEY)
+    found: int
+    if place == Place.ENTRY:
+        found = call_c("PyDict_GetItem", namespace, key)
+    elif place == Place.SLOT:
+        found = peek(obj + key)
+    elif place == Place.CLASS:
+        found = call_c("_PyType_Lookup", obj, key)
+    else:
+        cell = call_c("PyTuple_GetItem", call_c("PyFunction_GetClosure", obj), key)
+        found = peek(cell, cpython.VALUE)
+    return found
+
+
+def _compare(column: int, row: int, value: int, serial: int) -> None:
+    old = peek(items_of(peek(column, Column.VALUES)), row)
+    if value == old:
+        return
+    floats = peek(slot(Header.BY_TAG), INTEGRAL | REAL)
+    if peek(value, cpython.CLASS) == floats and peek(old, cpython.CLASS) == floats:
+        poke(peek(column, Column.NUMBERS), row, peek(value, cpython.VALUE))
+        if peek(column, Column.REPORTED) != serial:
+            poke(column, Column.REPORTED, serial)
+            _report(peek(column, Column.NUMBER), ALL_ROWS)
+    else:
+        _report(peek(column, Column.NUMBER), row)
+    call_c("Py_IncRef", value)
+    call_c("PyList_SetItem", peek(column, Column.VALUES), row, value)
+
+
+def _scan_sequences(table: int) -> None:
+    objects, contents = peek(table, Table.OBJECTS), peek(table, Table.CONTENTS)
+    column = peek(table, Table.COLUMNS)
+    for row in range(peek(objects, cpython.VALUE)):
+        obj = peek(items_of(objects), row)
+        start, length = peek(peek(table, Table.STARTS), row), peek(
+            peek(table, Table.LENGTHS), row
+        )
+        if contents >= Contents.NUMPY_ARRAYS:
+            if not _is_in_place(obj, contents, start, length):
+                _report(Surprise.REPLACED, 0)
+        elif not _has_items(obj, contents, column, start, length):
+            _report(peek(column, Column.NUMBER), row)
+
+
+def _is_in_place(array: int, contents: int, start: int, length: int) -> bool:
+    if contents == Contents.ARRAYS:
+        return bool(
+            peek(array, cpython.VALUE) == length
+            and (not length or items_of(array) == start)
+        )
+    is_flat = peek(array, 2 * cpython.DIMENSIONS, "i") == 1
+    return bool(
+        is_flat
+        and peek(array, cpython.DATA) == start
+        and peek(peek(array, cpython.SHAPE)) == length
+    )
+
+
+def _has_items(
+    collection: int, contents: int, column: int, start: int, length: int
+) -> bool:
+    """Whether it holds what the column says. A dict's keys are in the next column."""
+    if call_c("PyObject_Size", collection) != length:
+        return False
+    known = items_of(peek(column, Column.VALUES)) + 8 * start
+    if contents == Contents.LISTS:
+        for at in range(length):
+            if peek(items_of(collection), at) != peek(known, at):
+                return False
+    elif contents == Contents.DICTS:
+        keys, spare = items_of(peek(column, Column.SIZE + Column.VALUES)), slot(
+            Header.SPARE
+        )
+        poke(spare, 0, 0)
+        for at in range(length):
+            call_c("PyDict_Next", collection, spare, spare + 8, spare + 16)
+            if peek(spare, 1) != peek(keys, start + at) or peek(spare, 2) != peek(
+                known, at
+            ):
+                return False
+    else:
+        iterator, same = call_c("PyObject_GetIter", collection), 0
+        for at in range(length):
+            item = call_c("PyIter_Next", iterator)
+            same += item == peek(known, at)
+            call_c("Py_DecRef", item)
+        call_c("Py_DecRef", iterator)
+        return same == length
+    return True
+
+
+def _report(column: int, row: int) -> None:
+    change = call_c("PyLong_FromLongLong", column * (ALL_ROWS + 1) + row)
+    call_c("PyList_Append", slot(Header.CHANGES), change)
+    call_c("Py_DecRef", change)

@@ -1,0 +1,67 @@
+"""Finding out in Python how often some obstacles are met, before anything is compiled."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from types import CodeType, FrameType
+from typing import Any
+
+from ...runtime.backend import EventSource
+from ..frontend.exits import Exit
+
+_MOST_EVENTS = 15_000  # Tracing this many takes a few milliseconds.
+
+
+class ObstacleCounter:
+    """A probe for the agenda, which traces some calls. It gives way to a debugger."""
+
+    def __init__(
+        self, obstacles: Iterable[Exit], sources: Iterable[EventSource]
+    ) -> None:
+        self.calls = self.hits = 0
+        self._events = 0
+        self._sources = set(sources)
+        self._offsets: dict[CodeType, set[int]] = defaultdict(set)
+        for code, node in (each.origin for each in obstacles if each.origin):
+            self._offsets[code].update(_offsets_within(code, node))
+
+    def __call__(self, source: EventSource, key: int) -> int:
+        if source not in self._sources or self._events > _MOST_EVENTS or sys.gettrace():
+            return source.drive(key)
+        sys.settrace(self._on_call)
+        try:
+            return source.drive(key)
+        finally:
+            if sys.gettrace() == self._on_call:
+                sys.settrace(None)
+
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        self.calls += 1
+        self._events += 1
+        if self._events > _MOST_EVENTS:
+            sys.settrace(None)
+        elif frame.f_code in self._offsets:
+            frame.f_trace = self._on_instruction
+            frame.f_trace_lines, frame.f_trace_opcodes = False, True
+            return self._on_instruction
+        return None
+
+    def _on_instruction(self, frame: FrameType, event: str, argument: object) -> Any:
+        self._events += 1
+        if event == "opcode" and frame.f_lasti in self._offsets[frame.f_code]:
+            self.hits += 1
+            frame.f_trace_opcodes = False
+        elif self._events > _MOST_EVENTS:
+            frame.f_trace_opcodes = False
+        return self._on_instruction
+
+
+def _offsets_within(code: CodeType, node: Any) -> Iterator[int]:
+    first, last = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+    for at, (line, end_line, column, end_column) in enumerate(code.co_positions()):
+        if (
+            column is not None
+            and (line, column) >= first
+            and (end_line, end_column) <= last
+        ):
+            yield 2 * at

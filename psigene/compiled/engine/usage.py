@@ -1,0 +1,59 @@
+"""Where a simulation's time has gone, for the compile policy and for `explain`."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any
+
+from ...runtime.backend import EventSource
+
+
+@dataclass(slots=True)
+class Tally:
+    """How often something has happened, and how many seconds that has taken."""
+
+    count: int = 0
+    seconds: float = 0.0
+
+    def add(self, seconds: float, count: int = 1) -> None:
+        self.count += count
+        self.seconds += seconds
+
+
+class Stopwatch:
+    """A probe for the agenda, which times each event source."""
+
+    def __init__(self) -> None:
+        self.tallies: dict[EventSource, Tally] = defaultdict(Tally)
+
+    def __call__(self, source: EventSource, key: int) -> int:
+        started = perf_counter()
+        following = source.drive(key)
+        if not hasattr(source, "usage"):  # A kernel run keeps its own account.
+            tally = self.tallies[source]
+            tally.count += 1
+            tally.seconds += perf_counter() - started
+        return following
+
+
+@dataclass
+class Usage:
+    """The account of one simulation's engine."""
+
+    machine_code: Tally = field(default_factory=Tally)
+    """It counts the calls that kernels have made."""
+
+    exchange: Tally = field(default_factory=Tally)
+    """It counts the stretches, each with a scan before it and a write-back after it."""
+
+    exits: dict[tuple[str, Any], Tally] = field(
+        default_factory=lambda: defaultdict(Tally)
+    )
+    """The calls that Python has made for a kernel, by routine and side exit."""
+
+    python: Stopwatch = field(default_factory=Stopwatch)
+    """The sources that have run in Python beside a kernel."""
+
+    linking: Tally = field(default_factory=Tally)
+    compiling: Tally = field(default_factory=Tally)
+    """It counts the programs that were made, and the time for which that held up the run."""

@@ -1,0 +1,137 @@
+"""Assigning to attributes, with all that Python and the runtime would do around that."""
+
+from collections.abc import Hashable
+from types import FunctionType, MemberDescriptorType
+from typing import Any
+
+from ...runtime.backend import has_other_hooks, observers_of, override_of
+from ..state.cpython import slot_offset
+from ..state.sources import Place, Source
+from ..state.types import MISSING, NONE, Kind, Variant
+from . import storage
+from .comparisons import is_ordinary, special
+from .context import Context, is_ours
+from .exits import RARE_BRANCH
+from .flow import by_variant
+from .library import objects
+from .members import Unsupported
+from .values import Scalar, Value
+
+_PLAIN_SETTERS = ("object", "SimpleNamespace")
+
+
+def assign(cx: Context, owner: Value, name: str, value: Value) -> None:
+    if not isinstance(owner, Scalar):
+        cx.refuse(f"this assigns to `{name}` of {owner}")
+    sources = [
+        Source(Place.ASSOCIATED, name, each) for each in (override_of, observers_of)
+    ]
+    tables = [
+        each
+        for each in cx.schema.ordered(owner.type)
+        if each.kind is Kind.OBJECT and each.site is None
+    ]
+    if any(
+        storage.type_of(cx, table, source) != {NONE}
+        for table in tables
+        for source in sources
+    ):
+        cx.call(objects.assign, owner, cx.text(name), value)
+    else:
+        store(cx, owner, name, value)
+
+
+def store(cx: Context, owner: Scalar, name: str, value: Value) -> None:
+    """The assignment itself, where no override diverts it."""
+
+    def act(alike: Scalar, meaning: Any) -> None:
+        target, is_pydantics = meaning
+        if isinstance(target, Unsupported):
+            cx.refuse(*target)
+        if type(target) is property and target.fset:
+            cx.call(target.fset, alike, value)
+            return
+        if not isinstance(target, Source):
+            cx.exit()
+        if is_pydantics:
+            cx.call(objects.require_set_field, alike, cx.text(name))
+        _write(cx, alike, target, value)
+
+    by_variant(cx, owner, lambda variant: _meaning(cx, variant, name), act)
+
+
+def _write(cx: Context, owner: Scalar, source: Source, value: Value) -> None:
+    if not isinstance(value, Scalar):
+        cx.refuse(
+            f"this keeps {value} in the attribute `{source}`",
+            "keep its items in attributes of their own",
+        )
+    if cx.is_service and not all(
+        is_ours(frame.code) or frame.is_trusted for frame in cx.frame.stack()
+    ):
+        cx.refuse(
+            f"this assigns to `{source}` while a service reads a value",
+            "assign it in a computation",
+        )
+    storage.widen(cx, owner, source, value.type)
+    # Python makes the first assignment, which decides the order of the `__dict__`.
+    if any(MISSING in storage.type_of(cx, table, source) for table in owner.type):
+        cx.exit_if(cx.is_any_of(storage.read(cx, owner, source), [MISSING]))
+    storage.write(cx, owner, source, value)
+
+
+def _meaning(cx: Context, variant: Variant, name: str) -> tuple[Hashable, bool]:
+    if variant is NONE:
+        return None, False
+    if variant.kind is not Kind.OBJECT:
+        return (
+            Unsupported(
+                f"this assigns to `{name}` of {variant}",
+                "keep it in an attribute of an object",
+            ),
+            False,
+        )
+    setter = special(cx, variant, "__setattr__")
+    is_pydantics = type(setter) is FunctionType and setter.__module__ == "pydantic.main"
+    if is_pydantics:
+        is_plain = _assigns_plainly(variant.subject, name)
+    else:
+        is_plain = (
+            getattr(getattr(setter, "__objclass__", None), "__name__", "")
+            in _PLAIN_SETTERS
+        )
+    if not is_plain or not is_ordinary(cx, variant):
+        return (
+            Unsupported(
+                f"{variant} is frozen, or checks what is assigned to it",
+                "keep what changes in a plain class",
+            ),
+            False,
+        )
+    return _target(cx, variant, name), is_pydantics
+
+
+def _target(cx: Context, variant: Variant, name: str) -> Hashable:
+    label, found = f"`{variant.subject.__name__}.{name}`", special(cx, variant, name)
+    if has_other_hooks(variant.subject, name):
+        return Unsupported(
+            f"assigning {label} updates an inverse relation", RARE_BRANCH
+        )
+    if type(found) is property:
+        return found
+    if type(found) is MemberDescriptorType and slot_offset(found):
+        return Source(Place.SLOT, found)
+    if hasattr(type(found), "__set__") or hasattr(type(found), "__delete__"):
+        return Unsupported(f"{label} is a {type(found).__name__.replace('_', ' ')}")
+    if variant in cx.schema.profile.aliased:
+        return Unsupported(
+            f"{variant} shares its `__dict__`",
+            "let the objects refer to one that holds what they share",
+        )
+    return Source(Place.ENTRY, name) if variant.subject.__dictoffset__ else None
+
+
+def _assigns_plainly(model: Any, name: str) -> bool:
+    field, config = model.model_fields.get(name), model.model_config
+    is_checked = config.get("frozen") or config.get("validate_assignment")
+    return bool(field and not field.frozen and not is_checked)

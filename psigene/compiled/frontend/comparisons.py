@@ -1,0 +1,253 @@
+"""Truth, equality, identity, order and class tests, for values of any type."""
+
+import ast
+from collections.abc import Hashable
+from types import FunctionType
+from typing import Any
+
+from ..ir.builder import FALSE, TRUE, literal, zero
+from ..ir.nodes import I1, Operand
+from ..state.assumptions import Lookup
+from ..state.types import (
+    ABSENT,
+    BOOL,
+    HUGE_INT,
+    NONE,
+    NUMPY,
+    NUMPY_BOOL,
+    TEXT,
+    Kind,
+    Variant,
+)
+from . import arithmetic, sequences
+from .context import Context
+from .exits import Obstacle
+from .flow import by_variant
+from .values import Scalar, ScratchList, Series, Tuple, Value, known, number
+
+_ORDERS: dict[type, tuple[str, bool]] = {
+    ast.Lt: ("lt", False),
+    ast.LtE: ("le", False),
+    ast.Gt: ("lt", True),
+    ast.GtE: ("le", True),
+}
+
+
+def special(cx: Context, variant: Variant, name: str) -> Any:
+    """A class's special method, such as `__eq__`, or ABSENT."""
+    return cx.schema.assumptions.meaning(Lookup.CLASS, variant.cls, name)
+
+
+def truth(cx: Context, value: Value) -> Operand:
+    if isinstance(value, Tuple):
+        return literal(bool(value.members))
+    if isinstance(value, ScratchList):
+        return cx.ir.op("lt", 0, value.length)
+    if not isinstance(value, Scalar):
+        cx.refuse(f"this asks whether {value} is true")
+    if all(each.kind is Kind.NUMBER for each in value.type):
+        word = value.number
+        return word if word.word == I1 else cx.ir.op("ne", word, zero(word.word))
+    value = arithmetic.unwrapped(cx, value, int, float, str)
+
+    def act(alike: Scalar, how: Any) -> Value:
+        if isinstance(how, bool):
+            return number(literal(how))
+        if how is TEXT:
+            return number(cx.ir.op("ne", alike.row, cx.text("").row))
+        if how is Kind.COLLECTION:
+            return number(cx.ir.op("lt", 0, sequences.length(cx, alike)))
+        if how is not Kind.NUMBER and not isinstance(how, FunctionType):
+            cx.refuse(
+                f"this asks whether {alike} is true",
+                "compare it, or its length, with something",
+            )
+        return number(
+            truth(cx, alike if how is Kind.NUMBER else _checked_call(cx, how, alike))
+        )
+
+    result = by_variant(cx, value, lambda variant: _way_to_truth(cx, variant), act)
+    assert isinstance(result, Scalar)
+    return result.number
+
+
+def _checked_call(cx: Context, method: FunctionType, obj: Scalar) -> Value:
+    result = cx.call(method, obj)
+    if method.__name__ == "__len__":
+        cx.exit_if(cx.ir.op("lt", arithmetic.as_index(cx, result), 0))
+        return result
+    return cx.require(arithmetic.as_number(cx, result), [BOOL])
+
+
+def _way_to_truth(cx: Context, variant: Variant) -> Hashable:
+    if variant in (NONE, TEXT):
+        return variant is TEXT and TEXT
+    if variant.kind is Kind.ARRAY:
+        return None if variant.subject.__name__ == "ndarray" else Kind.COLLECTION
+    if variant.kind in (Kind.NUMBER, Kind.COLLECTION):
+        return variant.kind
+    methods = (special(cx, variant, name) for name in ("__bool__", "__len__"))
+    method = next((each for each in methods if each is not ABSENT), True)
+    return method if method is True or isinstance(method, FunctionType) else None
+
+
+def compare(cx: Context, operator: ast.cmpop, left: Value, right: Value) -> Value:
+    if isinstance(operator, ast.Is | ast.IsNot):
+        same = identical(cx, left, right)
+        return number(same if isinstance(operator, ast.Is) else cx.ir.negation(same))
+    if type(operator) in _ORDERS:
+        op, is_swapped = _ORDERS[type(operator)]
+        a, b = arithmetic.as_number(cx, left), arithmetic.as_number(cx, right)
+        return arithmetic.order(cx, op, *((b, a) if is_swapped else (a, b)))
+    return equality(cx, "eq" if isinstance(operator, ast.Eq) else "ne", left, right)
+
+
+def equality(cx: Context, op: str, left: Value, right: Value) -> Value:
+    if not (isinstance(left, Scalar) and isinstance(right, Scalar)):
+        cx.refuse(
+            f"this compares {left} with {right}", "compare their items one by one"
+        )
+    a, b = _comparable(cx, left), _comparable(cx, right)
+
+    def act(x: Scalar, y: Scalar, are_numbers: tuple[bool, bool]) -> Value:
+        if all(are_numbers):
+            return arithmetic.order(cx, op, x, y)
+        for each in (x, y):  # The class of NumPy's answer depends on its version.
+            cx.exit_if(arithmetic.has_bit(cx, each, NUMPY))
+        same = FALSE if any(are_numbers) else _same_row(cx, x, y)
+        return number(same if op == "eq" else cx.ir.negation(same))
+
+    def is_number(variant: Variant) -> bool:
+        return variant.kind is Kind.NUMBER
+
+    return by_variant(
+        cx,
+        a,
+        is_number,
+        lambda x, first: by_variant(
+            cx, b, is_number, lambda y, second: act(x, y, (first, second))
+        ),
+    )
+
+
+def _comparable(cx: Context, value: Scalar) -> Scalar:
+    """Leave to Python unless it is a number, a string, or equal only to itself."""
+    if all(each.kind is Kind.NUMBER for each in value.type):
+        return value
+    value = arithmetic.unwrapped(cx, value, int, float, str)
+    others = [v for v in cx.schema.ordered(value.type) if not _is_comparable(cx, v)]
+    if not others:
+        return value
+    remedy = "compare with `is`, or compare attributes; for a dataclass, set `eq=False`"
+    obstacle = Obstacle(f"this compares {others[0]} by `==`", remedy)
+    return cx.require(value, value.type.difference(others), obstacle)
+
+
+def _is_comparable(cx: Context, variant: Variant) -> bool:
+    if variant.kind is Kind.NUMBER or variant in (NONE, TEXT):
+        return True
+    methods = (
+        special(cx, variant, name) is vars(object)[name]
+        for name in ("__eq__", "__ne__")
+    )
+    return _has_identity(variant) and all(methods)
+
+
+def _has_identity(variant: Variant) -> bool:
+    """Whether two values are the same object just if they have the same tag and row."""
+    if variant.kind is Kind.OBJECT:
+        return variant.site is None and variant not in (TEXT, HUGE_INT)
+    return variant.kind is Kind.CONSTANT and variant.cls is not FunctionType
+
+
+def identical(cx: Context, left: Value, right: Value) -> Operand:
+    if not (isinstance(left, Scalar) and isinstance(right, Scalar)):
+        constants = (known(each) for each in (left, right))
+        if any(each is None or isinstance(each, type) for each in constants):
+            return FALSE
+        cx.refuse(f"this asks whether {left} is {right}")
+    ir, classes = cx.ir, {v.cls for v in left.type} & {v.cls for v in right.type}
+    sides = [
+        [
+            v
+            for v in each.type
+            if v.cls in classes and not _has_identity(v) and v not in (BOOL, NUMPY_BOOL)
+        ]
+        for each in (left, right)
+    ]
+    if unclear := sides[0] or sides[1]:
+        obstacle = Obstacle(
+            f"this asks whether {min(map(str, unclear))} is another one",
+            "compare with `==`",
+        )
+        tests = (
+            cx.is_any_of(
+                each,
+                [v for v in each.type if v.cls in classes and (v in side or not side)],
+            )
+            for each, side in zip((left, right), sides, strict=True)
+        )
+        cx.exit_if(ir.op("and", *tests), obstacle)
+    same = _same_row(cx, left, right)
+    if truths := left.type & right.type & {BOOL, NUMPY_BOOL}:
+        a, b = (
+            ir.op("ne", each.number, zero(each.number.word)) for each in (left, right)
+        )
+        differ = ir.op("and", cx.is_any_of(left, truths), ir.op("xor", a, b))
+        same = ir.op("and", same, ir.negation(differ))
+    return same
+
+
+def _same_row(cx: Context, a: Scalar, b: Scalar) -> Operand:
+    if not (common := a.type & b.type):
+        return FALSE
+    with_rows = [each for each in common if each.has_rows]
+    lacks_row = cx.ir.negation(cx.is_any_of(a, with_rows))
+    same_row = (
+        cx.ir.op("or", lacks_row, cx.ir.op("eq", a.row, b.row)) if with_rows else TRUE
+    )
+    return cx.ir.op("and", cx.ir.op("eq", a.tag, b.tag), same_row)
+
+
+def is_instance(cx: Context, value: Value, classes: tuple[type, ...]) -> Operand:
+    if isinstance(value, Tuple | ScratchList):
+        return literal(
+            issubclass(value.cls if isinstance(value, Tuple) else list, classes)
+        )
+    if not isinstance(value, Scalar) or isinstance(value, Series):
+        cx.refuse(f"this asks for the class of {value}")
+    if posing := [
+        v for v in cx.schema.ordered(value.type) if not is_ordinary(cx, v, "__class__")
+    ]:
+        obstacle = Obstacle(
+            f"this asks for the class of {posing[0]}, which poses as another"
+        )
+        value = cx.require(value, value.type.difference(posing), obstacle)
+    return cx.is_any_of(value, [v for v in value.type if issubclass(v.cls, classes)])
+
+
+_PLAIN_GETTERS = (
+    "object",
+    "tuple",
+    "int",
+    "str",
+    "float",
+    "list",
+    "dict",
+    "SimpleNamespace",
+    "method",
+    "timedelta",
+    "ndarray",
+)
+
+
+def is_ordinary(cx: Context, variant: Variant, *inherited: str) -> bool:
+    """Whether Python finds an object's attributes in the usual way."""
+    if variant.kind is not Kind.OBJECT:
+        return True
+    getter = special(cx, variant, "__getattribute__")
+    owner = getattr(getter, "__objclass__", None)
+    are_objects = all(
+        special(cx, variant, name) is vars(object)[name] for name in inherited
+    )
+    return owner is not None and owner.__name__ in _PLAIN_GETTERS and are_objects

@@ -1,0 +1,359 @@
+"""Translating expressions. Whatever they do is written out in Python's order."""
+
+import ast
+from collections.abc import Callable
+from functools import partial
+
+from ..ir.nodes import Operand
+from ..state.types import Kind
+from . import (
+    arithmetic,
+    assignments,
+    comparisons,
+    iteration,
+    members,
+    namespaces,
+    sequences,
+)
+from .context import Context, Frame, is_ours
+from .flow import Loop, choose, leave_unless
+from .iteration import Consumer
+from .source import assigned_in, excerpt
+from .values import (
+    Arguments,
+    Generator,
+    Macro,
+    Scalar,
+    Series,
+    Tuple,
+    Unusable,
+    Value,
+    known,
+    number,
+)
+
+_UNARY: dict[type, str] = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
+_DISPLAYS: dict[type, type] = {ast.Tuple: tuple, ast.List: list, ast.Set: set}
+_REMEDIES: dict[type, str] = {
+    ast.JoinedStr: "keep numbers or enum members, and make the text where it is shown",
+    ast.Dict: "make the dict once, as a constant of the module or an attribute",
+    ast.DictComp: "use a list comprehension, or a generator",
+    ast.SetComp: "use a list comprehension, or a generator",
+    ast.Slice: "loop over a `range` of indices",
+}
+
+
+class Restart(Exception):
+    """A loop must carry a variable that it forgot, so the procedure is translated again."""
+
+
+def evaluate(cx: Context, node: ast.expr) -> Value:
+    frame = cx.frame
+    outer, frame.node = frame.node, node
+    try:
+        value = _evaluate(cx, node)
+        if isinstance(value, Unusable):
+            cx.refuse(
+                f"`{excerpt(node)}` is sometimes one kind of value and sometimes another",
+                "give it a tuple of the same length, or a single value, on every way",
+            )
+        return value
+    finally:
+        frame.node = outer
+
+
+def condition(cx: Context, node: ast.expr) -> Operand:
+    """The truth of an expression, whose operands then need not be of one kind."""
+    if isinstance(node, ast.BoolOp):
+        return comparisons.truth(
+            cx, _chain(cx, node, node.values, lambda each: number(condition(cx, each)))
+        )
+    value, frame = evaluate(cx, node), cx.frame
+    outer, frame.node = frame.node, node
+    try:
+        return comparisons.truth(cx, value)
+    finally:
+        frame.node = outer
+
+
+def _evaluate(cx: Context, node: ast.expr) -> Value:
+    match node:
+        case ast.Name(name):
+            return _variable(cx, cx.frame.mangled(name))
+        case ast.Attribute():
+            return _attribute(cx, node, lambda value: value)
+        case ast.Constant(given) if value := namespaces.embedded(cx, given):
+            return value
+        case ast.UnaryOp(
+            ast.USub(), ast.Constant(int() | float() as given)
+        ) if value := namespaces.embedded(cx, -given):
+            return value
+        case ast.UnaryOp(ast.Not(), operand):
+            return number(cx.ir.negation(condition(cx, operand)))
+        case ast.UnaryOp(operator, operand):
+            return arithmetic.unary(cx, _UNARY[type(operator)], evaluate(cx, operand))
+        case ast.BinOp(left, operator, right):
+            return _binary(cx, operator, evaluate(cx, left), evaluate(cx, right))
+        case ast.BoolOp(_, operands):
+            return _chain(cx, node, operands, partial(evaluate, cx))
+        case ast.Compare(left, operators, operands):
+            return _comparison(cx, evaluate(cx, left), operators, operands)
+        case ast.IfExp(test, this, that):
+            return choose(
+                cx,
+                condition(cx, test),
+                partial(evaluate, cx, this),
+                partial(evaluate, cx, that),
+            )
+        case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+            return Tuple(_values(cx, items), _DISPLAYS[type(node)])
+        case ast.Subscript(container, index):
+            return subscript(cx, evaluate(cx, container), evaluate(cx, index))
+        case ast.Call(ast.Attribute() as callee):
+            return _attribute(cx, callee, partial(_call, cx, node))
+        case ast.Call(callee):
+            return _call(cx, node, evaluate(cx, callee))
+        case ast.GeneratorExp():
+            return _generator(cx, node)
+        case ast.ListComp():
+            return iteration.collect(cx, _generator(cx, node))
+        case ast.Lambda(ast.arguments([], parameters, None, [], [], None, []), body):
+            return _lambda(cx, [each.arg for each in parameters], body)
+        case ast.NamedExpr(target, value) if cx.frame.enclosing is None:
+            assign(cx, target, result := evaluate(cx, value))
+            return result
+    reason = f"`{excerpt(node)}` is not in the compiled subset"
+    cx.refuse(reason, *filter(None, [_REMEDIES.get(type(node))]))
+
+
+def assign(cx: Context, target: ast.expr, value: Value) -> None:
+    match target:
+        case ast.Name(name):
+            bind(cx, cx.frame.mangled(name), value)
+        case ast.Attribute(owner, name):
+            assignments.assign(cx, evaluate(cx, owner), cx.frame.mangled(name), value)
+        case ast.Subscript(container, index):
+            sequences.set_item(cx, evaluate(cx, container), evaluate(cx, index), value)
+        case ast.Tuple(targets) | ast.List(targets) if not any(
+            isinstance(each, ast.Starred) for each in targets
+        ):
+            for each, part in zip(
+                targets, iteration.unpack(cx, value, len(targets)), strict=True
+            ):
+                assign(cx, each, part)
+        case _:
+            cx.refuse(
+                f"this assigns to `{excerpt(target)}`", "assign the items one by one"
+            )
+
+
+def bind(cx: Context, name: str, value: Value) -> None:
+    """Give a variable of the present frame a value."""
+    code = cx.frame.code
+    if cx.frame.enclosing is None and name not in code.co_varnames + code.co_cellvars:
+        cx.refuse(
+            f"this assigns to `{name}`, which is outside the function",
+            "keep it in an attribute of an object",
+        )
+    is_spent_by_use = isinstance(value, Generator) or (
+        isinstance(value, Series) and not value.is_sequence
+    )
+    if is_spent_by_use and not is_ours(code):
+        cx.refuse(
+            f"this keeps {value} in a variable",
+            "make it a list, or write it where it is used",
+        )
+    cx.frame.variables[name] = value
+
+
+def subscript(cx: Context, container: Value, index: Value) -> Value:
+    if sequences.is_dict(container):
+        return members.look_up(
+            cx, sequences.require_dict(cx, container), index, cx.exit
+        )
+    return sequences.item_at(cx, container, index)
+
+
+def _variable(cx: Context, name: str) -> Value:
+    frame = cx.frame
+    while name not in frame.variables and frame.enclosing:
+        frame = frame.enclosing
+    value = frame.variables.get(name)
+    if value is None:
+        is_local = name in frame.code.co_varnames + frame.code.co_cellvars
+        return cx.exit() if is_local else namespaces.global_name(cx, name)
+    if isinstance(value, Unusable) and value.forgotten_by:
+        cx.unit.carried.update(value.forgotten_by)
+        raise Restart
+    if isinstance(value, Unusable) and value.is_reported:
+        cx.obstructions += 1
+        cx.exit()
+    return namespaces.present(cx, value) if isinstance(value, Scalar) else value
+
+
+def _attribute(cx: Context, node: ast.Attribute, use: members.Use) -> Value:
+    name = cx.frame.mangled(node.attr)
+    match node.value:
+        case ast.Call(ast.Name("super") as callee, [], []) if (
+            known(evaluate(cx, callee)) is super
+        ):
+            receiver = cx.frame.receiver
+            if not isinstance(receiver, Scalar):
+                cx.refuse(
+                    "this calls `super` in a comprehension",
+                    "call it before the comprehension",
+                )
+            cls = known(namespaces.global_name(cx, "__class__"))
+            return members.get_inherited(cx, receiver, cls, name, use)
+    return members.get(cx, evaluate(cx, node.value), name, use)
+
+
+def _values(cx: Context, nodes: list[ast.expr]) -> list[Value]:
+    values: list[Value] = []
+    for node in nodes:
+        if not isinstance(node, ast.Starred):
+            values.append(evaluate(cx, node))
+        elif (
+            isinstance(spread := evaluate(cx, node.value), Tuple)
+            and spread.cls is not set
+        ):
+            values += spread.members
+        else:
+            cx.refuse(
+                f"`{excerpt(node)}` has no fixed length", "pass the items one by one"
+            )
+    return values
+
+
+def _call(cx: Context, node: ast.Call, callee: Value) -> Value:
+    if known(callee) is print:  # Its arguments would often hide this reason.
+        cx.refuse("this calls `print`")
+    if not all(each.arg for each in node.keywords):
+        cx.refuse("this passes arguments by `**`", "name the arguments one by one")
+    values = _values(cx, node.args)
+    keywords = {each.arg or "": evaluate(cx, each.value) for each in node.keywords}
+    return cx.call(callee, *values, **keywords)
+
+
+def _binary(cx: Context, operator: ast.operator, left: Value, right: Value) -> Value:
+    options = [*(left.members if isinstance(left, Tuple) else [left]), right]
+    if isinstance(operator, ast.BitOr) and all(
+        isinstance(known(each), type) for each in options
+    ):
+        return Tuple(options)  # This is `A | B`, as `isinstance` takes it.
+    return arithmetic.binary(cx, operator, left, right)
+
+
+def _chain(
+    cx: Context,
+    node: ast.BoolOp,
+    operands: list[ast.expr],
+    value_of: Callable[[ast.expr], Value],
+) -> Value:
+    first = value_of(operands[0])
+    if len(operands) == 1:
+        return first
+    test, rest = comparisons.truth(cx, first), partial(
+        _chain, cx, node, operands[1:], value_of
+    )
+    if isinstance(node.op, ast.And):
+        return choose(cx, test, rest, lambda: _known_to_be(cx, first, False))
+    return choose(cx, test, lambda: _known_to_be(cx, first, True), rest)
+
+
+def _known_to_be(cx: Context, value: Value, truth: bool) -> Value:
+    """In `x or y`, the result is None only if `y` is."""
+    if not isinstance(value, Scalar) or not truth:
+        return value
+    others = [
+        each
+        for each in value.type
+        if each.kind is not Kind.CONSTANT or each.subject is not None
+    ]
+    return cx.narrowed(value, others) if others else value
+
+
+def _comparison(
+    cx: Context, left: Value, operators: list[ast.cmpop], nodes: list[ast.expr]
+) -> Value:
+    operator, right = operators[0], evaluate(cx, nodes[0])
+    if isinstance(operator, ast.In | ast.NotIn):
+        found = _contains(cx, right, left)
+        result: Value = number(
+            found if isinstance(operator, ast.In) else cx.ir.negation(found)
+        )
+    else:
+        result = comparisons.compare(cx, operator, left, right)
+    if len(nodes) == 1:
+        return result
+    rest = partial(_comparison, cx, right, operators[1:], nodes[1:])
+    return choose(cx, comparisons.truth(cx, result), rest, lambda: result)
+
+
+def _contains(cx: Context, items: Value, wanted: Value) -> Operand:
+    if not isinstance(items, Tuple):
+        return cx.ir.op("le", 0, members.position(cx, items, wanted))
+    # Python finds a NaN only by its identity.
+    cx.exit_unless(
+        comparisons.truth(cx, comparisons.equality(cx, "eq", wanted, wanted))
+    )
+    tests = (comparisons.equality(cx, "eq", each, wanted) for each in items.members)
+    return cx.ir.either([comparisons.truth(cx, each) for each in tests])
+
+
+def _lambda(cx: Context, parameters: list[str], body: ast.expr) -> Macro:
+    home = cx.frame
+
+    def expand(arguments: Arguments) -> Value:
+        if arguments.keywords or len(arguments.values) != len(parameters):
+            cx.refuse("this calls a lambda with keywords, or with too few arguments")
+        scope = home.inner_scope()
+        scope.caller = cx.frame
+        if sum(1 for _ in scope.stack()) > MOST_NESTED:
+            cx.refuse("this lambda calls itself", "write it as a loop")
+        with cx.within(scope):
+            for name, value in zip(parameters, arguments.values, strict=True):
+                bind(cx, name, value)
+            return evaluate(cx, body)
+
+    return Macro(expand)
+
+
+MOST_NESTED = 32
+"""How many calls may be within each other."""
+
+
+def _generator(cx: Context, node: ast.GeneratorExp | ast.ListComp) -> Generator:
+    """Its loops carry the consumer's variables, and the body runs in the consumer's frame."""
+    home, first = cx.frame, evaluate(cx, node.generators[0].iter)
+
+    def clauses(scope: Frame, depth: int, iterable: Value, consumer: Consumer) -> None:
+        clause = node.generators[depth]
+
+        def body(item: Value, state: Loop) -> None:
+            with cx.within(scope):
+                assign(cx, clause.target, item)
+                for test in clause.ifs:
+                    leave_unless(cx, condition(cx, test), state.repeats, consumer.frame)
+                is_last = depth + 1 == len(node.generators)
+                value = evaluate(
+                    cx, node.elt if is_last else node.generators[depth + 1].iter
+                )
+            if is_last:
+                consumer.body(value, state)
+            else:
+                clauses(scope, depth + 1, value, consumer)
+
+        iteration.for_each(cx, iterable, consumer._replace(body=body))
+
+    def feed(consumer: Consumer) -> None:
+        scope = home.inner_scope()
+        names = (
+            name for clause in node.generators for name in assigned_in(clause.target)
+        )
+        scope.variables = dict.fromkeys(
+            map(home.mangled, names), Unusable(is_reported=True)
+        )
+        clauses(scope, 0, first, consumer)
+
+    return Generator(feed)

@@ -1,0 +1,68 @@
+"""Operations on floats that no single instruction or C function does."""
+
+import math
+from typing import Any
+
+_SCALES = tuple(float(10**digits) for digits in range(10))
+
+
+def modulo(a: float, b: float) -> float:
+    rest = math.fmod(a, b)
+    if not rest:
+        rest = math.copysign(0.0, b)
+    elif (b < 0.0) != (rest < 0.0):
+        rest += b
+    return rest
+
+
+def floor_quotient(a: float, b: float) -> float:
+    rest = math.fmod(a, b)
+    quotient = (a - rest) / b
+    if rest and (b < 0.0) != (rest < 0.0):
+        quotient -= 1.0
+    if not quotient:
+        return math.copysign(0.0, a / b)
+    whole = float(math.floor(quotient))
+    return whole + 1.0 if quotient - whole > 0.5 else whole
+
+
+def quotient_and_rest(a: Any, b: Any, /) -> tuple[Any, Any]:
+    return a // b, a % b
+
+
+def power(base: Any, exp: Any) -> Any:
+    return base**exp
+
+
+def logarithm(x: float, base: float, /) -> float:
+    return math.log(x) / math.log(base)
+
+
+def radians(x: float, /) -> float:
+    return float(x) * (math.pi / 180.0)
+
+
+def degrees(x: float, /) -> float:
+    return float(x) * (180.0 / math.pi)
+
+
+def round_to(number: Any, ndigits: int) -> Any:
+    """`round` with digits. Ten to their power must fit into half of a float's bits."""
+    assert 0 <= ndigits < len(_SCALES)
+    scale = _SCALES[ndigits]
+    if type(number) is not float:
+        assert type(number) is int or type(number) is bool  # NumPy rounds otherwise.
+        return +number
+    if not math.isfinite(number):
+        return number
+    scaled = number * scale
+    assert abs(scaled) < 2.0**52  # Beyond this, a float has no halves.
+    whole = float(round(scaled))
+    if abs(scaled - whole) == 0.5:
+        # The tie may come from rounding the product. Dekker's split finds what was lost.
+        spread = number * 134217729.0
+        high = spread - (spread - number)
+        lost = (high * scale - scaled) + (number - high) * scale
+        if lost:
+            whole = scaled + math.copysign(0.5, lost)
+    return math.copysign(whole / scale, number)

@@ -1,0 +1,257 @@
+"""Reading attributes and finding methods, by Python's rules for each class in turn."""
+
+import enum
+from collections import namedtuple
+from collections.abc import Callable, Hashable
+from datetime import timedelta
+from functools import cached_property
+from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
+from typing import Any, NamedTuple, NoReturn
+
+from ...runtime import Simulation
+from ..ir.nodes import Operand
+from ..state.assumptions import DATA, Lookup
+from ..state.cpython import slot_offset
+from ..state.sources import ITEMS, KEYS, Place, Source, class_member
+from ..state.types import ABSENT, MISSING, NONE, Kind, Variant
+from . import namespaces, sequences, storage
+from .comparisons import is_ordinary, special
+from .context import Context
+from .exits import RANDOM_DRAW
+from .flow import branch, by_variant
+from .library import iterables, objects
+from .values import Arguments, Macro, Scalar, Series, Tuple, Value, number
+
+Use = Callable[[Value], Value]
+
+_TupleGetter = type(vars(namedtuple("Probe", "x"))["x"])
+_IMMUTABLE = (MethodType, timedelta)
+_TOTAL_SECONDS = Source(Place.FIXED, "seconds", lambda span, _: span.total_seconds())
+
+
+class Stored(NamedTuple):
+    """An attribute whose value is in a column."""
+
+    source: Source
+    fallback: Any = ABSENT
+    """What the class has for the objects that have no value of their own."""
+
+    cls: type | None = None
+
+
+class Unsupported(NamedTuple):
+    """An attribute that only Python can read."""
+
+    reason: str
+    remedy: str = "make it a plain attribute or a property"
+
+
+def get(cx: Context, owner: Value, name: str, use: Use = lambda value: value) -> Value:
+    """`owner.name`. `use` takes the value within the branch that has found it."""
+    if not isinstance(owner, Scalar):
+        cx.refuse(f"this uses `{name}` of {owner}")
+
+    def act(alike: Scalar, meaning: Any) -> Value:
+        if isinstance(meaning, Stored):
+            return _stored(cx, alike, name, meaning, use)
+        return use(_computed(cx, alike, name, meaning))
+
+    return by_variant(cx, owner, lambda variant: meaning_of(cx, variant, name), act)
+
+
+def get_inherited(
+    cx: Context, owner: Scalar, after: type, name: str, use: Use
+) -> Value:
+    """`super().name`, within a method of the class `after`."""
+
+    def meaning(variant: Variant) -> Any:
+        bases = variant.cls.__mro__
+        if variant.kind is not Kind.OBJECT or after not in bases:
+            return None
+        found = class_member(variant.cls, name, after)
+        for base in bases[bases.index(after) + 1 :]:
+            cx.schema.assumptions.meaning(Lookup.CLASS, base, name)
+        return found if type(found) in (FunctionType, property) else None
+
+    def act(alike: Scalar, found: Any) -> Value:
+        if found is None:
+            cx.refuse(
+                f"this reads `{name}` through `super`",
+                "read it from the class by its name",
+            )
+        return use(_computed(cx, alike, name, found))
+
+    return by_variant(cx, owner, meaning, act)
+
+
+def meaning_of(cx: Context, variant: Variant, name: str) -> Hashable:
+    """Equal for the variants that can share the code for an attribute."""
+    if variant.kind is not Kind.OBJECT or variant.subject is Simulation:
+        return variant
+    label = f"`{variant.subject.__name__}.{name}`"
+    if not is_ordinary(cx, variant):
+        return Unsupported(
+            f"{variant} finds its attributes in a way of its own",
+            "refer to a plain object",
+        )
+    found = special(cx, variant, name)
+    if type(found) is property or found is vars(timedelta)["total_seconds"]:
+        return found
+    if source := _fixed_source(variant, name, found):
+        return Stored(source)
+    if type(found) is MemberDescriptorType and slot_offset(found):
+        return Stored(Source(Place.SLOT, found), _last_resort(cx, variant, label))
+    if hasattr(type(found), "__set__") or hasattr(type(found), "__delete__"):
+        return Unsupported(f"{label} is a {type(found).__name__.replace('_', ' ')}")
+    if found is ABSENT:
+        found = _last_resort(cx, variant, label)
+    source = (
+        Source(Place.ENTRY, name)
+        if variant.subject.__dictoffset__
+        else Source(Place.FIXED, name, _nothing)
+    )
+    if MISSING not in storage.type_of(cx, variant, source):
+        return Stored(source)
+    return Stored(
+        source,
+        found,
+        variant.subject if found is DATA or type(found) is classmethod else None,
+    )
+
+
+def _nothing(obj: object, name: str) -> Any:
+    return ABSENT
+
+
+def _fixed_source(variant: Variant, name: str, found: Any) -> Source | None:
+    if type(found) is enum.property and found is vars(enum.Enum).get(name):
+        return Source(Place.FIXED, f"_{name}_", getattr)
+    is_field = type(found) is _TupleGetter or (
+        variant.subject in _IMMUTABLE and type(found) is MemberDescriptorType
+    )
+    return Source(Place.FIXED, name, getattr) if is_field else None
+
+
+def _last_resort(cx: Context, variant: Variant, label: str) -> Any:
+    if special(cx, variant, "__getattr__") is ABSENT:
+        return ABSENT
+    return Unsupported(f"{label} comes from `__getattr__`")
+
+
+def _stored(cx: Context, owner: Scalar, name: str, stored: Stored, use: Use) -> Value:
+    own = storage.read(cx, owner, stored.source)
+    if stored.fallback is DATA:
+        source, holder = Source(Place.CLASS, name), cx.constant(stored.cls)
+        return use(
+            namespaces.or_else(
+                cx,
+                own,
+                lambda: namespaces.present(cx, storage.read(cx, holder, source)),
+            )
+        )
+    if stored.fallback is ABSENT or type(stored.fallback) is cached_property:
+        return use(namespaces.present(cx, own))
+
+    def act(found: Scalar, is_missing: bool) -> Value:
+        return use(_of_class(cx, owner, name, stored) if is_missing else found)
+
+    return by_variant(cx, own, lambda variant: variant is MISSING, act)
+
+
+def _of_class(cx: Context, owner: Scalar, name: str, stored: Stored) -> Value:
+    found = stored.fallback
+    if type(found) is classmethod:
+        return namespaces.bound(cx, found.__func__, cx.constant(stored.cls))
+    if type(found) is staticmethod:
+        return cx.constant(found.__func__)
+    if (
+        type(found) is FunctionType
+        or hasattr(type(found), "__get__")
+        or isinstance(found, Unsupported)
+    ):
+        return _computed(cx, owner, name, found)
+    return cx.constant(found)
+
+
+def _computed(cx: Context, owner: Scalar, name: str, meaning: Any) -> Value:
+    if isinstance(meaning, Variant):
+        return _of_builtin(cx, owner, meaning, name)
+    if isinstance(meaning, Unsupported):
+        cx.refuse(*meaning)
+    if type(meaning) is property:
+        return cx.call(meaning.fget, owner)
+    if type(meaning) is FunctionType:
+        return namespaces.bound(cx, meaning, owner)
+    if meaning is vars(timedelta)["total_seconds"]:
+        return Macro(
+            lambda given: (
+                cx.exit() if any(given) else storage.read(cx, owner, _TOTAL_SECONDS)
+            )
+        )
+    _refuse_member(cx, owner, name)
+
+
+def _refuse_member(cx: Context, owner: Scalar, name: str) -> NoReturn:
+    modules = (base.__module__ for each in owner.type for base in each.cls.__mro__)
+    if any(each == "_random" or each.startswith("numpy.random") for each in modules):
+        cx.exit(RANDOM_DRAW)
+    cx.refuse(f"this uses `{name}` of {owner}")
+
+
+def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Value:
+    subject = variant.subject
+    if variant is NONE:
+        cx.exit()
+    if variant.kind is Kind.CONSTANT:
+        if isinstance(subject, ModuleType | type):
+            return namespaces.member_of_namespace(cx, owner, name)
+        if isinstance(subject, tuple):  # This is a state machine, which never changes.
+            found = class_member(type(subject), name)
+            if type(found) is FunctionType:
+                return namespaces.bound(cx, found, owner)
+            return namespaces.embedded(cx, getattr(subject, name, ABSENT)) or cx.exit()
+    elif subject is Simulation:
+        return _of_simulation(cx, owner, name)
+    elif subject is dict and name in ("get", "keys", "values", "items"):
+        return Macro(lambda given: _of_dict(cx, owner, name, given))
+    elif (
+        name == "size" and variant.kind is Kind.ARRAY and subject.__name__ == "ndarray"
+    ):
+        return number(sequences.length(cx, owner))
+    _refuse_member(cx, owner, name)
+
+
+def _of_simulation(cx: Context, owner: Scalar, name: str) -> Value:
+    if name == "service":
+        return namespaces.bound(cx, objects.service, owner)
+    if name != "now":
+        cx.refuse(f"this uses the simulation's `{name}`")
+    # The simulation that runs the kernel has the first row.
+    cx.exit_if(cx.ir.op("ne", owner.row, 0))
+    return cx.now()
+
+
+def _of_dict(cx: Context, mapping: Scalar, name: str, given: Arguments) -> Value:
+    if given.keywords or len(given.values) not in ((1, 2) if name == "get" else (0,)):
+        cx.exit()
+    if name == "get":
+        key, default = [*given.values, cx.constant(None)][:2]
+        return look_up(cx, mapping, key, lambda: default)
+    keys, values = (sequences.series_of(cx, mapping, each) for each in (KEYS, ITEMS))
+    if name == "items":
+        return Series(keys.length, lambda at: Tuple([keys.item(at), values.item(at)]))
+    return keys if name == "keys" else values
+
+
+def look_up(
+    cx: Context, mapping: Scalar, key: Value, otherwise: Callable[[], Value]
+) -> Value:
+    """The value that a dict has for a key."""
+    at, values = position(cx, mapping, key), sequences.series_of(cx, mapping, ITEMS)
+    return branch(cx, cx.ir.op("lt", at, 0), otherwise, lambda: values.item(at))
+
+
+def position(cx: Context, items: Value, wanted: Value) -> Operand:
+    found = cx.call(iterables.position, items, wanted)
+    assert isinstance(found, Scalar)
+    return found.number

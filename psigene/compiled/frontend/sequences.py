@@ -1,0 +1,191 @@
+"""Lengths and items of collections and arrays."""
+
+from array import array
+from collections import deque
+
+from ..ir.builder import literal
+from ..ir.nodes import Literal, Memory, Operand
+from ..state.sources import ITEMS, KEYS, Place, Source
+from ..state.types import NONE, NUMBERS, NUMPY, Kind, Variant
+from . import arithmetic, scratch, storage
+from .context import Context
+from .exits import Obstacle
+from .flow import branch, by_variant
+from .values import Scalar, ScratchList, Series, Tuple, Value, number
+
+_WRITABLE = (memoryview, array)
+_ORDERED = (list, tuple, deque)
+
+
+def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
+    """What a loop over the value goes through. `source` chooses a dict's keys or values."""
+    if isinstance(value, Series):
+        return value
+    if isinstance(value, Tuple) and value.cls is not set:
+        members = value.members
+        return Series(literal(len(members)), lambda at: _member(cx, members, at), True)
+    if isinstance(value, ScratchList):
+        return Series(value.length, lambda at: scratch.item(cx, value, at), True)
+    if not isinstance(value, Scalar):
+        cx.refuse(f"this goes through {value}", "write the values as a tuple or a list")
+    if value.variant and _is_named_tuple(value.variant):
+        names = value.variant.subject._fields
+        sources = (
+            Source(Place.FIXED, at, tuple.__getitem__) for at in range(len(names))
+        )
+        return series_of(cx, Tuple([storage.read(cx, value, each) for each in sources]))
+    scalar = _require_items(cx, value)
+    is_sequence = all(
+        v.kind is Kind.ARRAY or v.subject in _ORDERED for v in scalar.type
+    )
+    start = _extent(cx, scalar, "start")
+
+    def item(at: Operand) -> Value:
+        return by_variant(
+            cx, scalar, lambda v: v, lambda one, v: _item(cx, one, v, source, start, at)
+        )
+
+    return Series(_extent(cx, scalar, "length"), item, is_sequence)
+
+
+def length(cx: Context, value: Value) -> Operand:
+    if isinstance(value, Series) and not value.is_sequence:
+        cx.refuse(f"this asks for the length of {value}")
+    return series_of(cx, value).length
+
+
+def item_at(cx: Context, container: Value, index: Value) -> Value:
+    """`container[index]`, for a sequence."""
+    series = series_of(cx, container)
+    if not series.is_sequence:
+        cx.refuse(f"this indexes {container}")
+    ir, at = cx.ir, arithmetic.as_index(cx, index)
+    if _is_numpys(container):  # NumPy takes a truth value for a mask.
+        cx.require(arithmetic.as_number(cx, index), (NUMBERS[1], NUMBERS[1 | NUMPY]))
+    if not (
+        cx.frame.is_trusted and isinstance(container, Scalar) and not _is_negative(at)
+    ):
+        at = ir.select(ir.op("lt", at, 0), ir.op("add", at, series.length), at)
+        cx.exit_if(ir.op("or", ir.op("lt", at, 0), ir.op("le", series.length, at)))
+    return series.item(at)
+
+
+def set_item(cx: Context, container: Value, index: Value, value: Value) -> None:
+    """Only a service changes items, and only those of its memoryviews and `array`s."""
+    variant = container.variant if isinstance(container, Scalar) else None
+    if not (
+        cx.frame.is_trusted
+        and variant
+        and variant.kind is Kind.ARRAY
+        and variant.subject in _WRITABLE
+    ):
+        cx.refuse(
+            f"this changes an item of {container}",
+            "keep what changes in attributes, of this object or of small ones in a list",
+        )
+    assert isinstance(container, Scalar)
+    word = (
+        arithmetic.as_float(cx, value)
+        if variant.site == "d"
+        else arithmetic.as_index(cx, value)
+    )
+    start = _extent(cx, container, "start")
+    cx.ir.store(_memory(variant), start, arithmetic.as_index(cx, index), word)
+
+
+def is_dict(value: Value) -> bool:
+    return isinstance(value, Scalar) and any(
+        v.kind is Kind.COLLECTION and v.subject is dict for v in value.type
+    )
+
+
+def require_dict(cx: Context, value: Value) -> Scalar:
+    assert isinstance(value, Scalar)
+    return cx.require(
+        value,
+        (v for v in value.type if v.kind is Kind.COLLECTION and v.subject is dict),
+    )
+
+
+def _is_negative(index: Operand) -> bool:
+    return isinstance(index, Literal) and index.value < 0
+
+
+def _is_numpys(value: Value) -> bool:
+    return isinstance(value, Scalar) and any(
+        v.cls.__name__ == "ndarray" for v in value.type
+    )
+
+
+def _is_named_tuple(variant: Variant) -> bool:
+    cls = variant.subject
+    if variant.kind is not Kind.OBJECT or not hasattr(cls, "_fields"):
+        return False
+    return all(
+        getattr(cls, name, None) is vars(tuple)[name]
+        for name in ("__iter__", "__getitem__", "__len__")
+    )
+
+
+def _require_items(cx: Context, value: Scalar) -> Scalar:
+    readable = [v for v in value.type if v.kind in (Kind.COLLECTION, Kind.ARRAY)]
+    others = cx.schema.ordered(value.type.difference(readable, [NONE]))
+    if not others:
+        return cx.require(value, readable)
+    remedy = "keep the values in a list, a tuple or a dict, or in an array of one dimension and of float64 or int64"
+    return cx.require(
+        value, readable, Obstacle(f"this takes items from {others[0]}", remedy)
+    )
+
+
+def _extent(cx: Context, value: Scalar, part: str) -> Operand:
+    def act(one: Scalar, variant: Variant) -> Value:
+        if variant.kind is Kind.COLLECTION:
+            for source in (KEYS, ITEMS) if variant.subject is dict else (ITEMS,):
+                cx.column(variant, source)
+        return number(storage.extent(cx, variant, part, one.row))
+
+    result = by_variant(cx, value, lambda variant: variant, act)
+    assert isinstance(result, Scalar)
+    return result.number
+
+
+def _item(
+    cx: Context,
+    one: Scalar,
+    variant: Variant,
+    source: Source,
+    start: Operand,
+    at: Operand,
+) -> Value:
+    if variant.kind is Kind.COLLECTION:
+        source = source if variant.subject is dict else ITEMS
+        return storage.item(cx, variant, source, cx.ir.op("add", start, at))
+    cx.reads_arrays |= variant.subject is not tuple and not (
+        variant.subject in _WRITABLE and cx.frame.is_trusted
+    )
+    if not _is_numpys(one):
+        return number(cx.ir.load(_memory(variant), start, at))
+    index = cx.ir.op("mul", at, storage.extent(cx, variant, "stride", one.row))
+    plain = number(cx.ir.load(_memory(variant), start, index))
+    assert plain.variant
+    return cx.single(NUMBERS[plain.variant.subject | NUMPY], plain.number)
+
+
+def _memory(variant: Variant) -> Memory:
+    """Two arrays with the same type of item may be views of the same memory."""
+    region = (
+        "constants" if variant.subject is tuple else f"arrays of {variant.site.lower()}"
+    )
+    return Memory(variant.site, region)
+
+
+def _member(cx: Context, members: list[Value], at: Operand, first: int = 0) -> Value:
+    if isinstance(at, Literal) and 0 <= at.value < len(members):
+        return members[at.value]  # type: ignore[no-any-return]
+    if first >= len(members) - 1:
+        return members[first] if members else cx.exit()
+    test = cx.ir.op("eq", at, first)
+    return branch(
+        cx, test, lambda: members[first], lambda: _member(cx, members, at, first + 1)
+    )

@@ -1,0 +1,104 @@
+"""Loading values from columns, and storing them there."""
+
+from collections.abc import Sequence
+
+from ..ir.builder import literal
+from ..ir.nodes import I64, Memory, Operand
+from ..state.schema import Column
+from ..state.sources import Place, Source
+from ..state.types import Type, Variant, formats_of
+from .context import Context
+from .flow import assemble, by_variant, words_of
+from .values import Scalar, Value
+
+
+def read(cx: Context, owner: Scalar, source: Source) -> Scalar:
+    """What an object holds in a place, whichever variant the object has."""
+
+    def act(alike: Scalar, _: object) -> Value:
+        return load(cx, _columns(cx, alike, source), alike.tag, alike.row)
+
+    value = by_variant(cx, owner, lambda table: type_of(cx, table, source), act)
+    assert isinstance(value, Scalar)
+    return value
+
+
+def type_of(cx: Context, table: Variant, source: Source) -> Type:
+    return _used(cx, table, source).type
+
+
+def widen(cx: Context, owner: Scalar, source: Source, type_: Type) -> None:
+    """Make a place ready to take values of a type."""
+    for column in _columns(cx, owner, source):
+        cx.schema.widen(column, type_)
+        column.is_written = True
+
+
+def write(cx: Context, owner: Scalar, source: Source, value: Scalar) -> None:
+    """Store into a place that is ready for the value."""
+
+    def act(alike: Scalar, _: object) -> None:
+        columns = _columns(cx, alike, source)
+        type_ = columns[0].type
+        words = words_of(cx, value, type_)
+        for (part, format), word in zip(formats_of(type_).items(), words, strict=True):
+            base = _base(cx, columns, alike.tag, part)
+            cx.ir.store(_memory(columns[0], part, format), base, alike.row, word)
+
+    by_variant(cx, owner, lambda table: type_of(cx, table, source), act)
+
+
+def load(cx: Context, columns: Sequence[Column], tag: Operand, row: Operand) -> Scalar:
+    """A row of one of some columns of the same type. The tag says whose table it is in."""
+    type_ = columns[0].type
+    if not type_:  # No object that could lead here has been seen yet.
+        cx.exit()
+    words = (
+        cx.ir.load(
+            _memory(columns[0], part, format), _base(cx, columns, tag, part), row
+        )
+        for part, format in formats_of(type_).items()
+    )
+    value = assemble(cx, type_, lambda _: next(words))
+    assert isinstance(value, Scalar)
+    return value
+
+
+def item(cx: Context, table: Variant, source: Source, row: Operand) -> Scalar:
+    """One of the items or keys that a table of collections holds."""
+    return load(cx, [_used(cx, table, source)], literal(0), row)
+
+
+def extent(cx: Context, table: Variant, part: str, row: Operand) -> Operand:
+    """The `start`, `length` or `stride` of a collection or an array."""
+    base = cx.ir.value("slot", I64, literal(cx.schema.slot((table, part))))
+    return cx.ir.load(Memory("q", "extents"), base, row)
+
+
+def _used(cx: Context, table: Variant, source: Source) -> Column:
+    column = cx.column(table, source)
+    column.users.add(cx.ir.function.name)
+    return column
+
+
+def _columns(cx: Context, owner: Scalar, source: Source) -> list[Column]:
+    return [cx.column(table, source) for table in cx.schema.ordered(owner.type)]
+
+
+def _memory(column: Column, part: str, format: str) -> Memory:
+    """Only attributes are stored to, and two of different names never overlap."""
+    is_attribute = column.source.place in (Place.ENTRY, Place.SLOT)
+    return Memory(
+        format, f"{part} of .{column.source}" if is_attribute else "constants"
+    )
+
+
+def _base(cx: Context, columns: Sequence[Column], tag: Operand, part: str) -> Operand:
+    """The address of an array. Those of several columns are laid out by their tables' tags."""
+    if len(columns) == 1:
+        return cx.ir.value("slot", I64, literal(cx.schema.slot((columns[0], part))))
+    by_tag = {cx.schema.tag(column.table): (column, part) for column in columns}
+    tags = range(min(by_tag), max(by_tag) + 1)
+    first = cx.schema.slot(*map(by_tag.get, tags))
+    index = cx.ir.op("add", tag, first - tags.start)
+    return cx.ir.value("slot", I64, index, detail=(first, first + len(tags)))

@@ -1,0 +1,1 @@
+"""The intermediate representation (IR): blocks of instructions on machine words."""

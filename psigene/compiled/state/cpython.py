@@ -1,0 +1,75 @@
+"""The few facts about CPython's objects in memory that the exchange relies on.
+
+Each is tried on a real object before it is used. Without the basic ones nothing compiles,
+and without a dict's version the exchange compares every attribute.
+"""
+
+import ctypes
+import sys
+from functools import cache
+from typing import Any
+
+# The words of an object, counted from its address.
+REFERENCES, CLASS = 0, 1
+VALUE = 2
+"""A float's value, a cell's content, or the length of a list or an `array`."""
+
+ITEMS = 3
+"""Where a list or an `array` keeps its items."""
+
+VERSION = 3
+"""A number that changes whenever the dict does, in Python 3.11."""
+
+DATA, DIMENSIONS, SHAPE = 2, 3, 4
+"""Where a NumPy array has its numbers, and how many it has."""
+
+_OBJECT_SLOT, _READ_ONLY = 16, 1
+
+
+def word(address: int, index: int) -> int:
+    return ctypes.c_int64.from_address(address + 8 * index).value
+
+
+@cache
+def is_supported() -> bool:
+    if sys.implementation.name != "cpython" or object.__basicsize__ != 16:
+        return False
+    number, items = float(len(sys.argv)) + 0.5, [None, ...]
+    return (
+        word(id(number), CLASS) == id(float)
+        and word(id(number), REFERENCES) == 1
+        and ctypes.c_double.from_address(id(number) + 8 * VALUE).value == number
+        and word(id(items), VALUE) == 2
+        and word(word(id(items), ITEMS), 1) == id(...)
+    )
+
+
+@cache
+def has_dict_versions() -> bool:
+    """Later Pythons no longer count the changes that are made through an attribute."""
+    if sys.version_info >= (3, 12):
+        return False
+    probe: dict[str, int] = {"x": 0}
+    before = word(id(probe), VERSION)
+    probe["x"] = 1
+    return word(id(probe), VERSION) > before
+
+
+@cache
+def _dict_pointer() -> Any:
+    return ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object)(
+        ("_PyObject_GetDictPtr", ctypes.pythonapi)
+    )
+
+
+def dict_offset(obj: object) -> int:
+    """How far from each object of this one's class its dict is noted, or 0 if that varies."""
+    return 0 if type(obj).__itemsize__ else _dict_pointer()(obj) - id(obj)
+
+
+def slot_offset(descriptor: Any) -> int:
+    """How far from an object one of its `__slots__` is, or 0 for any other kind of member."""
+    definition = word(id(descriptor), 5)
+    kind, flags = (ctypes.c_int.from_address(definition + at).value for at in (8, 24))
+    is_slot = kind == _OBJECT_SLOT and not flags & _READ_ONLY
+    return word(definition, 2) if is_slot else 0

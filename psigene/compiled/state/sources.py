@@ -1,0 +1,126 @@
+"""Where in Python the values of a column come from."""
+
+import dataclasses
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from itertools import chain, repeat
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from ...runtime.backend import unhooked
+from .types import ABSENT, Kind, Variant
+
+
+class Place(IntEnum):
+    """The kinds of place. Machine code can look for changes in those up to `CLASS`."""
+
+    ENTRY = 0
+    """An entry of an object's or a module's `__dict__`, or of a function's globals."""
+
+    SLOT = 1
+    """One of an object's `__slots__`, named by its descriptor."""
+
+    CELL = 2
+    """The nth variable that a function has captured."""
+
+    CLASS = 3
+    """An attribute of a class or of one of its bases."""
+
+    FIXED = 4
+    """What a function returns for the object, and always will."""
+
+    ASSOCIATED = 5
+    """What one of the runtime's associations returns for the object."""
+
+    ITEMS = 6
+    """The items of collections, one after another. Those of a dict are its values."""
+
+    KEYS = 7
+    """The keys of dicts, beside their values."""
+
+
+class Source(NamedTuple):
+    """A place in each object of a table. A `function` gets the object and the name."""
+
+    place: Place
+    name: Any = None
+    function: Callable[[Any, Any], Any] | None = None
+
+    def __str__(self) -> str:
+        return str(getattr(self.name, "__name__", self.name))
+
+
+ITEMS, KEYS = Source(Place.ITEMS, "items"), Source(Place.KEYS, "keys")
+
+
+def fetch(table: Variant, source: Source, objects: list[Any]) -> list[Any]:
+    """The values for some rows of a table. No code of the user's runs."""
+    place, name, function = source
+    if function:
+        return list(map(function, objects, repeat(name)))
+    if place is Place.ENTRY:
+        return _entries(table, name, objects)
+    if place in (Place.ITEMS, Place.KEYS):
+        of_values = place is Place.ITEMS and table.subject is dict
+        return list(
+            chain.from_iterable(map(dict.values, objects) if of_values else objects)
+        )
+    if place is Place.CLASS:
+        return [unhooked(class_member(cls, name), ABSENT) for cls in objects]
+    if place is Place.CELL:
+        return [cell_contents(each.__closure__[name]) for each in objects]
+    return [_slot(name, each) for each in objects]
+
+
+def dicts_of(table: Variant, objects: list[Any]) -> Iterable[dict[str, Any]]:
+    """The dicts that hold the entries of some rows."""
+    if table.cls is FunctionType:
+        return [each.__globals__ for each in objects]
+    return map(object.__getattribute__, objects, repeat("__dict__"))
+
+
+def class_member(cls: type, name: str, after: type | None = None) -> Any:
+    """What Python finds in a class and its bases, or in those that follow `after`."""
+    bases = cls.__mro__
+    for base in bases[bases.index(after) + 1 :] if after else bases:
+        if name in base.__dict__:
+            return base.__dict__[name]
+    return ABSENT
+
+
+def cell_contents(cell: Any) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return ABSENT
+
+
+def _slot(descriptor: Any, obj: object) -> Any:
+    try:
+        return descriptor.__get__(obj)
+    except AttributeError:
+        return ABSENT
+
+
+def _entries(table: Variant, name: str, objects: list[Any]) -> list[Any]:
+    """CPython slows an object down for good once its `__dict__` has been asked for.
+
+    So this makes a good guess where it can, for the sake of models that stay in Python.
+    Before a kernel runs, the exchange compares each value with the `__dict__` itself.
+    """
+    if table.kind is Kind.OBJECT:
+        cls = table.subject
+        member = class_member(cls, name)
+        if type(unhooked(member, ABSENT)) in (FunctionType, staticmethod, classmethod):
+            return [ABSENT] * len(objects)
+        is_own = member is ABSENT or (
+            _is_field(cls, name) and not hasattr(type(member), "__get__")
+        )
+        if is_own and not hasattr(cls, "__getattr__"):
+            return list(map(getattr, objects, repeat(name), repeat(ABSENT)))
+    return list(map(dict.get, dicts_of(table, objects), repeat(name), repeat(ABSENT)))
+
+
+def _is_field(cls: type, name: str) -> bool:
+    field = getattr(cls, "__dataclass_fields__", {}).get(name)
+    return bool(field and field.init and field in dataclasses.fields(cls))
