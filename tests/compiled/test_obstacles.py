@@ -73,8 +73,7 @@ def test_an_obstacle_has_a_line_a_reason_and_a_remedy(
     lines = bench.path.read_text("utf-8").splitlines()
     line = next(n for n, text in enumerate(lines, 1) if text.endswith(f"# {where}"))
     assert obstacle.place == (str(bench.path), line)
-    # These two have a way round the obstacle, as far as can be told without running.
-    assert verdict.compiles == ("down" in statement or "for _ in (" in statement)
+    assert verdict.compiles == (where == "down")  # Only that one is in a branch.
 
 
 def test_every_obstacle_is_named(make_bench):
