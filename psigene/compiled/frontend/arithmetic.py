@@ -2,12 +2,14 @@
 
 import ast
 import math
+from collections.abc import Callable
 from enum import Enum
+from typing import Any
 
 from ..ir.builder import FALSE, literal
 from ..ir.nodes import F64, I1, I64, Literal, Operand
 from ..llvm.symbols import address_of
-from ..state.sources import Place, Source
+from ..state.sources import Place, Source, class_member
 from ..state.types import (
     EXACT,
     HUGE_INT,
@@ -27,8 +29,6 @@ from .flow import by_variant
 from .library import floats
 from .values import Scalar, Value, number
 
-ENUM_VALUE = Source(Place.FIXED, "_value_", getattr)
-
 _NAMES: dict[type, str] = {
     ast.Add: "add",
     ast.Sub: "sub",
@@ -38,30 +38,45 @@ _NAMES: dict[type, str] = {
     ast.BitXor: "xor",
 }
 _BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift, ast.RShift)
-_OPERATORS = frozenset(
-    f"__{side}{name}__"
-    for side in ("", "r")
-    for name in "add sub mul truediv floordiv mod pow and or xor lt le gt ge eq ne".split()  # noqa: SIM905
-)
 _LARGEST_INT = 2.0**63
+_AS_BUILT_IN: dict[type, Callable[[Any], Any]] = {
+    int: int.__int__,
+    float: float.__float__,
+    str: str.__str__,
+}
+_UNUSED_BY_KERNELS = ("__new__", "__doc__", "__repr__", "__str__", "__format__")
 
 
 def stands_for(variant: Variant, *bases: type) -> bool:
     """Whether it is an enum whose members act as their values, as those of IntEnum do."""
     cls = variant.subject
-    if variant.kind is not Kind.OBJECT or not (
-        issubclass(cls, Enum) and issubclass(cls, bases)
-    ):
+    if variant.kind is not Kind.OBJECT or not issubclass(cls, Enum):
         return False
-    own = (base for base in cls.__mro__ if base not in (*bases, object))
-    return all(_OPERATORS.isdisjoint(vars(base)) for base in own)
+    return any(issubclass(cls, base) and _acts_as(cls, base) for base in bases)
+
+
+def _acts_as(cls: type, base: type) -> bool:
+    names = {name for name in vars(base) if name.startswith("__")} | {"__bool__"}
+    return all(
+        class_member(cls, name) is class_member(base, name)
+        for name in names.difference(_UNUSED_BY_KERNELS)
+    )
+
+
+def _built_in_value(member: Enum, _: str) -> Any:
+    """An enum with a `__new__` of its own may have a `value` that differs from this."""
+    base = next(each for each in _AS_BUILT_IN if isinstance(member, each))
+    return _AS_BUILT_IN[base](member)
+
+
+_ENUM_VALUE = Source(Place.FIXED, "value", _built_in_value)
 
 
 def unwrapped(cx: Context, value: Scalar, *bases: type) -> Scalar:
     """The value, with the members of such enums replaced by their values."""
 
     def act(each: Scalar, is_wrapped: bool) -> Value:
-        return storage.read(cx, each, ENUM_VALUE) if is_wrapped else each
+        return storage.read(cx, each, _ENUM_VALUE) if is_wrapped else each
 
     result = by_variant(cx, value, lambda variant: stands_for(variant, *bases), act)
     assert isinstance(result, Scalar)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...runtime.backend import has_other_hooks, observers_of, override_of
 from ..state.cpython import slot_offset
-from ..state.sources import Place, Source
+from ..state.sources import Place, Source, class_member, is_data_descriptor
 from ..state.types import MISSING, NONE, Kind, Variant
 from . import storage
 from .comparisons import is_ordinary, special
@@ -121,7 +121,7 @@ def _target(cx: Context, variant: Variant, name: str) -> Hashable:
         return found
     if type(found) is MemberDescriptorType and slot_offset(found):
         return Source(Place.SLOT, found)
-    if hasattr(type(found), "__set__") or hasattr(type(found), "__delete__"):
+    if is_data_descriptor(found):
         return Unsupported(f"{label} is a {type(found).__name__.replace('_', ' ')}")
     if variant in cx.schema.profile.aliased:
         return Unsupported(
@@ -134,4 +134,5 @@ def _target(cx: Context, variant: Variant, name: str) -> Hashable:
 def _assigns_plainly(model: Any, name: str) -> bool:
     field, config = model.model_fields.get(name), model.model_config
     is_checked = config.get("frozen") or config.get("validate_assignment")
-    return bool(field and not field.frozen and not is_checked)
+    is_property = type(class_member(model, name)) is property and name[0] != "_"
+    return not is_checked and (not field.frozen if field else is_property)

@@ -160,8 +160,17 @@ def _name(cx: Context, name: Value) -> str:
     )
 
 
-def _getattr(cx: Context, obj: Value, name: Value, /) -> Value:
-    return members.get(cx, obj, _name(cx, name))
+def _getattr(
+    cx: Context, obj: Value, name: Value, default: Value | None = None, /
+) -> Value:
+    if default is None:
+        return members.get(cx, obj, _name(cx, name))
+    return members.get_or(cx, obj, _name(cx, name), default, lambda found: found)
+
+
+def _hasattr(cx: Context, obj: Value, name: Value, /) -> Value:
+    yes, no = number(literal(True)), number(literal(False))
+    return members.get_or(cx, obj, _name(cx, name), no, lambda _: yes)
 
 
 def _setattr(cx: Context, obj: Value, name: Value, value: Value, /) -> Value:
@@ -227,12 +236,14 @@ _TRANSLATIONS = _by_identity(
         isinstance: _isinstance,
         type: _type,
         getattr: _getattr,
+        hasattr: _hasattr,
         setattr: _setattr,
         range: iteration.range_,
         enumerate: iteration.enumerate_,
         reversed: iteration.reversed_,
         zip: iteration.zip_,
         list: lambda cx, items, /: iteration.collect(cx, items),
+        tuple: lambda cx, items, /: iteration.collect(cx, items, tuple),
         objects.store: _store,
     }
 )
@@ -245,6 +256,7 @@ _REPLACEMENTS = _by_identity(
         bisect.bisect_left: iterables.bisect_left,
         divmod: floats.quotient_and_rest,
         pow: floats.power,
+        math.isclose: floats.is_close,
         math.radians: floats.radians,
         math.degrees: floats.degrees,
         runtime.seconds: objects.seconds,

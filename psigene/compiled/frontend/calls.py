@@ -11,6 +11,7 @@ from ..state.assumptions import Lookup
 from ..state.sources import Place, Source
 from ..state.types import NONE, Kind, Variant
 from . import builtins, members, namespaces, storage
+from .comparisons import special
 from .context import Context, Frame, is_ours, is_runtimes
 from .exits import RANDOM_DRAW
 from .expressions import MOST_NESTED, bind, evaluate
@@ -51,6 +52,10 @@ def _call(cx: Context, callee: Scalar, variant: Variant, arguments: Arguments) -
             return result
         if variant.cls is FunctionType:
             return _inline(cx, callee, getattr(subject, "__code__", subject), arguments)
+    if variant.kind is Kind.OBJECT:
+        method = special(cx, variant, "__call__")
+        if type(method) is FunctionType:
+            return namespaces.bound(cx, method, callee).expand(arguments)
     _refuse(cx, variant)
 
 

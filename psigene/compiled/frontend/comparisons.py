@@ -23,7 +23,7 @@ from . import arithmetic, sequences
 from .context import Context
 from .exits import Obstacle
 from .flow import by_variant
-from .values import Scalar, ScratchList, Series, Tuple, Value, known, number
+from .values import Scalar, ScratchList, Tuple, Value, known, number
 
 _ORDERS: dict[type, tuple[str, bool]] = {
     ast.Lt: ("lt", False),
@@ -211,10 +211,8 @@ def _same_row(cx: Context, a: Scalar, b: Scalar) -> Operand:
 
 def is_instance(cx: Context, value: Value, classes: tuple[type, ...]) -> Operand:
     if isinstance(value, Tuple | ScratchList):
-        return literal(
-            issubclass(value.cls if isinstance(value, Tuple) else list, classes)
-        )
-    if not isinstance(value, Scalar) or isinstance(value, Series):
+        return literal(issubclass(value.cls, classes))
+    if not isinstance(value, Scalar):
         cx.refuse(f"this asks for the class of {value}")
     if posing := [
         v for v in cx.schema.ordered(value.type) if not is_ordinary(cx, v, "__class__")

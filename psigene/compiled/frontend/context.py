@@ -111,6 +111,9 @@ class Context:
         self.reads_arrays = False
         """Whether this reads a user's array, which changes without anybody being told."""
 
+        self.new_lists = 0
+        """How many lists have been put into the scratch area."""
+
         self._call = call
 
     def call(self, callee: Any, *values: Value, **keywords: Value) -> Value:

@@ -24,13 +24,16 @@ from .values import (
     Generator,
     Macro,
     Scalar,
-    Series,
     Tuple,
     Unusable,
     Value,
+    is_spent_by_use,
     known,
     number,
 )
+
+MOST_NESTED = 32
+"""How many calls may be within each other."""
 
 _UNARY: dict[type, str] = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 _DISPLAYS: dict[type, type] = {ast.Tuple: tuple, ast.List: list, ast.Set: set}
@@ -155,10 +158,7 @@ def bind(cx: Context, name: str, value: Value) -> None:
             f"this assigns to `{name}`, which is outside the function",
             "keep it in an attribute of an object",
         )
-    is_spent_by_use = isinstance(value, Generator) or (
-        isinstance(value, Series) and not value.is_sequence
-    )
-    if is_spent_by_use and not is_ours(code):
+    if is_spent_by_use(value) and not is_ours(code):
         cx.refuse(
             f"this keeps {value} in a variable",
             "make it a list, or write it where it is used",
@@ -319,8 +319,15 @@ def _lambda(cx: Context, parameters: list[str], body: ast.expr) -> Macro:
     return Macro(expand)
 
 
-MOST_NESTED = 32
-"""How many calls may be within each other."""
+def _inner_iterable(cx: Context, node: ast.expr) -> Value:
+    """A list that is made here would lie where the comprehension's own items go."""
+    made, iterable = cx.new_lists, evaluate(cx, node)
+    if cx.new_lists > made:
+        cx.refuse(
+            "this makes a list for an inner `for` of a comprehension",
+            "make it before the comprehension, or write a generator in its place",
+        )
+    return iterable
 
 
 def _generator(cx: Context, node: ast.GeneratorExp | ast.ListComp) -> Generator:
@@ -336,8 +343,10 @@ def _generator(cx: Context, node: ast.GeneratorExp | ast.ListComp) -> Generator:
                 for test in clause.ifs:
                     leave_unless(cx, condition(cx, test), state.repeats, consumer.frame)
                 is_last = depth + 1 == len(node.generators)
-                value = evaluate(
-                    cx, node.elt if is_last else node.generators[depth + 1].iter
+                value = (
+                    evaluate(cx, node.elt)
+                    if is_last
+                    else _inner_iterable(cx, node.generators[depth + 1].iter)
                 )
             if is_last:
                 consumer.body(value, state)

@@ -35,6 +35,7 @@ class _Members(NamedTuple):
 
 class _Items(NamedTuple):
     layout: Layout
+    cls: type
 
 
 def layout_of(value: Value) -> Layout:
@@ -42,7 +43,7 @@ def layout_of(value: Value) -> Layout:
         return value.type
     if isinstance(value, Tuple):
         return _Members(tuple(map(layout_of, value.members)), value.cls)
-    return _Items(value.item) if isinstance(value, ScratchList) else value
+    return _Items(value.item, value.cls) if isinstance(value, ScratchList) else value
 
 
 def has_words(layout: Layout) -> bool:
@@ -97,7 +98,7 @@ def assemble(cx: Context, layout: Layout, next_word: Callable[[str], Operand]) -
             [assemble(cx, each, next_word) for each in layout.layouts], layout.cls
         )
     if isinstance(layout, _Items):
-        return ScratchList(layout.layout, next_word(I64), next_word(I64))
+        return ScratchList(layout.layout, next_word(I64), next_word(I64), layout.cls)
     value: Value = layout
     return value
 

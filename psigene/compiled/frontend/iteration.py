@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..ir.builder import literal
-from ..ir.nodes import I64, Memory, Operand
+from ..ir.nodes import I64, Block, Memory, Operand
 from ..state.types import MISSING
 from . import arithmetic, scratch, sequences
 from .comparisons import truth
@@ -121,28 +121,33 @@ def unpack(cx: Context, value: Value, count: int) -> list[Value]:
     return [series.item(literal(at)) for at in range(count)]
 
 
-def collect(cx: Context, iterable: Value) -> ScratchList:
-    """A list of the items."""
-    frame, start, layouts = cx.frame.inner_scope(), scratch.top(cx), list[Layout]()
+def collect(cx: Context, iterable: Value, cls: type = list) -> Value:
+    """A list or a tuple of the items."""
+    if isinstance(iterable, Tuple) and iterable.cls is not set:
+        return Tuple(iterable.members, cls)
+    frame, start = cx.frame.inner_scope(), scratch.top(cx)
     frame.variables = {"end": number(start), "length": number(literal(0))}
+    appended: list[tuple[Block, Layout]] = []
 
     def append(item: Value, _: Loop) -> None:
-        layouts.append(layout := layout_of(item))
-        if not has_words(layout):
+        if not has_words(layout := layout_of(item)):
             cx.refuse(
                 f"this puts {item} into a new list",
                 "use a generator within the call that needs it",
             )
+        appended.append((cx.ir.block, layout))
         end, length = (_word(frame.variables[name]) for name in ("end", "length"))
         frame.variables["end"] = number(scratch.push(cx, end, item, layout))
         frame.variables["length"] = number(cx.ir.op("add", length, 1))
 
     for_each(cx, iterable, Consumer(frame, ["end", "length"], append))
-    if isinstance(iterable, Tuple) and len(set(layouts)) > 1:
+    # A loop that was translated again has dropped the blocks of its earlier attempts.
+    layouts = {layout for block, layout in appended if cx.ir.holds(block)}
+    if len(layouts) > 1:
         cx.refuse("this makes a list of unlike things")
-    return ScratchList(
-        layouts[-1] if layouts else None, start, _word(frame.variables["length"])
-    )
+    cx.new_lists += 1
+    length = _word(frame.variables["length"])
+    return ScratchList(next(iter(layouts), None), start, length, cls)
 
 
 def _word(value: Value) -> Operand:
@@ -157,11 +162,8 @@ def range_(cx: Context, *bounds: Value) -> Series:
     if not 1 <= len(bounds) <= 3:
         cx.exit()
     ir, words = cx.ir, [number(arithmetic.as_index(cx, each)) for each in bounds]
-    start, stop, step = (
-        [number(literal(0))][: len(words) == 1]
-        + words
-        + [number(literal(1))][: len(words) < 3]
-    )
+    zero, one = number(literal(0)), number(literal(1))
+    start, stop, step = [zero, *words, one] if len(words) == 1 else [*words, one][:3]
     span = stop if len(words) == 1 else arithmetic.binary(cx, ast.Sub(), stop, start)
     if len(words) == 3:
         below = arithmetic.binary(

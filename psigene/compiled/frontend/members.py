@@ -12,7 +12,7 @@ from ...runtime import Simulation
 from ..ir.nodes import Operand
 from ..state.assumptions import DATA, Lookup
 from ..state.cpython import slot_offset
-from ..state.sources import ITEMS, KEYS, Place, Source, class_member
+from ..state.sources import ITEMS, KEYS, Place, Source, class_member, is_data_descriptor
 from ..state.types import ABSENT, MISSING, NONE, Kind, Variant
 from . import namespaces, sequences, storage
 from .comparisons import is_ordinary, special
@@ -26,6 +26,7 @@ Use = Callable[[Value], Value]
 
 _TupleGetter = type(vars(namedtuple("Probe", "x"))["x"])
 _IMMUTABLE = (MethodType, timedelta)
+_CLASS = Source(Place.FIXED, "__class__", getattr)
 _TOTAL_SECONDS = Source(Place.FIXED, "seconds", lambda span, _: span.total_seconds())
 
 
@@ -55,6 +56,26 @@ def get(cx: Context, owner: Value, name: str, use: Use = lambda value: value) ->
         if isinstance(meaning, Stored):
             return _stored(cx, alike, name, meaning, use)
         return use(_computed(cx, alike, name, meaning))
+
+    return by_variant(cx, owner, lambda variant: meaning_of(cx, variant, name), act)
+
+
+def get_or(cx: Context, owner: Value, name: str, default: Value, use: Use) -> Value:
+    """As `get`, but with a default for the objects that plainly lack the attribute."""
+    if not isinstance(owner, Scalar):
+        cx.refuse(f"this uses `{name}` of {owner}")
+
+    def act(alike: Scalar, meaning: Any) -> Value:
+        if meaning is NONE and not hasattr(None, name):
+            return default
+        if not (isinstance(meaning, Stored) and meaning.fallback is ABSENT):
+            return get(cx, alike, name, use)
+        return by_variant(
+            cx,
+            storage.read(cx, alike, meaning.source),
+            lambda variant: variant is MISSING,
+            lambda found, is_missing: default if is_missing else use(found),
+        )
 
     return by_variant(cx, owner, lambda variant: meaning_of(cx, variant, name), act)
 
@@ -97,11 +118,13 @@ def meaning_of(cx: Context, variant: Variant, name: str) -> Hashable:
     found = special(cx, variant, name)
     if type(found) is property or found is vars(timedelta)["total_seconds"]:
         return found
+    if found is vars(object)["__class__"]:
+        return Stored(_CLASS)
     if source := _fixed_source(variant, name, found):
         return Stored(source)
     if type(found) is MemberDescriptorType and slot_offset(found):
         return Stored(Source(Place.SLOT, found), _last_resort(cx, variant, label))
-    if hasattr(type(found), "__set__") or hasattr(type(found), "__delete__"):
+    if is_data_descriptor(found):
         return Unsupported(f"{label} is a {type(found).__name__.replace('_', ' ')}")
     if found is ABSENT:
         found = _last_resort(cx, variant, label)

@@ -60,9 +60,10 @@ class ScratchList(Value):
     item: Any  # the layout of its items
     start: Operand
     length: Operand
+    cls: type = list
 
     def __str__(self) -> str:
-        return "a new list"
+        return f"a new {self.cls.__name__}"
 
 
 @dataclass(eq=False, slots=True)
@@ -114,6 +115,15 @@ class Arguments(NamedTuple):
 
     values: list[Value]
     keywords: dict[str, Value] = {}  # noqa: RUF012 - Nothing changes it.
+
+
+def is_spent_by_use(value: Value) -> bool:
+    """Whether it is, or holds, an iterator that Python can go through only once."""
+    if isinstance(value, Tuple):
+        return any(map(is_spent_by_use, value.members))
+    return isinstance(value, Generator) or (
+        isinstance(value, Series) and not value.is_sequence
+    )
 
 
 def number(operand: Operand) -> Scalar:

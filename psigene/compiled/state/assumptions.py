@@ -12,7 +12,7 @@ from typing import Any
 
 from ...runtime.backend import unhooked
 from .classify import is_constant
-from .sources import cell_contents, class_member
+from .sources import cell_contents, class_member, is_data_descriptor
 from .types import ABSENT
 
 DATA: Any = object()
@@ -83,7 +83,7 @@ def _find(lookup: Lookup, owner: Any, name: str) -> Any:
 def _meaning(lookup: Lookup, value: Any) -> Any:
     if lookup is Lookup.CLASS:
         value = unhooked(value, ABSENT)
-        if hasattr(type(value), "__get__"):
+        if hasattr(type(value), "__get__") or is_data_descriptor(value):
             return value
     is_fixed = lookup >= Lookup.CODE or value is ABSENT or type(value) is FunctionType
     return value if is_fixed or is_constant(value) else DATA

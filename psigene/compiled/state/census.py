@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, count
 from typing import Any
 
+from ..ir.nodes import F64
 from .buffers import extent_of
 from .classify import classifier, int_classifier
 from .schema import Column, Schema
 from .sources import ITEMS, fetch
-from .types import EXACT, REAL, TEXT, Kind, Type, Variant
+from .types import EXACT, INT, NUMPY_INT, TEXT, Kind, Type, Variant, number_word
 
 
 class Table:
@@ -148,14 +149,13 @@ class Census:
     def _classifier(
         self, column: Column, cls: type
     ) -> Variant | Callable[[Any], Variant]:
-        if cls is int:  # A column that also has floats keeps its ints as floats.
-            is_real = any(
-                v.kind is Kind.NUMBER and v.subject & REAL for v in column.type
-            )
-            return int_classifier(EXACT if is_real else 2**63)
         if cls not in column.classifiers:
             column.classifiers[cls] = classifier(cls, column.site)
-        return column.classifiers[cls]  # type: ignore[return-value]
+        way = column.classifiers[cls]
+        if way is not INT and way is not NUMPY_INT:
+            return way
+        # A column that also has floats keeps its ints as floats.
+        return int_classifier(way, EXACT if number_word(column.type) == F64 else 2**63)
 
     def _take(self, column: Column, variant: Variant, values: Sequence[Any]) -> None:
         if variant not in column.type:

@@ -14,7 +14,6 @@ from .types import (
     ABSENT,
     BOOL,
     FLOAT,
-    HUGE_INT,
     INT,
     MISSING,
     NONE,
@@ -64,8 +63,10 @@ def classifier(cls: type, site: Hashable) -> Variant | Callable[[Any], Variant]:
     return own
 
 
-def int_classifier(limit: int) -> Callable[[int], Variant]:
-    return lambda number: INT if -limit < number < limit else HUGE_INT
+def int_classifier(whole: Variant, limit: int) -> Callable[[int], Variant]:
+    """From the limit on, a number is an object that a kernel can only pass on."""
+    huge = Variant(Kind.OBJECT, whole.cls)
+    return lambda number: whole if -limit < number < limit else huge
 
 
 def _of_sequence(value: Any, site: Hashable) -> Variant:

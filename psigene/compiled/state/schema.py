@@ -6,8 +6,9 @@ A column holds one attribute of all rows. Machine code finds a column's arrays t
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from .assumptions import Assumptions
 from .sources import Place, Source
@@ -46,7 +47,7 @@ class Column:
         # Subclasses share their methods' code only if their lists have the same variant.
         is_shared = table.kind is Kind.OBJECT and table.site is None
         self.site = (_root_of(table.subject) if is_shared else table), source
-        self.classifiers: dict[type, object] = {}
+        self.classifiers: dict[type, Variant | Callable[[Any], Variant]] = {}
 
     def __str__(self) -> str:
         table = self.table

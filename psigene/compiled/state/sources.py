@@ -88,6 +88,11 @@ def class_member(cls: type, name: str, after: type | None = None) -> Any:
     return ABSENT
 
 
+def is_data_descriptor(member: object) -> bool:
+    """Whether a class's member takes over the assignments to an attribute."""
+    return hasattr(type(member), "__set__") or hasattr(type(member), "__delete__")
+
+
 def cell_contents(cell: Any) -> Any:
     try:
         return cell.cell_contents

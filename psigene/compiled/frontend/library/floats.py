@@ -46,6 +46,16 @@ def degrees(x: float, /) -> float:
     return float(x) * (180.0 / math.pi)
 
 
+def is_close(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> bool:
+    x, y = float(a + 0), float(b + 0)  # Adding refuses the strings that `float` takes.
+    relative, absolute = float(rel_tol + 0), float(abs_tol + 0)
+    assert relative >= 0.0 and absolute >= 0.0
+    if x == y or math.isinf(x) or math.isinf(y):
+        return x == y
+    gap = abs(y - x)
+    return gap <= abs(relative * y) or gap <= abs(relative * x) or gap <= absolute
+
+
 def round_to(number: Any, ndigits: int) -> Any:
     """`round` with digits. Ten to their power must fit into half of a float's bits."""
     assert 0 <= ndigits < len(_SCALES)

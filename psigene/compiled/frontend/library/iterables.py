@@ -2,6 +2,7 @@
 
 import math
 import sys
+from enum import Enum
 from typing import Any
 
 _COMPENSATES = sys.version_info >= (3, 12)
@@ -14,9 +15,10 @@ class NotGiven:
 
 def total(items: Any, /, start: Any = 0) -> Any:
     """`sum`. From Python 3.12 on, it adds floats by Neumaier's method."""
-    assert type(start) is not bool
+    assert type(start) is not bool and not isinstance(start, Enum)
     error = 0.0
     for item in items:
+        assert not (_COMPENSATES and isinstance(item, Enum))  # It may end that method.
         if _COMPENSATES and type(start) is float:
             if type(item) is float or (_COMPENSATES_INTS and isinstance(item, int)):
                 following = start + item
