@@ -7,9 +7,7 @@ from typing import Any
 
 from ...runtime import Simulation
 from ..state.buffers import address_of
-from ..state.image import Image, Misfit
 from .analysis import SIMULATION, root_variant
-from .exchange import Exchange
 from .native.queue import Control, Status
 from .program import Program
 from .routines import Routine
@@ -31,29 +29,15 @@ class Kernel:
     def __init__(
         self, program: Program, simulation: Simulation, routines: list[Routine]
     ) -> None:
-        if not program.schema.assumptions.hold():
-            raise Misfit("a function or a class has been changed")
         self.program, self.routines = program, routines
-        self.control = array("q", bytes(8 * (Control.SIZE + program.flag_count)))
+        roots = {root_variant(each): routines[each].root for each in program.routines}
+        self.exchange = program.linker.link({SIMULATION: simulation, **roots})
+        self.image = self.exchange.image
+        self.control, self._state = self.image.control, self.image.address
         self.control[Control.FLAG_COUNT] = program.flag_count
-        roots = {
-            root_variant(number): routines[number].root for number in program.routines
-        }
-        self.image = Image(
-            program.schema,
-            {SIMULATION: simulation, **roots},
-            self.control,
-            program.has_scratch,
-        )
-        self.exchange = Exchange(self.image)
-        self.exchange.take_in()
-        self._state = self.image.directory.buffer_info()[0]
-        self._run, self._skip_call = program.code.function(
-            "run", 2
-        ), program.code.function("skip_call", 0)
-        self._carried: list[Any] = []
+        self._run = program.code.function("run", 2)
+        self._skip_call = program.code.function("skip_call", 0)
         self._regions: tuple[Any, ...] = ()
-        self._layout = -1
         self._stride_seconds = STRETCH_SECONDS
 
     def fits(self, routines: list[Routine]) -> bool:
@@ -64,8 +48,12 @@ class Kernel:
 
     def begin(self, carried: Iterable[Any]) -> None:
         """Start afresh. A checkpoint is to cover these arrays besides the image."""
-        self._carried, self._layout = list(carried), -1
-        self.control[Control.SIZE :] = array("q", [1]) * self.program.flag_count
+        flags = self.program.flag_count
+        self.control[Control.SIZE : Control.SIZE + flags] = array("q", [1]) * flags
+        if self.program.needs_checkpoints:
+            changing = self.image.layout.changing
+            own = self.image.memory[changing.start : changing.stop]
+            self._plan_checkpoints([own, *(memoryview(each) for each in carried)])
 
     def take_in(self) -> bool:
         """Bring the image up to date. False if an interval has changed."""
@@ -73,8 +61,6 @@ class Kernel:
         for column in changed:
             for flag in program.flags.get(column, ()):
                 self.control[flag] = 1
-        if self._layout != self.image.layout and program.needs_checkpoints:
-            self._plan_checkpoints()
         return program.intervals.isdisjoint(changed)
 
     def run(self, time: int, rank: int) -> tuple[int, float]:
@@ -98,19 +84,14 @@ class Kernel:
     def skip_call(self) -> None:
         self._skip_call(self._state)
 
-    def _plan_checkpoints(self) -> None:
-        views = [
-            memoryview(each)
-            for each in (*self.image.written(), *self._carried, self.control)
-            if len(each)
-        ]
+    def _plan_checkpoints(self, views: list[memoryview]) -> None:
         sizes = [view.nbytes for view in views]
         spare = array("B", bytes(sum(sizes)))
         records, place = array("q"), spare.buffer_info()[0]
         for view, size in zip(views, sizes, strict=True):
             records.extend((address_of(view), place, size))
             place += size
-        self._regions, self._layout = (records, spare), self.image.layout
+        self._regions = records, spare
         self.control[Control.REGIONS], self.control[Control.REGION_COUNT] = (
             records.buffer_info()[0],
             len(views),

@@ -160,7 +160,7 @@ class KernelRun(Lease):
 
         That way the exchanges never cost much more than Python would.
         """
-        worth = self._kernel.image.size // _VALUES_PER_CALL
+        worth = self._kernel.image.layout.size // _VALUES_PER_CALL
         is_dense = self._kernel.control[_CALLS] < worth // 8
         self._python_calls = min(2 * self._python_calls, worth) if is_dense else 1
         for _ in range(self._python_calls):

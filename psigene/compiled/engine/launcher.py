@@ -12,10 +12,11 @@ from ...runtime import Simulation
 from ...runtime.backend import PeriodicSource
 from ...support.collector import collector_paused
 from ..state import cpython
-from ..state.image import Misfit
+from ..state.image import Outgrown
+from ..state.layout import Misfit
 from ..state.schema import TypeProfile
 from .analysis import Analysis
-from .exchange import Outgrown, exchange_code
+from .exchange import exchange_code
 from .kernel import Kernel
 from .kernel_run import KernelRun
 from .program import Program

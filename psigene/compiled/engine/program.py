@@ -15,6 +15,7 @@ from ..llvm.machine_code import MachineCode, machine_code_of
 from ..passes.rollback import mark_late_exits
 from ..state.schema import SCRATCH, Column
 from .analysis import Analysis, Translation
+from .linker import Linker
 from .native import queue
 from .native.queue import Control, Entry, Status
 
@@ -43,12 +44,13 @@ class Program:
         self.seconds_per_work = 1e-4  # Runs correct this cautious guess.
         self._writers = self._find_writers(compiled)
         procedures = [p for each in compiled for p in each.procedures.values()]
-        self.has_scratch = any(SCRATCH in each.effects.regions for each in procedures)
+        has_scratch = any(SCRATCH in each.effects.regions for each in procedures)
         self.needs_checkpoints = False
         self.functions = [
             function for each in compiled for function in self._of_routine(each)
         ]
         self.functions += self._main_loop()
+        self.linker = Linker(self.schema, Control.SIZE + self.flag_count, has_scratch)
         del self._unit, self._writers
 
     @cached_property

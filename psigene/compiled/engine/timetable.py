@@ -23,7 +23,7 @@ class Timetable:
         self,
         routines: dict[int, Routine],
         retiming: Collection[int],
-        control: "array[int]",
+        control: Any,
     ) -> None:
         self._routines, self._control = routines, control
         self.entries = array("q")

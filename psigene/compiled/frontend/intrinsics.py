@@ -29,7 +29,7 @@ def call_c(name: str, *words: float) -> int:
 
 
 def slot(index: int) -> Any:
-    """An entry of the directory."""
+    """The address that an entry of the state's directory leads to."""
 
 
 def bits(real: float) -> Any:

@@ -7,7 +7,7 @@ all that there is to say about the machine code.
 
 | instruction | meaning |
 | --- | --- |
-| `slot INDEX` | the address that stands at this index in the state's directory |
+| `slot INDEX` | the address in the state whose offset stands at this index of its directory |
 | `load BASE INDEX`, `store BASE INDEX VALUE` | an item of an array; see `Memory` |
 | `exit_if TEST` | a side exit, which returns its number if the test holds |
 | `call`, `invoke` | a call of a C function, or of another function of the module |

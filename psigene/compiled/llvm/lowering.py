@@ -138,9 +138,11 @@ class _Body:
 
     def _slot(self, instruction: Instruction, index: Any) -> Any:
         place = self._builder.gep(self._llvm.args[0], [index], source_etype=_LONG)
-        address = self._builder.load(place, typ=_LONG)
-        address.set_metadata("invariant.load", self._module.nothing)
-        return address
+        offset = self._builder.load(place, typ=_LONG)
+        offset.set_metadata("invariant.load", self._module.nothing)
+        return self._builder.add(
+            self._builder.ptrtoint(self._llvm.args[0], _LONG), offset
+        )
 
     def _place(self, memory: Memory, base: Any, index: Any) -> tuple[Any, Any]:
         item, start = _ITEMS[memory.format.lower()], self._builder.inttoptr(

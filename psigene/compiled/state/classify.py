@@ -4,6 +4,7 @@ import sys
 from array import array
 from collections import deque
 from collections.abc import Callable, Hashable
+from functools import cache
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -23,6 +24,8 @@ from .types import (
     constant,
 )
 
+Classifier = Variant | Callable[[Any], Variant]
+
 _PLAIN = {float: FLOAT, int: INT, bool: BOOL, type(None): NONE, type(ABSENT): MISSING}
 _COLLECTIONS = (list, tuple, set, frozenset, deque, dict)
 _NUMPY_FUNCTIONS = ("ufunc", "_ArrayFunctionDispatcher")
@@ -37,7 +40,7 @@ def is_constant(value: object) -> bool:
     return cls in (ModuleType, Machine) or issubclass(cls, type) or is_numpy_function
 
 
-def classifier(cls: type, site: Hashable) -> Variant | Callable[[Any], Variant]:
+def classifier(cls: type, site: Hashable) -> Classifier:
     """The variant of all values of a class, or else a function that tells it for each."""
     if cls in _PLAIN:
         return _PLAIN[cls]
@@ -63,6 +66,7 @@ def classifier(cls: type, site: Hashable) -> Variant | Callable[[Any], Variant]:
     return own
 
 
+@cache
 def int_classifier(whole: Variant, limit: int) -> Callable[[int], Variant]:
     """From the limit on, a number is an object that a kernel can only pass on."""
     huge = Variant(Kind.OBJECT, whole.cls)

@@ -1,140 +1,211 @@
-"""The state image: one simulation's columns as arrays, and the directory that leads to them.
+"""The state image: one simulation's columns, in one piece of memory.
 
-All that a kernel changes is in these arrays, so a checkpoint is a copy of memory. A table
-grows by making its arrays longer and noting their new addresses in the directory, which
-leaves the machine code as it is.
+It begins with the directory, which gives the offset of each array, so machine code needs
+nothing but its address and a checkpoint is a copy of bytes. Beside the memory stand the
+Python objects that it mirrors.
 """
 
-from array import array
-from collections.abc import Iterable, Sequence
-from typing import Any
+import sys
+from collections import Counter, deque
+from functools import cached_property
+from itertools import chain, count
+from typing import Any, Self
 
-from .census import Census
-from .schema import CONTROL, SCRATCH, Column, Schema
-from .types import Kind, Variant, formats_of
+from .buffers import address_of, extent_of
+from .census import Census, keys_of
+from .layout import USED, Layout, Misfit, misfit
+from .schema import CONTROL, Column, Slot
+from .sources import ITEMS, Place, dicts_of
+from .types import TEXT, Kind, Variant, formats_of
 
-_SCRATCH_WORDS = 1 << 14
+_SIZES = {"d": 8, "q": 8, "I": 4, "H": 2, "?": 1}
 
 
-class Misfit(Exception):
-    """The data is not what the program was made for. The type profile now tells how."""
+class Outgrown(Exception):
+    """The program still fits the objects, but they need a new layout."""
 
 
 class Image:
-    """Raises Misfit, then or at a later change, if a value does not fit its column."""
+    """A change raises Misfit if a value does not fit its column, or else Outgrown."""
 
-    def __init__(
-        self,
-        schema: Schema,
-        roots: dict[Variant, object],
-        control: "array[int]",
-        has_scratch: bool,
-    ) -> None:
-        self.schema = schema
-        self.census = Census(schema)
-        self.parts: list[dict[str, array[Any]]] = [
-            {
-                part: array(code.replace("?", "B"))
-                for part, code in formats_of(column.type).items()
-            }
-            for column in schema.columns
-        ]
-        """For each column, the arrays of its tags, numbers and rows, as far as it has any."""
+    def __init__(self, layout: Layout, objects: list[Any], values: list[Any]) -> None:
+        self.layout, self.schema = layout, layout.schema
+        self.objects = objects
+        """The rows of all tables."""
 
-        self.directory = array("q", bytes(8 * len(schema.slots)))
-        self.size = 0
-        """How many values it holds."""
+        self.values = values
+        """For all columns, the Python objects that they held when last looked at."""
 
-        self.layout = 0
-        """It counts the times that arrays may have moved."""
+        self.dicts: list[Any] = [None] * len(objects)
+        """Beside each row that has entries, the dict that holds them."""
 
-        self._own = {CONTROL: control, SCRATCH: array("q")}
-        self._has_scratch = has_scratch
-        for variant, root in roots.items():
-            self.census.admit(variant, [root])
-        self.catch_up(has_grown=True)
+        self.memory = memoryview(bytearray(layout.memory))
+        self.address = address_of(self.memory)
+        self._views = {format: self.memory.cast(format) for format in _SIZES}  # type: ignore[call-overload]
+        self._owners: list[object] = []  # They keep the memory of arrays alive.
+        self._rows: dict[Variant, dict[Any, int]] = {}
+        self._unread: list[tuple[Variant, int]] = []
+        for variant in chain(layout.arrays, layout.namespaces):
+            self._attach(variant, range(layout.tables[variant].used))
+        self._refuse_shared_dicts()
 
-    def update(self, column: Column, row: int, value: object) -> None:
-        """Take in a value that Python has assigned."""
-        self.census.examine(column, [value])
-        self._refuse_surprises()
-        for part, words in self._encode(column, [value]).items():
-            (self.parts[column.number][part][row],) = words
-
-    def catch_up(self, has_grown: bool = False) -> bool:
-        """Take in the objects that updates have led to. True if arrays may have moved."""
-        if not (self.census.catch_up() or has_grown):
-            return False
-        self._refuse_surprises()
-        for column, values, parts in zip(
-            self.schema.columns, self.census.values, self.parts, strict=True
-        ):
-            if parts and (new := values[len(next(iter(parts.values()))) :]):
-                for part, words in self._encode(column, new).items():
-                    parts[part].extend(words)
-        self.size = sum(map(len, self.census.values))
-        if self._has_scratch:
-            self._own[SCRATCH] = area = array(
-                "q", bytes(8 * (_SCRATCH_WORDS + 4 * self.size))
-            )
-            area[1] = len(area)
-        self.directory[:] = array("q", map(self._address, self.schema.slots))
-        self.layout += 1
-        return True
-
-    def written(self) -> list["array[Any]"]:
-        """The arrays that a kernel may change."""
-        columns = (each for each in self.schema.columns if each.is_written)
-        return [words for each in columns for words in self.parts[each.number].values()]
-
-    def _refuse_surprises(self) -> None:
-        if surprises := self.census.surprises:
-            for column, variants in surprises.items():
-                self.schema.profile.note(column, variants)
-            column, variants = next(iter(surprises.items()))
-            raise Misfit(
-                f"`{column}` now holds {' or '.join(sorted(map(str, variants)))}"
-            )
-
-    def _encode(
-        self, column: Column, values: Sequence[Any]
-    ) -> dict[str, Iterable[Any]]:
-        parts, tables = self.parts[column.number], self.census.tables
-        if len(column.type) == 1:
-            (variant,) = column.type
-            if variant.kind is Kind.NUMBER:
-                return {"number": _numbers(parts["number"], values)}
-            table = tables[variant]
-            return dict.fromkeys(parts, map(table.rows.__getitem__, table.keys(values)))
-        variants = [self.census.variant_of(column, each) for each in values]
-        words: dict[str, Iterable[Any]] = {
-            "tag": map(self.schema.tags.__getitem__, variants)
-        }
-        pairs = list(zip(variants, values, strict=True))
-        if "number" in parts:
-            numbers = [each if v.kind is Kind.NUMBER else 0 for v, each in pairs]
-            words["number"] = _numbers(parts["number"], numbers)
-        if "row" in parts:
-            words["row"] = [
-                tables[v].row_of(each) if v.has_rows else 0 for v, each in pairs
+    @classmethod
+    def of_census(cls, census: Census, layout: Layout) -> Self:
+        def padded(lists: Any, spans: Any) -> list[Any]:
+            pairs = zip(lists, spans, strict=True)
+            return [
+                *chain.from_iterable(
+                    each + [None] * (stop - start - used)
+                    for each, (start, used, stop) in pairs
+                )
             ]
-        return words
 
-    def _address(self, slot: Any) -> int:
-        if type(slot) is tuple:
-            owner, part = slot
-            is_column = type(owner) is Column
-            arrays = (
-                self.parts[owner.number]
-                if is_column
-                else self.census.tables[owner].extents
+        tables = (census.tables[variant].objects for variant in layout.tables)
+        return cls(
+            layout,
+            padded(tables, layout.tables.values()),
+            padded(census.values, layout.columns),
+        )
+
+    @cached_property
+    def control(self) -> Any:
+        """The words from the control block on."""
+        return self._words(CONTROL)
+
+    def rows_of(self, variant: Variant) -> list[Any]:
+        start = self.layout.tables[variant].start
+        return self.objects[start : start + self._words((variant, USED))[0]]
+
+    def value(self, column: Column, row: int) -> Any:
+        return self.values[self.layout.columns[column.number].start + row]
+
+    def update(self, column: Column, row: int, value: Any, seen: object = ...) -> None:
+        """Take in a value. `seen` is what a scan finds in its place, if that differs."""
+        variant = column.variant_of(value)
+        if variant not in column.type:
+            raise misfit(self.schema, {column: frozenset([variant])})
+        self.values[self.layout.columns[column.number].start + row] = (
+            value if seen is ... else seen
+        )
+        for part, format in formats_of(column.type).items():
+            if part == "tag":
+                word: Any = self.schema.tags[variant]
+            elif part == "number":
+                word = (float if format == "d" else int)(
+                    value if variant.kind is Kind.NUMBER else 0
+                )
+            else:
+                word = self._row_of(variant, value) if variant.has_rows else 0
+            self._views[format][
+                self.layout.offsets[column, part] // _SIZES[format] + row
+            ] = word
+
+    def reread(self, variant: Variant, row: int) -> None:
+        """Take in a collection's items. If it has grown, they move behind all others."""
+        collection = self.objects[self.layout.tables[variant].start + row]
+        starts, lengths, used = (
+            self._words((variant, part)) for part in ("start", "length", USED)
+        )
+        columns = self.schema.columns_of(variant)
+        if len(collection) > lengths[row]:
+            is_last = starts[row] + lengths[row] == used[1]
+            starts[row] = starts[row] if is_last else used[1]
+            used[1] = starts[row] + len(collection)
+            start, _, stop = self.layout.columns[columns[0].number]
+            if used[1] > stop - start:
+                raise Outgrown
+        lengths[row] = len(collection)
+        for column in columns:
+            for at, value in enumerate(column.fetch([collection]), starts[row]):
+                if value is not self.value(column, at) or value is None:
+                    self.update(column, at, value)
+
+    def settle(self) -> bool:
+        """Read the objects that updates have led to, and say whether there were any."""
+        has_new_rows, has_new_dicts = bool(self._unread), False
+        while self._unread:
+            variant, row = self._unread.pop()
+            self._attach(variant, range(row, row + 1))
+            has_new_dicts |= (
+                variant in self.layout.namespaces or variant.subject is dict
             )
-            words = arrays.get(part)
-        else:
-            words = self._own.get(slot)
-        return 0 if words is None else words.buffer_info()[0]
+            columns, obj = (
+                self.schema.columns_of(variant),
+                self.objects[self.layout.tables[variant].start + row],
+            )
+            if any(column.source is ITEMS for column in columns):
+                self.reread(variant, row)
+                continue
+            for column in columns:
+                self.update(column, row, *column.fetch([obj]))
+        if has_new_dicts:
+            self._refuse_shared_dicts()
+        return has_new_rows
+
+    def _words(self, slot: Slot) -> Any:
+        return self._views["q"][self.layout.offsets[slot] // 8 :]
+
+    def _row_of(self, variant: Variant, value: object) -> int:
+        if variant not in self._rows:
+            self._rows[variant] = dict(
+                zip(keys_of(variant, self.rows_of(variant)), count())
+            )
+        rows, key = self._rows[variant], value if variant is TEXT else id(value)
+        if key not in rows:
+            start, _, stop = self.layout.tables[variant]
+            if (row := len(rows)) == stop - start:
+                raise Outgrown
+            rows[key], self.objects[start + row] = row, value
+            self._words((variant, USED))[0] = row + 1
+            self._unread.append((variant, row))
+        return rows[key]
+
+    def _attach(self, variant: Variant, rows: range) -> None:
+        """Note where the dicts or the numbers of some rows are."""
+        start = self.layout.tables[variant].start
+        places = slice(start + rows.start, start + rows.stop)
+        if variant.kind is Kind.ARRAY:
+            starts, lengths, strides = (
+                self._words((variant, part)) for part in ("start", "length", "stride")
+            )
+            for row, each in zip(rows, self.objects[places], strict=True):
+                owner, starts[row], lengths[row], strides[row] = extent_of(each)
+                self._owners.append(owner)
+        elif variant in self.layout.namespaces:
+            self.dicts[places] = dicts = list(dicts_of(variant, self.objects[places]))
+            if variant.kind is Kind.OBJECT:
+                _make_quick(dicts)
+
+    def _refuse_shared_dicts(self) -> None:
+        """Two rows with one dict would go separate ways in a kernel."""
+        spans = self.layout.tables
+        written = dict.fromkeys(
+            c.table for c in self.layout.written if c.source.place is Place.ENTRY
+        )
+        collections = (self.rows_of(each) for each in self.layout.dict_tables)
+        counts = Counter(map(id, chain(self.dicts, *collections)))
+        counts[id(None)] = 0
+        shared = [
+            v
+            for v in written
+            if max(
+                map(
+                    counts.__getitem__,
+                    map(id, self.dicts[spans[v].start : spans[v].stop]),
+                )
+            )
+            > 1
+        ]
+        if shared:
+            self.schema.profile.aliased.update(shared)
+            raise Misfit("some objects share their `__dict__`")
 
 
-def _numbers(target: "array[Any]", values: Sequence[Any]) -> Iterable[Any]:
-    # NumPy's truth values refuse to be taken as integers unless they are asked.
-    return values if target.typecode == "d" else map(int, values)
+def _make_quick(dicts: list[dict[str, Any]]) -> None:
+    """Give each dict keys of its own, with which CPython finds attributes sooner.
+
+    Taking an item out and putting it back does that. No other thread runs in between.
+    """
+    if sys.version_info < (3, 13):
+        filled = list(filter(None, dicts))
+        deque(map(dict.update, filled, zip(map(dict.popitem, filled))), maxlen=0)

@@ -2,17 +2,29 @@
 
 There is a table for each variant, with a row for each value of it that a kernel can reach.
 A column holds one attribute of all rows. Machine code finds a column's arrays through the
-*directory*, in which each has a *slot*, so one program serves any number of simulations.
+image's *directory*, in which each has a *slot*, so one program serves many simulations.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
+from ..ir.nodes import F64
 from .assumptions import Assumptions
-from .sources import Place, Source
-from .types import FIRST_OBJECT_TAG, NONE, NUMBERS, Kind, Type, Variant
+from .classify import Classifier, classifier, int_classifier
+from .sources import Place, Source, fetcher
+from .types import (
+    EXACT,
+    FIRST_OBJECT_TAG,
+    INT,
+    NONE,
+    NUMBERS,
+    NUMPY_INT,
+    Kind,
+    Type,
+    Variant,
+    number_word,
+)
 
 CONTROL, SCRATCH = "control", "scratch"
 """The first two slots lead to the kernel's own words, and to room for temporary lists."""
@@ -47,7 +59,23 @@ class Column:
         # Subclasses share their methods' code only if their lists have the same variant.
         is_shared = table.kind is Kind.OBJECT and table.site is None
         self.site = (_root_of(table.subject) if is_shared else table), source
-        self.classifiers: dict[type, Variant | Callable[[Any], Variant]] = {}
+        self.fetch = fetcher(table, source)
+        """It takes some objects of the table, and returns their values."""
+
+        self._classifiers: dict[type, Classifier] = {}
+
+    def classifier(self, cls: type) -> Classifier:
+        if cls not in self._classifiers:
+            self._classifiers[cls] = classifier(cls, self.site)
+        way = self._classifiers[cls]
+        if way is not INT and way is not NUMPY_INT:
+            return way
+        # A column that also has floats keeps its ints as floats.
+        return int_classifier(way, EXACT if number_word(self.type) == F64 else 2**63)
+
+    def variant_of(self, value: object) -> Variant:
+        way = self.classifier(type(value))
+        return way if isinstance(way, Variant) else way(value)
 
     def __str__(self) -> str:
         table = self.table
@@ -85,6 +113,9 @@ class Schema:
             if source.place is Place.ASSOCIATED:  # Any association may end.
                 self.widen(column, frozenset([NONE]))
         return columns[source]
+
+    def columns_of(self, table: Variant) -> list[Column]:
+        return list(self.tables[table].values()) if table in self.tables else []
 
     def widen(self, column: Column, variants: Type) -> None:
         if new := variants - column.type:

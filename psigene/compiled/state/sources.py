@@ -53,23 +53,20 @@ class Source(NamedTuple):
 ITEMS, KEYS = Source(Place.ITEMS, "items"), Source(Place.KEYS, "keys")
 
 
-def fetch(table: Variant, source: Source, objects: list[Any]) -> list[Any]:
-    """The values for some rows of a table. No code of the user's runs."""
+Fetch = Callable[[list[Any]], list[Any]]
+
+
+def fetcher(table: Variant, source: Source) -> Fetch:
+    """The function that reads a place for some rows. No code of the user's runs in it."""
     place, name, function = source
-    if function:
-        return list(map(function, objects, repeat(name)))
     if place is Place.ENTRY:
-        return _entries(table, name, objects)
+        return _entry_fetcher(table, name)
+    if place is Place.ITEMS and table.subject is dict:
+        return lambda dicts: list(chain.from_iterable(map(dict.values, dicts)))
     if place in (Place.ITEMS, Place.KEYS):
-        of_values = place is Place.ITEMS and table.subject is dict
-        return list(
-            chain.from_iterable(map(dict.values, objects) if of_values else objects)
-        )
-    if place is Place.CLASS:
-        return [unhooked(class_member(cls, name), ABSENT) for cls in objects]
-    if place is Place.CELL:
-        return [cell_contents(each.__closure__[name]) for each in objects]
-    return [_slot(name, each) for each in objects]
+        return lambda collections: list(chain.from_iterable(collections))
+    read = function or _READERS[place]
+    return lambda objects: [read(each, name) for each in objects]
 
 
 def dicts_of(table: Variant, objects: list[Any]) -> Iterable[dict[str, Any]]:
@@ -100,14 +97,21 @@ def cell_contents(cell: Any) -> Any:
         return ABSENT
 
 
-def _slot(descriptor: Any, obj: object) -> Any:
+def _slot(obj: object, descriptor: Any) -> Any:
     try:
         return descriptor.__get__(obj)
     except AttributeError:
         return ABSENT
 
 
-def _entries(table: Variant, name: str, objects: list[Any]) -> list[Any]:
+_READERS: dict[Place, Callable[[Any, Any], Any]] = {
+    Place.SLOT: _slot,
+    Place.CELL: lambda function, index: cell_contents(function.__closure__[index]),
+    Place.CLASS: lambda cls, name: unhooked(class_member(cls, name), ABSENT),
+}
+
+
+def _entry_fetcher(table: Variant, name: str) -> Fetch:
     """CPython slows an object down for good once its `__dict__` has been asked for.
 
     So this makes a good guess where it can, for the sake of models that stay in Python.
@@ -115,15 +119,15 @@ def _entries(table: Variant, name: str, objects: list[Any]) -> list[Any]:
     """
     if table.kind is Kind.OBJECT:
         cls = table.subject
-        member = class_member(cls, name)
-        if type(unhooked(member, ABSENT)) in (FunctionType, staticmethod, classmethod):
-            return [ABSENT] * len(objects)
+        member = unhooked(class_member(cls, name), ABSENT)
+        if type(member) in (FunctionType, staticmethod, classmethod):
+            return lambda objects: [ABSENT] * len(objects)
         is_own = member is ABSENT or (
             _is_field(cls, name) and not hasattr(type(member), "__get__")
         )
         if is_own and not hasattr(cls, "__getattr__"):
-            return list(map(getattr, objects, repeat(name), repeat(ABSENT)))
-    return list(map(dict.get, dicts_of(table, objects), repeat(name), repeat(ABSENT)))
+            return lambda objects: [getattr(each, name, ABSENT) for each in objects]
+    return lambda objects: [each.get(name, ABSENT) for each in dicts_of(table, objects)]
 
 
 def _is_field(cls: type, name: str) -> bool:

@@ -12,8 +12,9 @@ A value takes up to three machine words:
 """
 
 import sys
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
@@ -117,6 +118,7 @@ def number_class(tag: int) -> Any:
     return float if tag & REAL else int if tag & INTEGRAL else bool
 
 
+@lru_cache(maxsize=1024)
 def number_word(type_: Type) -> str | None:
     """The machine word that holds the type's numbers, if it has any."""
     tags = [each.subject for each in type_ if each.kind is Kind.NUMBER]
@@ -125,7 +127,8 @@ def number_word(type_: Type) -> str | None:
     return I64 if any(tag & INTEGRAL for tag in tags) else I1 if tags else None
 
 
-def formats_of(type_: Type) -> dict[str, str]:
+@lru_cache(maxsize=1024)
+def formats_of(type_: Type) -> Mapping[str, str]:
     """The parts that a stored value has, with the type code of each part's array."""
     formats = {"tag": "H"} if len(type_) > 1 else {}
     if word := number_word(type_):

@@ -1,27 +1,39 @@
-"""The plan of an exchange: records of words that tell machine code where everything is."""
+"""The plan of an exchange: records of words that tell machine code where everything is.
+
+Only the header has addresses in one image. The records have places in its lists and offsets
+in its memory, so all images of a layout share them.
+"""
 
 from enum import IntEnum
+
+from ...frontend.intrinsics import peek, slot
 
 ALL_ROWS = 2**32 - 1
 """The row in the report of a change that has been taken in already."""
 
 
 class Header(IntEnum):
-    """The words that the exchange's functions get as their directory."""
+    """The words that the exchange's functions get, behind a directory of one slot."""
 
     CHANGES = (
         0  # A list, which gets `column << 32 | row` for each change that is found.
     )
-    TABLES = 1
-    TABLE_COUNT = 2
-    ASSUMPTIONS = 3
-    ASSUMPTION_COUNT = 4
-    BY_TAG = 5  # For each tag its table's list of objects, or the class of its numbers.
-    ABSENT = 6
-    TRUE = 7
-    FALSE = 8
-    SPARE = 9  # Three words for `PyDict_Next` to write to.
-    SIZE = 10
+    MEMORY = 1
+    OBJECTS = 2  # This and the next two are where lists keep their items.
+    VALUES = 3
+    DICTS = 4
+    VERSIONS = 5  # beside each dict, or else 0
+    REPORTED = 6  # For each column, the latest scan that has reported all its rows.
+    TABLES = 7
+    TABLE_COUNT = 8
+    ASSUMPTIONS = 9
+    ASSUMPTION_COUNT = 10
+    BY_TAG = 11  # For each tag the class of its numbers, or its table's place and size.
+    ABSENT = 12
+    TRUE = 13
+    FALSE = 14
+    SPARE = 15  # Three words for CPython to write to.
+    SIZE = 18
 
 
 class Surprise(IntEnum):
@@ -46,15 +58,15 @@ class Table(IntEnum):
     """The words of a table's record. Those that do not apply are 0."""
 
     CONTENTS = 0
-    OBJECTS = 1
-    COLUMNS = 2
-    COLUMN_COUNT = 3
-    CLASS = 4
-    DICTS = 5
+    FIRST = 1  # the place of its first row among the objects
+    USED = 2
+    COLUMNS = 3
+    COLUMN_COUNT = 4
+    CLASS = 5
+    HAS_DICTS = 6
     DICT_OFFSET = (
-        6  # It is 0 if CPython must be asked, and 1 if the dict never changes.
+        7  # It is 0 if CPython must be asked, and 1 if the dict never changes.
     )
-    VERSIONS = 7
     IS_POLLED = 8  # Whether it has columns that can change while its dicts do not.
     STARTS = 9
     LENGTHS = 10
@@ -67,12 +79,38 @@ class Column(IntEnum):
     NUMBER = 0
     PLACE = 1
     KEY = 2  # the name, the slot's offset or the cell's index
-    VALUES = 3
+    FIRST = 3  # the place of its first row among the values
     IS_WRITTEN = 4
     TAG = 5  # if there is only one
     TAGS = 6
     NUMBERS = 7
-    NUMBER_SIZE = 8  # in bytes, and negative for floats
-    ROWS = 9
-    REPORTED = 10  # the latest scan that has reported all rows
-    SIZE = 11
+    ROWS = 8
+    NUMBER_SIZE = 9  # in bytes, and negative for floats
+    SIZE = 10
+
+
+def header(word: int) -> int:
+    found: int = peek(slot(0), word)
+    return found
+
+
+def array_at(record: int, word: int) -> int:
+    """The address of the array whose offset a record has, or 0."""
+    offset: int = peek(record, word)
+    return offset and header(Header.MEMORY) + offset
+
+
+def row_count(table: int) -> int:
+    count: int = peek(array_at(table, Table.USED))
+    return count
+
+
+def beside_rows(table: int, word: int) -> int:
+    """Where a table's part of the objects, the dicts or the versions begins."""
+    first: int = peek(table, Table.FIRST)
+    return header(word) + 8 * first
+
+
+def values_of(column: int) -> int:
+    first: int = peek(column, Column.FIRST)
+    return header(Header.VALUES) + 8 * first

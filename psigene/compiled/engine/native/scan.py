@@ -9,19 +9,31 @@ from ...state import cpython
 from ...state.assumptions import Lookup
 from ...state.sources import Place
 from ...state.types import INTEGRAL, REAL
-from .plan import ALL_ROWS, Column, Contents, Header, Surprise, Table
+from .plan import (
+    ALL_ROWS,
+    Column,
+    Contents,
+    Header,
+    Surprise,
+    Table,
+    array_at,
+    beside_rows,
+    header,
+    row_count,
+    values_of,
+)
 
 
 def scan(serial: int) -> int:
     """Report each change. A float that replaces a float is taken in at once."""
-    for at in range(slot(Header.ASSUMPTION_COUNT)):
-        record = slot(Header.ASSUMPTIONS) + 32 * at
+    for at in range(header(Header.ASSUMPTION_COUNT)):
+        record = header(Header.ASSUMPTIONS) + 32 * at
         if _look_up(peek(record, 0), peek(record, 1), peek(record, 2)) != peek(
             record, 3
         ):
             _report(Surprise.ASSUMPTION, 0)
-    for at in range(slot(Header.TABLE_COUNT)):
-        table = slot(Header.TABLES) + 8 * Table.SIZE * at
+    for at in range(header(Header.TABLE_COUNT)):
+        table = header(Header.TABLES) + 8 * Table.SIZE * at
         if peek(table, Table.CONTENTS) == Contents.OBJECTS:
             _scan_objects(table, serial)
         else:
@@ -29,9 +41,11 @@ def scan(serial: int) -> int:
     return 0
 
 
-def items_of(python_list: int) -> int:
-    address: int = peek(python_list, cpython.ITEMS)
-    return address
+def replace(place: int, value: int) -> None:
+    """Put a reference that the caller gives up into a place that holds another."""
+    old = peek(place)
+    poke(place, 0, value)
+    call_c("Py_DecRef", old)
 
 
 def _look_up(lookup: int, owner: int, name: int) -> int:
@@ -53,34 +67,33 @@ def _look_up(lookup: int, owner: int, name: int) -> int:
 
 
 def _scan_objects(table: int, serial: int) -> None:
-    objects, cls = items_of(peek(table, Table.OBJECTS)), peek(table, Table.CLASS)
-    dicts = peek(table, Table.DICTS) and items_of(peek(table, Table.DICTS))
-    offset, versions = peek(table, Table.DICT_OFFSET), peek(table, Table.VERSIONS)
-    is_polled = peek(table, Table.IS_POLLED) != 0
-    for row in range(peek(peek(table, Table.OBJECTS), cpython.VALUE)):
+    objects, cls = beside_rows(table, Header.OBJECTS), peek(table, Table.CLASS)
+    dicts = peek(table, Table.HAS_DICTS) and beside_rows(table, Header.DICTS)
+    versions = dicts and header(Header.VERSIONS) and beside_rows(table, Header.VERSIONS)
+    offset, is_polled = peek(table, Table.DICT_OFFSET), peek(table, Table.IS_POLLED)
+    for row in range(row_count(table)):
         obj, namespace = peek(objects, row), dicts and peek(dicts, row)
-        if (cls and peek(obj, cpython.CLASS) != cls) or (
+        is_recast = cls and peek(obj, cpython.CLASS) != cls
+        if is_recast or (
             namespace and offset != 1 and _dict_of(obj, offset) != namespace
         ):
             _report(Surprise.REPLACED, 0)
             return
-        if versions:
-            version = peek(namespace, cpython.VERSION)
-            if version == peek(versions, row):
-                if not is_polled:
-                    continue
-                namespace = 0
-            else:
-                poke(versions, row, version)
-        for at in range(peek(table, Table.COLUMN_COUNT)):
-            column = peek(table, Table.COLUMNS) + 8 * Column.SIZE * at
-            if namespace or peek(column, Column.PLACE) != Place.ENTRY:
-                _compare(
-                    column,
-                    row,
-                    _value(column, obj, namespace) or slot(Header.ABSENT),
-                    serial,
-                )
+        if versions and peek(versions, row) == peek(namespace, cpython.VERSION):
+            namespace = 0  # None of its entries has changed.
+        elif versions:
+            poke(versions, row, peek(namespace, cpython.VERSION))
+        if namespace or is_polled:
+            _scan_row(table, row, obj, namespace, serial)
+
+
+def _scan_row(table: int, row: int, obj: int, namespace: int, serial: int) -> None:
+    for at in range(peek(table, Table.COLUMN_COUNT)):
+        column = peek(table, Table.COLUMNS) + 8 * Column.SIZE * at
+        if namespace or peek(column, Column.PLACE) != Place.ENTRY:
+            value = _value(column, obj, namespace) or header(Header.ABSENT)
+            if value != peek(values_of(column), row):
+                _note_change(column, row, value, serial)
 
 
 def _dict_of(obj: int, offset: int) -> int:
@@ -107,30 +120,26 @@ def _value(column: int, obj: int, namespace: int) -> int:
     return found
 
 
-def _compare(column: int, row: int, value: int, serial: int) -> None:
-    old = peek(items_of(peek(column, Column.VALUES)), row)
-    if value == old:
-        return
-    floats = peek(slot(Header.BY_TAG), INTEGRAL | REAL)
-    if peek(value, cpython.CLASS) == floats and peek(old, cpython.CLASS) == floats:
-        poke(peek(column, Column.NUMBERS), row, peek(value, cpython.VALUE))
-        if peek(column, Column.REPORTED) != serial:
-            poke(column, Column.REPORTED, serial)
-            _report(peek(column, Column.NUMBER), ALL_ROWS)
+def _note_change(column: int, row: int, value: int, serial: int) -> None:
+    place, number = values_of(column) + 8 * row, peek(column, Column.NUMBER)
+    floats = peek(header(Header.BY_TAG), 2 * (INTEGRAL | REAL))
+    if peek(value, cpython.CLASS) == floats == peek(peek(place), cpython.CLASS):
+        poke(array_at(column, Column.NUMBERS), row, peek(value, cpython.VALUE))
+        if peek(header(Header.REPORTED), number) != serial:
+            poke(header(Header.REPORTED), number, serial)
+            _report(number, ALL_ROWS)
     else:
-        _report(peek(column, Column.NUMBER), row)
+        _report(number, row)
     call_c("Py_IncRef", value)
-    call_c("PyList_SetItem", peek(column, Column.VALUES), row, value)
+    replace(place, value)
 
 
 def _scan_sequences(table: int) -> None:
-    objects, contents = peek(table, Table.OBJECTS), peek(table, Table.CONTENTS)
-    column = peek(table, Table.COLUMNS)
-    for row in range(peek(objects, cpython.VALUE)):
-        obj = peek(items_of(objects), row)
-        start, length = peek(peek(table, Table.STARTS), row), peek(
-            peek(table, Table.LENGTHS), row
-        )
+    contents, column = peek(table, Table.CONTENTS), peek(table, Table.COLUMNS)
+    starts, lengths = array_at(table, Table.STARTS), array_at(table, Table.LENGTHS)
+    for row in range(row_count(table)):
+        obj = peek(beside_rows(table, Header.OBJECTS), row)
+        start, length = peek(starts, row), peek(lengths, row)
         if contents >= Contents.NUMPY_ARRAYS:
             if not _is_in_place(obj, contents, start, length):
                 _report(Surprise.REPLACED, 0)
@@ -142,7 +151,7 @@ def _is_in_place(array: int, contents: int, start: int, length: int) -> bool:
     if contents == Contents.ARRAYS:
         return bool(
             peek(array, cpython.VALUE) == length
-            and (not length or items_of(array) == start)
+            and (not length or peek(array, cpython.ITEMS) == start)
         )
     is_flat = peek(array, 2 * cpython.DIMENSIONS, "i") == 1
     return bool(
@@ -158,15 +167,13 @@ def _has_items(
     """Whether it holds what the column says. A dict's keys are in the next column."""
     if call_c("PyObject_Size", collection) != length:
         return False
-    known = items_of(peek(column, Column.VALUES)) + 8 * start
+    known = values_of(column) + 8 * start
     if contents == Contents.LISTS:
         for at in range(length):
-            if peek(items_of(collection), at) != peek(known, at):
+            if peek(peek(collection, cpython.ITEMS), at) != peek(known, at):
                 return False
     elif contents == Contents.DICTS:
-        keys, spare = items_of(peek(column, Column.SIZE + Column.VALUES)), slot(
-            Header.SPARE
-        )
+        keys, spare = values_of(column + 8 * Column.SIZE), slot(0) + 8 * Header.SPARE
         poke(spare, 0, 0)
         for at in range(length):
             call_c("PyDict_Next", collection, spare, spare + 8, spare + 16)
@@ -187,5 +194,5 @@ def _has_items(
 
 def _report(column: int, row: int) -> None:
     change = call_c("PyLong_FromLongLong", column * (ALL_ROWS + 1) + row)
-    call_c("PyList_Append", slot(Header.CHANGES), change)
+    call_c("PyList_Append", header(Header.CHANGES), change)
     call_c("Py_DecRef", change)

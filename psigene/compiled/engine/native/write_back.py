@@ -4,13 +4,22 @@ from ...frontend.intrinsics import bits, call_c, peek, poke, slot
 from ...state import cpython
 from ...state.sources import Place
 from ...state.types import FIRST_OBJECT_TAG, INTEGRAL, NUMPY, REAL
-from .plan import Column, Header, Table
-from .scan import items_of
+from .plan import (
+    Column,
+    Header,
+    Table,
+    array_at,
+    beside_rows,
+    header,
+    row_count,
+    values_of,
+)
+from .scan import replace
 
 
 def write_back() -> int:
-    for at in range(slot(Header.TABLE_COUNT)):
-        table = slot(Header.TABLES) + 8 * Table.SIZE * at
+    for at in range(header(Header.TABLE_COUNT)):
+        table = header(Header.TABLES) + 8 * Table.SIZE * at
         for number in range(peek(table, Table.COLUMN_COUNT)):
             column = peek(table, Table.COLUMNS) + 8 * Column.SIZE * number
             if peek(column, Column.IS_WRITTEN):
@@ -19,32 +28,26 @@ def write_back() -> int:
 
 
 def _write_column(table: int, column: int) -> None:
-    values, tags = peek(column, Column.VALUES), peek(column, Column.TAGS)
-    for row in range(peek(values, cpython.VALUE)):
-        tag = peek(tags, row, "H") if tags else peek(column, Column.TAG)
-        old = peek(items_of(values), row)
-        new = (
-            _object(column, row, tag, old)
-            if tag >= FIRST_OBJECT_TAG
-            else _number(column, row, tag, old)
-        )
+    values, tags = values_of(column), array_at(column, Column.TAGS)
+    numbers, rows = array_at(column, Column.NUMBERS), array_at(column, Column.ROWS)
+    only_tag, size = peek(column, Column.TAG), peek(column, Column.NUMBER_SIZE)
+    by_tag = header(Header.BY_TAG)
+    for row in range(row_count(table)):
+        tag, old = peek(tags, row, "H") if tags else only_tag, peek(values, row)
+        if tag < FIRST_OBJECT_TAG:
+            new = _number(numbers, size, row, tag, peek(by_tag, 2 * tag), old)
+        else:
+            place = peek(by_tag, 2 * tag) + (
+                peek(rows, row, "I") if peek(by_tag, 2 * tag + 1) > 1 else 0
+            )
+            new = _unless_same(peek(header(Header.OBJECTS), place), old)
         if new:
             _assign(table, column, row, new)
-            call_c("PyList_SetItem", values, row, new)
+            replace(values + 8 * row, new)
 
 
-def _object(column: int, row: int, tag: int, old: int) -> int:
-    """A new reference to the row's value, or 0 if it has not changed."""
-    objects, rows = peek(slot(Header.BY_TAG), tag), peek(column, Column.ROWS)
-    has_rows = rows and peek(objects, cpython.VALUE) > 1
-    return _unless_same(
-        peek(items_of(objects), peek(rows, row, "I") if has_rows else 0), old
-    )
-
-
-def _number(column: int, row: int, tag: int, old: int) -> int:
-    numbers, size = peek(column, Column.NUMBERS), peek(column, Column.NUMBER_SIZE)
-    cls = peek(slot(Header.BY_TAG), tag)
+def _number(numbers: int, size: int, row: int, tag: int, cls: int, old: int) -> int:
+    """A new reference to the row's value, or 0 if the old one will do."""
     new: int
     if tag & REAL:
         real = peek(numbers, row, "d")
@@ -63,7 +66,9 @@ def _number(column: int, row: int, tag: int, old: int) -> int:
             else peek(numbers, row) if size == 8 else peek(numbers, row, "B")
         )
         if tag == 0:
-            return _unless_same(slot(Header.TRUE) if whole else slot(Header.FALSE), old)
+            return _unless_same(
+                header(Header.TRUE) if whole else header(Header.FALSE), old
+            )
         if tag == INTEGRAL and peek(old, cpython.CLASS) == cls and _equals(old, whole):
             return 0
         new = call_c("PyLong_FromLongLong", whole)
@@ -77,7 +82,9 @@ def _equals(python_int: int, whole: int) -> bool:
     # An int that is too large reads as -1, so that value is always written anew.
     return bool(
         whole != -1
-        and call_c("PyLong_AsLongLongAndOverflow", python_int, slot(Header.SPARE))
+        and call_c(
+            "PyLong_AsLongLongAndOverflow", python_int, slot(0) + 8 * Header.SPARE
+        )
         == whole
     )
 
@@ -93,15 +100,11 @@ def _assign(table: int, column: int, row: int, value: int) -> None:
     """Straight into the slot or the dict, since the kernel has done what hooks would do."""
     key = peek(column, Column.KEY)
     if peek(column, Column.PLACE) == Place.SLOT:
-        place = peek(items_of(peek(table, Table.OBJECTS)), row) + key
-        old = peek(place)
         call_c("Py_IncRef", value)
-        poke(place, 0, value)
-        call_c("Py_DecRef", old)
+        replace(peek(beside_rows(table, Header.OBJECTS), row) + key, value)
         return
-    namespace, versions = peek(items_of(peek(table, Table.DICTS)), row), peek(
-        table, Table.VERSIONS
-    )
+    namespace = peek(beside_rows(table, Header.DICTS), row)
+    versions = header(Header.VERSIONS) and beside_rows(table, Header.VERSIONS)
     was_scanned = versions and peek(versions, row) == peek(namespace, cpython.VERSION)
     call_c("PyDict_SetItem", namespace, key, value)
     if was_scanned:

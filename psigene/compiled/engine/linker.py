@@ -1,0 +1,67 @@
+"""Linking: giving a program the state image of one simulation."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..state.census import Census
+from ..state.image import Image, Outgrown
+from ..state.layout import Layout, Misfit
+from ..state.schema import Schema
+from ..state.tracing import Trace
+from ..state.types import Variant
+from .exchange import Exchange
+from .records import Records
+
+_MOST_TRACED = 200_000  # values, beyond which a trace is not worth its memory
+
+
+class _Known(NamedTuple):
+    layout: Layout
+    records: Records
+    trace: Trace
+
+
+class Linker:
+    """It belongs to one program, and tries the latest layout before it makes another."""
+
+    def __init__(self, schema: Schema, control_words: int, has_scratch: bool) -> None:
+        self._schema, self._sizes = schema, (control_words, has_scratch)
+        self._known: _Known | None = None
+
+    def link(self, roots: dict[Variant, object]) -> Exchange:
+        """An exchange whose image is up to date. Raises Misfit if there can be none."""
+        with suppress(Outgrown):
+            if exchange := self._by_trace(roots):
+                return exchange
+        return self._by_census(roots)
+
+    def _by_trace(self, roots: dict[Variant, object]) -> Exchange | None:
+        known = self._known
+        if not (known and (found := known.trace.follow(roots))):
+            return None
+        objects, values, updates = found
+        image = Image(known.layout, objects, values)
+        for update in updates:
+            image.update(*update)
+        image.settle()
+        return _up_to_date(image, known.records)
+
+    def _by_census(self, roots: dict[Variant, object]) -> Exchange:
+        if not self._schema.assumptions.hold():
+            raise Misfit("a function or a class has been changed")
+        census = Census(self._schema)
+        for variant, root in roots.items():
+            census.admit(variant, [root])
+        census.catch_up()
+        layout = Layout(census, *self._sizes)
+        image = Image.of_census(census, layout)
+        records = Records(layout, image.objects)
+        if layout.size <= _MOST_TRACED:
+            self._known = _Known(layout, records, Trace(census, layout))
+        return _up_to_date(image, records)
+
+
+def _up_to_date(image: Image, records: Records) -> Exchange:
+    exchange = Exchange(image, records)
+    exchange.take_in()
+    return exchange

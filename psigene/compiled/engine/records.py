@@ -1,0 +1,108 @@
+"""Writing the records that `native.plan` describes, for one layout."""
+
+from array import array
+from itertools import accumulate, chain
+from typing import Any
+
+from ..state import cpython
+from ..state.layout import USED, Layout
+from ..state.schema import Column, Schema
+from ..state.sources import Place
+from ..state.types import Kind, Variant, formats_of, number_class
+from .native import plan
+from .native.plan import Contents
+
+_IMMUTABLE_TYPE = 1 << 8  # This is a flag of classes that are written in C.
+_NUMBER_SIZES = {"d": -8, "q": 8, "?": 1}
+_CONTENTS = {
+    "list": Contents.LISTS,
+    "dict": Contents.DICTS,
+    "set": Contents.ITERABLES,
+    "deque": Contents.ITERABLES,
+    "ndarray": Contents.NUMPY_ARRAYS,
+    "array": Contents.ARRAYS,
+}
+
+
+def address(words: "array[Any]") -> int:
+    return words.buffer_info()[0] if words else 0
+
+
+class Records:
+    """`objects` are those of any image of the layout, as samples of their classes."""
+
+    def __init__(self, layout: Layout, objects: list[Any]) -> None:
+        self._layout, schema = layout, layout.schema
+        self.associated = [
+            c for c in schema.columns if c.source.place is Place.ASSOCIATED
+        ]
+        variants = [each for each in layout.tables if _can_change(each, schema)]
+        groups = [_scanned_columns(each, schema) for each in variants]
+        self._columns = array("q", chain(*map(self._column, chain(*groups))))
+        sizes = (8 * plan.Column.SIZE * len(each) for each in groups)
+        starts = accumulate(sizes, initial=address(self._columns))
+        samples = (objects[layout.tables[each].start] for each in variants)
+        self.tables = array(
+            "q", chain(*map(self._table, variants, groups, starts, samples))
+        )
+        self.table_count = len(variants)
+        self.by_tag = array("q", bytes(16 * (max(schema.tags.values()) + 1)))
+        for variant, tag in schema.tags.items():
+            start, _, stop = layout.tables.get(variant) or (id(number_class(tag)), 0, 0)
+            self.by_tag[2 * tag], self.by_tag[2 * tag + 1] = start, stop - start
+
+    def _column(self, column: Column) -> tuple[int, ...]:
+        layout, (place, name, _) = self._layout, column.source
+        key = (
+            cpython.slot_offset(name)
+            if place is Place.SLOT
+            else name if place is Place.CELL else id(name)
+        )
+        tag = min(map(layout.schema.tags.__getitem__, column.type), default=0)
+        return (
+            *(column.number, place, key, layout.columns[column.number].start),
+            *(column.is_written, tag),
+            *(
+                layout.offsets.get((column, part), 0)
+                for part in ("tag", "number", "row")
+            ),
+            _NUMBER_SIZES.get(formats_of(column.type).get("number", ""), 0),
+        )
+
+    def _table(
+        self, variant: Variant, columns: list[Column], start: int, sample: object
+    ) -> tuple[int, ...]:
+        layout, is_object = self._layout, variant.kind is Kind.OBJECT
+        has_items = variant.kind in (Kind.COLLECTION, Kind.ARRAY)
+        has_dicts = variant in layout.namespaces
+        offset = 1
+        if is_object and has_dicts:
+            offset = 0 if sample is None else cpython.dict_offset(sample)
+        return (
+            _CONTENTS[variant.subject.__name__] if has_items else Contents.OBJECTS,
+            *(layout.tables[variant].start, layout.offsets[variant, USED]),
+            *(start, len(columns), id(variant.subject) if is_object else 0),
+            *(
+                has_dicts,
+                offset,
+                any(c.source.place is not Place.ENTRY for c in columns),
+            ),
+            *(layout.offsets.get((variant, part), 0) for part in ("start", "length")),
+        )
+
+
+def _can_change(variant: Variant, schema: Schema) -> bool:
+    if variant.kind in (Kind.COLLECTION, Kind.ARRAY):
+        is_read = variant.kind is Kind.ARRAY or bool(schema.columns_of(variant))
+        return is_read and variant.subject.__name__ in _CONTENTS
+    can_be_recast = (
+        variant.kind is Kind.OBJECT and not variant.subject.__flags__ & _IMMUTABLE_TYPE
+    )
+    return can_be_recast or bool(_scanned_columns(variant, schema))
+
+
+def _scanned_columns(variant: Variant, schema: Schema) -> list[Column]:
+    columns = schema.columns_of(variant)
+    if variant.kind is Kind.COLLECTION:
+        return sorted(columns, key=lambda column: column.source.place)
+    return [each for each in columns if each.source.place <= Place.CLASS]
