@@ -1,6 +1,6 @@
 """Holding an attribute at a value, whatever the model assigns to it, until released."""
 
-from .objects.hooks import Override, override_of
+from .objects.hooks import Interception, Override, override_of
 from .objects.marks import revision
 from .objects.registry import member_of
 
@@ -10,14 +10,15 @@ def override(obj: object, attribute: str, value: object) -> None:
     member, key = member_of(obj), (Override, attribute)
     extras = member.extras = member.extras or {}
     earlier = extras.pop(key, None)
-    held = earlier or Override(obj.__class__, attribute, getattr(obj, attribute))
+    held = earlier or Override(getattr(obj, attribute))
+    interception = Interception(obj.__class__, attribute)
     try:
         setattr(obj, attribute, value)
     except BaseException:
         if earlier:
             extras[key] = earlier
         raise
-    extras[key] = held
+    extras[key], extras[Interception, attribute] = held, interception
     revision.number += earlier is None
 
 
@@ -25,6 +26,7 @@ def release(obj: object, attribute: str) -> None:
     """Give the attribute the value that the model last wanted it to have."""
     extras = member_of(obj).extras or {}
     if held := extras.pop((Override, attribute), None):
+        del extras[Interception, attribute]
         revision.number += 1
         setattr(obj, attribute, held.wanted)
 

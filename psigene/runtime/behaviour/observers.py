@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
+from types import MethodType
 from typing import Any, NamedTuple, TypeVar
 
 from ..objects.hooks import UNSET, add_hook, hooked_at
 from ..objects.marks import association, compilable, revision
 from ..objects.registry import Member, find_member, member_of
+from ..scheduler.loops import define
 from ..simulation import simulation_of
 
 _Class = TypeVar("_Class", bound=type)
@@ -99,7 +101,7 @@ class _Watches:
             if obj is watch.observer and attribute == watch.source:
                 yield partial(self.notify, obj, attribute)  # Only Python can call this.
             elif obj is watch.subject():
-                yield getattr(watch.observer, watch.method)
+                yield MethodType(_teller(watch.method), watch.observer)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The objects of a copy have other ids.
@@ -108,6 +110,13 @@ class _Watches:
             (id(entry[0]), attribute): entry
             for (_, attribute), entry in self._lists.items()
         }
+
+
+@cache
+def _teller(method: str) -> Callable[..., None]:
+    """It looks the method up at each call, as `notify` does, in case that is rebound."""
+    body = f"getattr(observer, {method!r})(old, new)"
+    return define(f"def tell(observer, old, new):\n    {body}\n", {})
 
 
 def _differ(old: Any, new: Any) -> bool:

@@ -50,17 +50,24 @@ def unhooked(member: Any, absent: Any) -> Any:
 
 @typed_by_site
 class Override:
-    """An override in force. It keeps what the model has assigned meanwhile.
+    """An override in force. It keeps what the model has assigned meanwhile."""
 
-    The class intercepts the attribute only for as long as one of these exists, so that
-    other simulations of the class get their speed back.
+    def __init__(self, wanted: Any) -> None:
+        self.wanted = wanted
+
+
+class Interception:
+    """The class intercepts the attribute only for as long as one of these exists.
+
+    So other simulations of the class get their speed back. It is apart from the
+    `Override`, which a kernel may keep alive after its release.
     """
 
-    def __init__(self, cls: type, name: str, wanted: Any) -> None:
-        self.__setstate__({"cls": cls, "name": name, "wanted": wanted})
+    def __init__(self, cls: type, name: str) -> None:
+        self.__setstate__({"cls": cls, "name": name})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.cls, self.name, self.wanted = state["cls"], state["name"], state["wanted"]
+        self.cls, self.name = state["cls"], state["name"]
         with _lock:
             hooked = hooked_at(self.cls, self.name) or _install(self.cls, self.name)
             hooked.overrides += 1
