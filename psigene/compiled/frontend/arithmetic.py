@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from enum import Enum
 from typing import Any
 
@@ -44,22 +44,21 @@ _AS_BUILT_IN: dict[type, Callable[[Any], Any]] = {
     float: float.__float__,
     str: str.__str__,
 }
-_UNUSED_BY_KERNELS = ("__new__", "__doc__", "__repr__", "__str__", "__format__")
+_ARITHMETIC = frozenset(
+    name for name in (*vars(int), *vars(float)) if name.startswith("__")
+) - {"__new__", "__doc__", "__repr__", "__str__", "__format__"}
 
 
-def stands_for(variant: Variant, *bases: type) -> bool:
-    """Whether it is an enum whose members act as their values, as those of IntEnum do."""
+def _acts_as_value(variant: Variant, methods: Collection[str]) -> bool:
+    """Whether it is an enum that has these methods from int, float or str, as IntEnum does."""
     cls = variant.subject
     if variant.kind is not Kind.OBJECT or not issubclass(cls, Enum):
         return False
-    return any(issubclass(cls, base) and _acts_as(cls, base) for base in bases)
-
-
-def _acts_as(cls: type, base: type) -> bool:
-    names = {name for name in vars(base) if name.startswith("__")} | {"__bool__"}
-    return all(
+    base = next((each for each in _AS_BUILT_IN if issubclass(cls, each)), None)
+    return base is not None and all(
         class_member(cls, name) is class_member(base, name)
-        for name in names.difference(_UNUSED_BY_KERNELS)
+        for name in methods
+        if name != "__len__" or base is str  # The truth of a number needs no length.
     )
 
 
@@ -72,13 +71,15 @@ def _built_in_value(member: Enum, _: str) -> Any:
 _ENUM_VALUE = Source(Place.FIXED, "value", _built_in_value)
 
 
-def unwrapped(cx: Context, value: Scalar, *bases: type) -> Scalar:
+def unwrapped(cx: Context, value: Scalar, methods: Collection[str]) -> Scalar:
     """The value, with the members of such enums replaced by their values."""
 
     def act(each: Scalar, is_wrapped: bool) -> Value:
         return storage.read(cx, each, _ENUM_VALUE) if is_wrapped else each
 
-    result = by_variant(cx, value, lambda variant: stands_for(variant, *bases), act)
+    result = by_variant(
+        cx, value, lambda variant: _acts_as_value(variant, methods), act
+    )
     assert isinstance(result, Scalar)
     return result
 
@@ -89,7 +90,7 @@ def as_number(cx: Context, value: Value) -> Scalar:
         cx.refuse(f"this calculates with {value}")
     if all(each.kind is Kind.NUMBER for each in value.type):
         return value
-    value = unwrapped(cx, value, int, float)
+    value = unwrapped(cx, value, _ARITHMETIC)
     others = [
         v
         for v in cx.schema.ordered(value.type)

@@ -3,22 +3,24 @@
 import ast
 import inspect
 import random
+from operator import eq
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NoReturn
 
 from ...runtime.backend import association_for, why_python_only
+from ..ir.builder import literal
 from ..state.assumptions import Lookup
 from ..state.sources import Place, Source
-from ..state.types import NONE, Kind, Variant
+from ..state.types import ABSENT, NONE, Kind, Variant
 from . import builtins, members, namespaces, storage
 from .comparisons import special
 from .context import Context, Frame, is_ours, is_runtimes
 from .exits import RANDOM_DRAW
-from .expressions import MOST_NESTED, bind, evaluate
+from .expressions import MOST_NESTED, bind, evaluate, subscript
 from .flow import by_variant
 from .source import Definition, definition_of, has_source
 from .statements import Body
-from .values import Arguments, Macro, Scalar, Tuple, Value, known
+from .values import Arguments, Macro, Scalar, Tuple, Value, known, number
 
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
@@ -88,8 +90,8 @@ def _inline(
     if association := association_for(code):
         return _associated(cx, association, *arguments.values)
     node, caller = _definition(cx, code), cx.frame
-    if (subject := known(function)) is not NotImplemented and not is_ours(code):
-        cx.schema.assumptions.meaning(Lookup.CODE, subject)
+    if not is_ours(code):
+        _require_code(cx, function, code)
     # The function that a service offers is trusted, whoever has written it.
     is_trusted = caller.is_trusted and (is_ours(code) or caller.caller is None)
     frame = Frame(function, code, is_trusted, caller)
@@ -101,6 +103,36 @@ def _inline(
         if isinstance(node, ast.Lambda):
             return evaluate(cx, node.body)
         return Body(cx).translate(node.body)
+
+
+def _require_code(cx: Context, function: Scalar, code: CodeType) -> None:
+    """Reloading tools give a function other code while it stays the same object."""
+    if (subject := known(function)) is not NotImplemented:
+        cx.schema.assumptions.meaning(Lookup.CODE, subject)
+        return
+    present = _part_of(cx, function, "__code__")
+    cx.exit_unless(storage.read(cx, present, Source(Place.FIXED, code, eq)).number)
+
+
+def _default(cx: Context, function: Scalar, name: int | str) -> Value:
+    """No assumption covers a function that is data, so its defaults are data too."""
+    variant = function.variant
+    if not variant or variant.kind is Kind.CONSTANT or is_ours(variant.subject):
+        return namespaces.default(cx, function, name)
+    if isinstance(name, str):
+        defaults = _part_of(cx, function, "__kwdefaults__")
+        return subscript(cx, defaults, cx.text(name))
+    return subscript(cx, _part_of(cx, function, "__defaults__"), number(literal(name)))
+
+
+def _part_of(cx: Context, function: Scalar, name: str) -> Scalar:
+    source = Source(Place.SLOT, vars(FunctionType)[name], _unless_none)
+    return namespaces.present(cx, storage.read(cx, function, source))
+
+
+def _unless_none(function: FunctionType, descriptor: Any) -> Any:
+    """A scan finds nothing where Python shows None."""
+    return ABSENT if (part := descriptor.__get__(function)) is None else part
 
 
 def _definition(cx: Context, code: CodeType) -> Definition:
@@ -148,11 +180,9 @@ def _parameters(
     if signature.vararg:
         values[signature.vararg.arg] = Tuple(extra)
     for at, name in enumerate(positional, -len(positional)):
-        values[name] = values.get(name) or namespaces.default(cx, function, at)
+        values[name] = values.get(name) or _default(cx, function, at)
     for each in signature.kwonlyargs:
-        values[each.arg] = values.get(each.arg) or namespaces.default(
-            cx, function, each.arg
-        )
+        values[each.arg] = values.get(each.arg) or _default(cx, function, each.arg)
     return values
 
 

@@ -31,6 +31,7 @@ _ORDERS: dict[type, tuple[str, bool]] = {
     ast.Gt: ("lt", True),
     ast.GtE: ("le", True),
 }
+_TRUTH = ("__bool__", "__len__")
 
 
 def special(cx: Context, variant: Variant, name: str) -> Any:
@@ -48,7 +49,7 @@ def truth(cx: Context, value: Value) -> Operand:
     if all(each.kind is Kind.NUMBER for each in value.type):
         word = value.number
         return word if word.word == I1 else cx.ir.op("ne", word, zero(word.word))
-    value = arithmetic.unwrapped(cx, value, int, float, str)
+    value = arithmetic.unwrapped(cx, value, _TRUTH)
 
     def act(alike: Scalar, how: Any) -> Value:
         if isinstance(how, bool):
@@ -86,7 +87,7 @@ def _way_to_truth(cx: Context, variant: Variant) -> Hashable:
         return None if variant.subject.__name__ == "ndarray" else Kind.COLLECTION
     if variant.kind in (Kind.NUMBER, Kind.COLLECTION):
         return variant.kind
-    methods = (special(cx, variant, name) for name in ("__bool__", "__len__"))
+    methods = (special(cx, variant, name) for name in _TRUTH)
     method = next((each for each in methods if each is not ABSENT), True)
     return method if method is True or isinstance(method, FunctionType) else None
 
@@ -134,7 +135,7 @@ def _comparable(cx: Context, value: Scalar) -> Scalar:
     """Leave to Python unless it is a number, a string, or equal only to itself."""
     if all(each.kind is Kind.NUMBER for each in value.type):
         return value
-    value = arithmetic.unwrapped(cx, value, int, float, str)
+    value = arithmetic.unwrapped(cx, value, ("__eq__", "__ne__", "__hash__"))
     others = [v for v in cx.schema.ordered(value.type) if not _is_comparable(cx, v)]
     if not others:
         return value

@@ -116,7 +116,7 @@ class Context:
 
         self._call = call
 
-    def call(self, callee: Any, *values: Value, **keywords: Value) -> Value:
+    def call(self, callee: Any, /, *values: Value, **keywords: Value) -> Value:
         """Translate a call of a value, or of a Python function from the library."""
         value = callee if isinstance(callee, Value) else self.constant(callee)
         return self._call(self, value, Arguments(list(values), keywords))

@@ -7,6 +7,7 @@ and without a dict's version the exchange compares every attribute.
 import ctypes
 import sys
 from functools import cache
+from types import FunctionType
 from typing import Any
 
 # The words of an object, counted from its address.
@@ -69,7 +70,19 @@ def dict_offset(obj: object) -> int:
 
 def slot_offset(descriptor: Any) -> int:
     """How far from an object one of its `__slots__` is, or 0 for any other kind of member."""
+    if descriptor.__objclass__ is FunctionType:
+        return _function_offset(descriptor)
     definition = word(id(descriptor), 5)
     kind, flags = (ctypes.c_int.from_address(definition + at).value for at in (8, 24))
     is_slot = kind == _OBJECT_SLOT and not flags & _READ_ONLY
     return word(definition, 2) if is_slot else 0
+
+
+def _function_offset(descriptor: Any) -> int:
+    """A function keeps its code and its defaults as if they were in slots."""
+
+    def probe(positional: int = 0, *, keyword: int = 0) -> None:
+        pass
+
+    words = [word(id(probe), at) for at in range(FunctionType.__basicsize__ // 8)]
+    return 8 * words.index(id(descriptor.__get__(probe)))

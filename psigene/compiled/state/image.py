@@ -29,6 +29,8 @@ class Image:
     """A change raises Misfit if a value does not fit its column, or else Outgrown."""
 
     def __init__(self, layout: Layout, objects: list[Any], values: list[Any]) -> None:
+        if layout.schema.is_worn_out:
+            raise Misfit("Python keeps assigning what the program was not made for")
         self.layout, self.schema = layout, layout.schema
         self.objects = objects
         """The rows of all tables."""
@@ -83,6 +85,8 @@ class Image:
         """Take in a value. `seen` is what a scan finds in its place, if that differs."""
         variant = column.variant_of(value)
         if variant not in column.type:
+            # If a call overwrites the value each time, the old program always fits again.
+            self.schema.is_worn_out |= variant in self.schema.profile.type_of(column)
             raise misfit(self.schema, {column: frozenset([variant])})
         self.values[self.layout.columns[column.number].start + row] = (
             value if seen is ... else seen

@@ -41,8 +41,10 @@ class TypeProfile:
     """The tables in which some object shares its `__dict__`, so that only Python writes."""
 
     def note(self, column: "Column", variants: Type) -> None:
-        key = column.table, column.source
-        self.types[key] = self.types.get(key, frozenset()) | variants
+        self.types[column.table, column.source] = self.type_of(column) | variants
+
+    def type_of(self, column: "Column") -> Type:
+        return self.types.get((column.table, column.source), frozenset())
 
 
 class Column:
@@ -99,6 +101,9 @@ class Schema:
         self.texts: dict[str, int] = {}
         """The strings that the code spells out, which take the first rows of their table."""
 
+        self.is_worn_out = False
+        """Whether the same surprise has come twice, so that a new program is due."""
+
         self.outdated: set[Hashable] = set()
         self.tags = {variant: tag for tag, variant in NUMBERS.items()}
         self._slot_numbers: dict[tuple[Slot, ...], int] = {}
@@ -109,7 +114,7 @@ class Schema:
             column = Column(table, source, frozenset(), len(self.columns))
             columns[source] = column
             self.columns.append(column)
-            self.widen(column, self.profile.types.get((table, source), frozenset()))
+            self.widen(column, self.profile.type_of(column))
             if source.place is Place.ASSOCIATED:  # Any association may end.
                 self.widen(column, frozenset([NONE]))
         return columns[source]
