@@ -16,6 +16,7 @@ from types import (
     BuiltinMethodType,
     CodeType,
     FunctionType,
+    MemberDescriptorType,
     MethodType,
     ModuleType,
     NoneType,
@@ -260,4 +261,8 @@ def set_state(obj: Any, state: Any) -> None:
     if attributes:
         obj.__dict__.update(attributes)
     for name, value in slots.items():
-        object.__setattr__(obj, name, value)
+        # The slot itself takes the value, since no observer or override may hear of it.
+        if type(slot := getattr(type(obj), name, None)) is MemberDescriptorType:
+            slot.__set__(obj, value)
+        else:
+            object.__setattr__(obj, name, value)
