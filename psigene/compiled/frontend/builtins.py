@@ -92,6 +92,12 @@ def _rounding(op: str | None) -> Translation:
     return lambda cx, x, /: arithmetic.to_int(cx, x, op)
 
 
+def _trunc(cx: Context, x: Value, /) -> Value:
+    given = arithmetic.as_number(cx, x)
+    cx.exit_if(cx.is_any_of(given, [NUMPY_INT]))  # It has no `__trunc__`.
+    return arithmetic.to_int(cx, given, "trunc")
+
+
 def _round(cx: Context, number: Value, ndigits: Value | None = None) -> Value:
     if ndigits is None or known(ndigits) is None:
         return arithmetic.to_int(cx, number, "rint")
@@ -224,7 +230,7 @@ _TRANSLATIONS = _by_identity(
         math.isfinite: _of_real(arithmetic.is_finite),
         math.floor: _rounding("floor"),
         math.ceil: _rounding("ceil"),
-        math.trunc: _rounding("trunc"),
+        math.trunc: _trunc,
         int: _rounding(None),
         round: _round,
         float: _float,

@@ -167,28 +167,8 @@ def identical(cx: Context, left: Value, right: Value) -> Operand:
         if any(each is None or isinstance(each, type) for each in constants):
             return FALSE
         cx.refuse(f"this asks whether {left} is {right}")
-    ir, classes = cx.ir, {v.cls for v in left.type} & {v.cls for v in right.type}
-    sides = [
-        [
-            v
-            for v in each.type
-            if v.cls in classes and not _has_identity(v) and v not in (BOOL, NUMPY_BOOL)
-        ]
-        for each in (left, right)
-    ]
-    if unclear := sides[0] or sides[1]:
-        obstacle = Obstacle(
-            f"this asks whether {min(map(str, unclear))} is another one",
-            "compare with `==`",
-        )
-        tests = (
-            cx.is_any_of(
-                each,
-                [v for v in each.type if v.cls in classes and (v in side or not side)],
-            )
-            for each, side in zip((left, right), sides, strict=True)
-        )
-        cx.exit_if(ir.op("and", *tests), obstacle)
+    ir = cx.ir
+    _shun_unknown_identity(cx, left, right)
     same = _same_row(cx, left, right)
     if truths := left.type & right.type & {BOOL, NUMPY_BOOL}:
         a, b = (
@@ -197,6 +177,26 @@ def identical(cx: Context, left: Value, right: Value) -> Operand:
         differ = ir.op("and", cx.is_any_of(left, truths), ir.op("xor", a, b))
         same = ir.op("and", same, ir.negation(differ))
     return same
+
+
+def _shun_unknown_identity(cx: Context, left: Scalar, right: Scalar) -> None:
+    """A kernel cannot tell whether two equal floats, strings or the like are one object."""
+    shared = {v.cls for v in left.type} & {v.cls for v in right.type}
+    unclear = {
+        v.cls: v
+        for v in cx.schema.ordered(left.type | right.type)
+        if v.cls in shared and not _has_identity(v) and v not in (BOOL, NUMPY_BOOL)
+    }
+    if unclear:
+        name = min(map(str, unclear.values()))
+        tests = (
+            cx.is_any_of(each, [v for v in each.type if v.cls in unclear])
+            for each in (left, right)
+        )
+        cx.exit_if(
+            cx.ir.op("and", *tests),
+            Obstacle(f"this asks whether {name} is another one", "compare with `==`"),
+        )
 
 
 def _same_row(cx: Context, a: Scalar, b: Scalar) -> Operand:

@@ -253,9 +253,8 @@ def _chain(
     first = value_of(operands[0])
     if len(operands) == 1:
         return first
-    test, rest = comparisons.truth(cx, first), partial(
-        _chain, cx, node, operands[1:], value_of
-    )
+    test = comparisons.truth(cx, first)
+    rest = partial(_chain, cx, node, operands[1:], value_of)
     if isinstance(node.op, ast.And):
         return choose(cx, test, rest, lambda: _known_to_be(cx, first, False))
     return choose(cx, test, lambda: _known_to_be(cx, first, True), rest)

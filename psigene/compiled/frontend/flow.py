@@ -53,6 +53,13 @@ def has_words(layout: Layout) -> bool:
     return isinstance(layout, frozenset)
 
 
+def width_of(layout: Layout) -> int:
+    """How many words a value has, if it consists of words alone."""
+    if isinstance(layout, _Members):
+        return sum(map(width_of, layout.layouts))
+    return len(formats_of(layout))
+
+
 def _join(one: Layout, other: Layout) -> Layout:
     if one == other:
         return one

@@ -3,11 +3,13 @@
 Its first word tells how much of it is in use, and its second how long it is.
 """
 
+from itertools import count
+
 from ..ir.builder import literal
 from ..ir.nodes import F64, I64, Memory, Operand
 from ..state.schema import SCRATCH
 from .context import Context
-from .flow import Layout, assemble, words_of
+from .flow import Layout, assemble, width_of, words_of
 from .values import ScratchList, Value
 
 _HEADER = Memory("q", SCRATCH)
@@ -46,11 +48,8 @@ def push(cx: Context, at: Operand, value: Value, layout: Layout) -> Operand:
 def item(cx: Context, items: ScratchList, at: Operand) -> Value:
     if items.item is None:  # No way through the comprehension yields anything.
         cx.exit()
-    ir, words = cx.ir, list[str]()
-    assemble(cx, items.item, lambda word: words.append(word) or literal(0))  # type: ignore[func-returns-value]
-    first, offsets = ir.op("add", items.start, ir.op("mul", at, len(words))), iter(
-        range(len(words))
-    )
+    ir, offsets = cx.ir, count()
+    first = ir.op("add", items.start, ir.op("mul", at, width_of(items.item)))
 
     def next_word(word: str) -> Operand:
         memory = Memory("d" if word == F64 else "q", SCRATCH)

@@ -21,24 +21,27 @@ MOST_INSTRUCTIONS = 20_000
 _JUMPS = (ast.Return, ast.Break, ast.Continue)
 
 
+def _may_jump(statements: Sequence[ast.stmt]) -> bool:
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    return any(isinstance(node, _JUMPS) for node in nodes)
+
+
 class Body:
     """The statements of the present frame, and the ways that lead out of them."""
 
     def __init__(self, cx: Context) -> None:
         self._cx, self._frame = cx, cx.frame
         self._returns: list[Edge] = []
-        self._loops: list[tuple[Loop, list[Edge]]] = (
-            []
-        )  # Each has its `break`s beside it.
+        self._loops: list[tuple[Loop, list[Edge]]] = []
+        """The loops around the present statement, each with its `break`s beside it."""
 
     def translate(self, statements: Sequence[ast.stmt]) -> Value:
         """Go on where the function has returned, and give its result."""
         with suppress(DeadEnd):
             self._run(statements)
             self._return(self._cx.constant(None))
-        variables, result = self._frame.variables, meet(
-            self._cx, self._returns, self._frame
-        )
+        variables = self._frame.variables
+        result = meet(self._cx, self._returns, self._frame)
         # A lambda that outlives the call would see the variables of only one way.
         self._frame.variables = dict.fromkeys(variables, Unusable())
         return result
@@ -63,14 +66,10 @@ class Body:
             assigned_in(failed), Unusable(is_reported=True)
         )
         parts = [getattr(failed, name, []) for name in ("body", "orelse", "finalbody")]
-        for statements in (
-            [rest]
-            if isinstance(failed, ast.FunctionDef | ast.ClassDef)
-            else [*parts, rest]
-        ):
-            self._cx.ir.block, self._frame.variables = self._cx.ir.new_block(), dict(
-                variables
-            )
+        is_definition = isinstance(failed, ast.FunctionDef | ast.ClassDef)
+        for statements in [rest] if is_definition else [*parts, rest]:
+            self._cx.ir.block = self._cx.ir.new_block()
+            self._frame.variables = dict(variables)
             hidden = Body(self._cx)
             hidden._loops = [(Loop(self._frame), [])]
             with suppress(DeadEnd):
@@ -129,7 +128,7 @@ class Body:
                 self._match(evaluate(cx, subject), cases)
             # Nothing raises in a kernel: Python makes such a call again, handlers and all.
             case ast.Try(body, _, otherwise, final) if not (
-                final and any(isinstance(each, _JUMPS) for each in ast.walk(node))
+                final and _may_jump([*body, *otherwise])
             ):
                 self._run([*body, *otherwise, *final])
             case _:

@@ -73,7 +73,7 @@ class Layout:
         self.dict_tables = [
             each
             for each in self.tables
-            if each.kind is Kind.COLLECTION and each.subject is dict
+            if each.subject is dict and schema.columns_of(each)
         ]
         self.namespaces = dict.fromkeys(
             each.table for each in schema.columns if each.source.place is Place.ENTRY
