@@ -103,6 +103,8 @@ DRASTIC_ACTS = """
     Kind.on_change = lambda s, old, new: setattr(s, "changes", -1)
 """
 
+PLANTED = "  # This is meant for Python."
+
 MAKES = {
     "plain": ("", "", ""),
     "class-level defaults": ("", "", "x, n, on, late = 0.5, 2, False, 1"),
@@ -191,7 +193,9 @@ def source_of(seed):
     parts = [statement(rng), block(rng) if rng.random() < 0.6 else statement(rng)]
     if rng.random() < 0.5:
         turn = rng.randrange(13)
-        parts.append(f"if s.calls % 13 == {turn}:\n    {choose(rng, MILD_ACTS)}")
+        parts.append(
+            f"if s.calls % 13 == {turn}:\n    {choose(rng, MILD_ACTS)}{PLANTED}"
+        )
     rng.shuffle(parts)
     parts.append("if s.is_due:\n    s.is_due = False\n    call(s, 'drastic_act')")
     text = MODEL.format(

@@ -23,7 +23,7 @@ from unittest import mock
 
 from bench import Bench
 from psigene.compiled.engine import insisting
-from random_code import source_of
+from random_code import PLANTED, source_of
 
 TOGETHER, SECONDS = 10, 16
 CALM = 10.5
@@ -61,7 +61,7 @@ class Trial:
         self._run(sim, 6)
         rng.choice([self._fork, self._pickle, self._restore, lambda sim: None])(sim)
         self._run(sim, CALM)
-        self.calm_counts = self.counts()
+        self.complaints = list(self._needless_python()) if sim.engine else []
         self._run(sim, SECONDS)
 
     def _fork(self, sim):
@@ -77,18 +77,42 @@ class Trial:
 
     def _run(self, sim, until):
         """Run on after each error and each `stop`."""
-        while True:
+        for _ in range(10_000):
             try:
                 sim.run(until)
             except Exception as error:  # noqa: BLE001
                 self._note(sim.now, error, getattr(error, "__notes__", None))
                 continue
             self._note(sim.now)
-            if sim.now == until:
+            if sim.now >= until:
                 return
+        raise RuntimeError(f"the run is stuck at {self.notes[-1]}")
 
     def _note(self, *values):
         self.notes.append(repr(values))
+
+    def _needless_python(self):
+        # Whatever ends a kernel run leaves the rest of that instant to Python.
+        interrupted = 3 * self.bench.sim.engine.usage.linking.count
+        for seed, own in self.counts().items():
+            # Some random code raises at every call, or needs Python for its numbers.
+            excused = max(own["side_exits"], own["errors"])
+            is_rare = (
+                2 * (own["compiled_calls"] + excused) <= own["calls"] - interrupted
+            )
+            if is_rare and not self._always_exits(seed):
+                yield f"model {seed} mostly ran in Python: {dict(own)}"
+
+    def _always_exits(self, seed):
+        """Whether guards alone keep a model in Python, and no obstacle in its random code."""
+        lines = self.bench.path.read_text("utf-8").splitlines()
+        planted = {n for n, line in enumerate(lines, 1) if line.endswith(PLANTED)}
+        planted.update(range(PRELUDE.count("\n")))
+        return any(
+            not verdict.compiles and {o.place[1] for o in verdict.obstacles} <= planted
+            for verdict in self.bench.verdicts()
+            if f"{seed}.step" in verdict.title
+        )
 
     def counts(self):
         return {seed: self._counts_of(seed) for seed in self.models}
@@ -129,18 +153,7 @@ def compare(seeds, folder, totals):
     for own in compiled.counts().values():
         totals.update(own)
         totals["mostly_compiled_models"] += 2 * own["compiled_calls"] > own["calls"]
-    return [*faults, *_needless_python(compiled.calm_counts)]
-
-
-def _needless_python(counts):
-    for seed, own in counts.items():
-        # Some random code raises at every call, or needs what only Python can compute.
-        excused = max(own["side_exits"], own["errors"])
-        if 2 * (own["compiled_calls"] + excused) <= own["calls"]:
-            yield f"model {seed} mostly ran in Python: {dict(own)}"
-    every = sum(counts.values(), Counter())
-    if 2 * every["compiled_calls"] <= every["calls"]:
-        yield f"the models mostly ran in Python: {dict(every)}"
+    return faults + compiled.complaints
 
 
 def main(first, count):

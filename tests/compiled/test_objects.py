@@ -38,6 +38,7 @@ def test_an_object_keeps_its_class(agree):
         tank, members = bench.start(bench.model.Tank()), dict(vars(bench.model.Tank))
         bench.sim.every(2, lambda: bench.note(type(tank) is bench.model.Tank))
         bench.run(6)
+        assert tank.level == 6.0
         assert type(tank) is bench.model.Tank and vars(type(tank)) == members
 
     assert agree(TANK, scenario).compiled_calls == 6
@@ -185,6 +186,35 @@ class Switch{0}:
 
     bench = agree("".join(["import enum", *classes]), scenario)
     assert (bench.compiled_calls, bench.exits) == (4 * len(ENUMS), 0)
+
+
+def test_a_fork_reads_each_member_of_an_enum_anew(agree):
+    source = """
+        import enum
+        Gear = enum.Enum("Gear", "LOW MIDDLE HIGH")
+
+        class Car:
+            interval = 1.0
+            def step(self, dt):
+                box = self.box
+                self.total += self.wish.value + 10 * box.gear.value
+
+        class Box:
+            pass
+    """
+
+    def scenario(bench):
+        cars, (low, middle, high) = [], bench.model.Gear
+        for gear in (low, middle):
+            cars.append(car := bench.start(bench.model.Car()))
+            car.total, car.wish, car.box = 0, low, bench.model.Box()
+            car.box.gear = gear
+        bench.run(2)
+        cars[0].wish = cars[1].wish = high
+        (fork := bench.sim.fork()).run(4)
+        bench.note([car.total for car in fork])
+
+    agree(source, scenario)
 
 
 NAMES = ["FAILED", "DONE", "größe", "温度", "π", "ﬁn", "self", "state", "run", "x_0"]

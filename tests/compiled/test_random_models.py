@@ -8,4 +8,7 @@ from random_models import TOGETHER, compare
 
 @pytest.mark.parametrize("first", range(0, 6 * TOGETHER, TOGETHER))
 def test_the_back_ends_agree(first, tmp_path):
-    assert compare(range(first, first + TOGETHER), tmp_path, Counter()) == []
+    totals = Counter()
+    assert compare(range(first, first + TOGETHER), tmp_path, totals) == []
+    assert totals["compiled_calls"] > totals["calls"] / 2
+    assert totals["mostly_compiled_models"] >= TOGETHER - 2

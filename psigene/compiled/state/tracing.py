@@ -59,7 +59,8 @@ class Trace:
             for each in census.visits
             if each.has_admitted or not _is_scanned(each.column)
         ]
-        self._steps = [self._step(each, census) for each in visits]
+        taken: set[int] = set()
+        self._steps = [self._step(each, census, taken) for each in visits]
         self._visited = [(each.column, row) for each in visits for row in each.values]
         self._lengths = {
             key: list(map(len, census.tables[key].objects))
@@ -119,20 +120,24 @@ class Trace:
         ]
         self._sources[start : start + len(values)] = found
 
-    def _step(self, visit: Visit, census: Census) -> _Step:
+    def _step(self, visit: Visit, census: Census, taken: set[int]) -> _Step:
+        """It leaves the `taken` places alone, whose objects may have been read already."""
         column, rows, values, _ = visit
         first, start = (
             self._layout.tables[column.table].start,
             self._layout.columns[column.number].start,
         )
+        taken.update(range(first + rows.start, first + rows.stop))
+        targets = [
+            self._nowhere if at in taken else min(at, self._nowhere)
+            for at in self._sources[start + values.start : start + values.stop]
+        ]
+        taken.update(targets)
         return _Step(
             column.fetch,
             slice(first + rows.start, first + rows.stop),
             list(map(type, census.values[column.number][values.start : values.stop])),
-            [
-                min(at, self._nowhere)
-                for at in self._sources[start + values.start : start + values.stop]
-            ],
+            targets,
         )
 
     def _fits(self, variant: Variant, objects: list[Any]) -> bool:
