@@ -297,12 +297,12 @@ def test_a_value_that_never_lasts_still_gets_a_program(agree):
     def scenario(bench):
         latch = bench.start(bench.model.Latch())
         latch.x = 0.0
-        bench.sim.every(2, lambda: setattr(latch, "x", None), priority=9)
+        bench.sim.every(2, lambda: setattr(latch, "x", None), priority=1)
         bench.run(21)
         bench.note(latch.x)
 
     bench = agree(source, scenario)
-    assert (bench.programs, bench.sim.engine.usage.linking.count) == (2, 4)
+    assert (bench.programs, bench.compiled_calls) == (2, 21 - 2)
 
 
 def test_a_long_run_neither_leaks_nor_drops_references(make_bench):
