@@ -4,6 +4,8 @@ It solves for the change of temperature, from flows that cancel exactly between 
 nodes. That keeps a closed network's energy, where solving for the temperature drifts.
 """
 
+from collections.abc import Callable
+
 from .arrays import NetworkValues, Storage
 from .factors import Factors
 from .ideal import IdealLoads
@@ -28,6 +30,10 @@ class Balance:
         self.factors = factors = factors_form(sparsity, values, storage)
         self.sweeps = sweeps_form(sparsity, values, factors, storage)
         self.before = storage.floats(sparsity.count)  # the temperatures, while refining
+        self.solver: Callable[[Sweeps, tuple[int, ...]], None] | None = None
+        """If set, it does all the sweeps of a plain step at once, and takes `counts` too."""
+
+        self.counts = tuple(count for _, count in sparsity.designs)
         self.ideal = (
             IdealLoads(sparsity, values, factors, self.sweeps.flows, storage)
             if sparsity.control_paths
@@ -38,6 +44,9 @@ class Balance:
         """Advance the temperatures and find the ideal loads, or raise a StepFault."""
         sweeps, ideal = self.sweeps, self.ideal
         refinements = self.factors.update(dt)
+        if self.solver is not None and not refinements:
+            self.solver(sweeps, self.counts)
+            return
         if ideal is not None:
             ideal.start_step()
         if refinements:

@@ -23,6 +23,7 @@ from .balance import Balance
 from .layout import BoundLinks, Layout
 from .quantities import BoundQuantity, Quantity
 from .sparsity import packed
+from .unrolled import solver_for
 
 # Adding zero turns -0.0 into 0.0, as the Python back end does.
 _READ = """\
@@ -74,6 +75,8 @@ def offer_for(layout: Layout) -> Offer:
     # A back end may watch the objects that its kernel reads, so copies share only arrays.
     sparsity = copy(packed(layout.sparsity))
     balance = Balance(sparsity, BUFFERS)
+    if sparsity.designs:
+        balance.solver = solver_for(tuple(design for design, _ in sparsity.designs))
 
     def arguments(bound: BoundQuantity) -> tuple[Any, ...]:
         return bound.objects, getattr(balance.values, bound.quantity.array), bound.first

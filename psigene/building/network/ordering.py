@@ -5,6 +5,7 @@ is an entry of the factors. Taking the nodes with the fewest neighbours first, w
 the minimum degree ordering, keeps the entries few.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 _STRICT_ROUNDS = 8  # enough to peel off the layers of a wall, which adds no entry
@@ -29,7 +30,7 @@ def eliminate(
         order += chosen
         gone, rounds = set(chosen), rounds + 1
         remaining = [node for node in remaining if node not in gone]
-    return _for_the_processor(order, later), later
+    return order, later
 
 
 def _independent_nodes(
@@ -63,18 +64,33 @@ def _remove(node: int, neighbours: list[set[int]]) -> list[int]:
     return found
 
 
-def _for_the_processor(order: list[int], later: list[list[int]]) -> list[int]:
+def interleaved(order: list[int], later: list[list[int]]) -> list[int]:
     """An order with the same entries, in which a node seldom waits for the one before.
 
     It finishes a few buildings before it starts on the next, to keep them in the cache.
     """
-    level, root = levels(order, later), list(range(len(order)))
-    for node in reversed(order):
-        if later[node]:
-            root[node] = root[later[node][0]]
+    level, root = levels(order, later), _roots(order, later)
     return sorted(
         range(len(order)), key=lambda node: (root[node] // _CLUSTER, level[node])
     )
+
+
+def by_building(order: list[int], later: list[list[int]]) -> list[list[int]]:
+    """The nodes of each part that is joined to no other, in such an order. Small ones first."""
+    level, root = levels(order, later), _roots(order, later)
+    buildings = defaultdict(list)
+    for node in sorted(range(len(order)), key=level.__getitem__):
+        buildings[root[node]].append(node)
+    return sorted(buildings.values(), key=lambda nodes: (len(nodes), min(nodes)))
+
+
+def _roots(order: list[int], later: list[list[int]]) -> list[int]:
+    """For each node, the one of its building that is eliminated last."""
+    root = list(range(len(order)))
+    for node in reversed(order):
+        if later[node]:
+            root[node] = root[later[node][0]]
+    return root
 
 
 def levels(order: Iterable[int], later: Sequence[Sequence[int]]) -> list[int]:

@@ -10,7 +10,8 @@ from functools import lru_cache
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from .ordering import eliminate
+from .designs import LARGEST_DESIGN, Design, designs_of
+from .ordering import by_building, eliminate, interleaved
 
 Indices = Sequence[int]
 
@@ -65,11 +66,24 @@ class Sparsity:
     control_paths: Indices
     """For each controller in turn, the paths of its sensor, heating and cooling."""
 
+    designs: tuple[tuple[Design, int], ...] = ()
+    """If the network is only small buildings of few designs: each, and how many in a row."""
+
     def __init__(self, topology: Topology) -> None:
         self.count = count = topology.mass_count
         self.node_count = topology.node_count
         links = zip(topology.a, topology.b, strict=True)
         order, later = eliminate(count, (ends for ends in links if max(ends) < count))
+        buildings = by_building(order, later)
+        if buildings and len(buildings[-1]) <= LARGEST_DESIGN and not topology.sensors:
+            self._arrange(topology, list(chain.from_iterable(buildings)), later)
+            self.designs = designs_of(self, map(len, buildings))
+        if not self.designs:
+            self._arrange(topology, interleaved(order, later), later)
+
+    def _arrange(
+        self, topology: Topology, order: list[int], later: list[list[int]]
+    ) -> None:
         number = list(range(topology.node_count))
         for at, node in enumerate(order):
             number[node] = at
@@ -112,13 +126,13 @@ class Sparsity:
 
     def _place_sources(self, nodes: list[int]) -> None:
         self.heated = heated = list(range(self.count))
-        slots, free = [], set(heated)
-        for node in nodes:
-            if node in free:
+        slots, free = [0] * len(nodes), set(heated)
+        for at in sorted(range(len(nodes)), key=nodes.__getitem__):
+            if (node := nodes[at]) in free:
                 free.remove(node)
-                slots.append(node)
+                slots[at] = node
             else:
-                slots.append(len(heated))
+                slots[at] = len(heated)
                 heated.append(node)
         self.source_slots = slots
 

@@ -1,100 +1,23 @@
-"""The sweeps of a small network as straight lines of Python, without loops.
+"""The sweeps of small networks as straight lines of Python, which are faster than loops.
 
-The loops of `Sweeps` are run once on names in place of numbers, and each operation is
-written down. So the lines do the same arithmetic in the same order, only faster.
-
-Terms that are always zero are left out. That can change only the sign of a zero, which
-never reaches a temperature, since none is read as -0.0.
+Python gets the lines of a whole network. A kernel gets those of each design of building.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import count
 from typing import Any
 
 from ...runtime import define
+from .designs import Design
 from .sparsity import Sparsity
 from .sweeps import Sweeps
+from .terms import variable_names, written_out
 
 HOT_AFTER = 500
 """Steps. Unrolling takes milliseconds, which a network that keeps changing never repays."""
 
-
-class _Term:
-    """Stands for a number: a name, or an operator and its two operands."""
-
-    def __init__(self, text: str, *operands: "_Term") -> None:
-        self.text, self.operands, self.uses = text, operands, 0
-        for operand in operands:
-            operand.uses += 1
-
-    def __add__(self, other: "_Term") -> "_Term":
-        if _ZERO in (self, other):
-            return other if self is _ZERO else self
-        return _Term("+", self, other)
-
-    def __sub__(self, other: "_Term") -> "_Term":
-        return self if other is _ZERO else _Term("-", self, other)
-
-    def __mul__(self, other: "_Term") -> "_Term":
-        return _ZERO if _ZERO in (self, other) else _Term("*", self, other)
-
-    def code(self, kept: list["_Term"]) -> str:
-        """An operation that is needed again is `kept` in a variable until then."""
-        self.uses -= 1
-        if self in kept:
-            return f"kept_{kept.index(self)}"
-        if not self.operands:
-            return self.text
-        left, right = (operand.code(kept) for operand in self.operands)
-        if self.uses <= 0:
-            return f"({left} {self.text} {right})"
-        while kept and kept[-1].uses <= 0:
-            kept.pop()
-        kept.append(self)
-        return f"(kept_{len(kept) - 1} := {left} {self.text} {right})"
-
-
-_ZERO = _Term("0.0")
-_Stores = list[tuple[str, _Term]]
-
-
-class _Constants:
-    """Stands for a list that the sweeps only read, and that is zero unless `filled`."""
-
-    def __init__(self, name: str, filled: Iterable[int]) -> None:
-        self._name, self._filled = name, set(filled)
-
-    def __getitem__(self, at: int) -> _Term:
-        return _Term(f"{self._name}[{at}]") if at in self._filled else _ZERO
-
-
-class _Variables:
-    """Stands for a list that the sweeps change, as one local variable for each item.
-
-    A term names these variables, so it must be stored before one of them changes.
-    """
-
-    def __init__(self, name: str, length: int, stores: _Stores) -> None:
-        self._name, self._stores = name, stores
-        self._names = [f"{name}_{at}" for at in range(length)]
-        self._terms = list(map(_Term, self._names))
-
-    def __getitem__(self, at: int) -> _Term:
-        return self._terms[at]
-
-    def __setitem__(self, at: int, term: _Term) -> None:
-        if term is not _ZERO:
-            term.uses += 1
-            self._stores.append((self._names[at], term))
-            term = _Term(self._names[at])
-        self._terms[at] = term
-
-    def loading(self) -> str:
-        return f"[{', '.join(self._names)}] = self.{self._name}"
-
-    def saving(self) -> str:
-        return f"self.{self._name}[:] = [{', '.join(t.text for t in self._terms)}]"
+_ARRAYS = ("power", "conductance", "lower", "upper", "inverse_pivots")
 
 
 @lru_cache(maxsize=8)
@@ -119,32 +42,95 @@ def _once_hot(sweep: Callable[[Any], None], sparsity: Sparsity) -> Callable[...,
 
 
 def _unroll(sweep: Callable[[Any], None], sparsity: Sparsity) -> Callable[..., None]:
-    stores: _Stores = []
-    constants = _constants_of(sparsity)
-    variables = {
-        name: _Variables(name, sparsity.node_count, stores)
-        for name in ("temperature", "flows")
+    entries, size = range(len(sparsity.rows)), sparsity.node_count
+    filled = (
+        sparsity.source_slots,
+        sparsity.junction_slots,
+        entries,
+        entries,
+        range(sparsity.count),
+    )
+    constants = {
+        name: {at: f"{name}[{at}]" for at in slots}
+        for name, slots in zip(_ARRAYS, filled, strict=True)
     }
-    stand_in = object.__new__(Sweeps)
-    vars(stand_in).update(constants | variables, sparsity=sparsity)
-    sweep(stand_in)
-    kept: list[_Term] = []
-    lines = [
-        *(f"{name} = self.{name}" for name in constants),
-        *(each.loading() for each in variables.values()),
-        *(f"{name} = {term.code(kept)}" for name, term in stores),
-        *(each.saving() for each in variables.values()),
+    lines, results = written_out(sweep, sparsity, constants, size)
+    return _method(
+        sweep.__name__,
+        *(
+            f"[{', '.join(variable_names(name, size))}] = self.{name}"
+            for name in results
+        ),
+        *lines,
+        *(f"self.{name}[:] = [{', '.join(items)}]" for name, items in results.items()),
+    )
+
+
+@lru_cache(maxsize=8)
+def solver_for(designs: tuple[Design, ...]) -> Callable[..., None]:
+    """`Sweeps.solve` in the compiled subset. It also takes how many there are of each design."""
+    loops = (
+        line for at, design in enumerate(designs) for line in _loop_for(design, at)
+    )
+    return _method(
+        "solve",
+        "temperature, far = self.temperature, self.sparsity.far",
+        "node = entry = 0",
+        "junction = source = self.sparsity.count",
+        *loops,
+        parameters=", counts",
+    )
+
+
+def _loop_for(design: Design, number: int) -> Iterator[str]:
+    """The variables `node`, `junction`, `source` and `entry` say where a building starts."""
+    size, entries = design.count, range(len(design.rows))
+
+    def place(slot: int, further: str) -> str:
+        return f"node + {slot}" if slot < size else f"{further} + {slot - size}"
+
+    def items(name: str, slots: Iterable[int], further: str) -> dict[int, str]:
+        return {slot: f"{name}[{place(slot, further)}]" for slot in slots}
+
+    junctions = [
+        slot for slot, far in enumerate(design.far) if far != design.near[slot]
     ]
-    body = "".join(f"    {line}\n" for line in lines)
-    return define(f"def {sweep.__name__}(self):\n{body}", {})
-
-
-def _constants_of(sparsity: Sparsity) -> dict[str, _Constants]:
-    filled = {
-        "power": sparsity.source_slots,
-        "conductance": sparsity.junction_slots,
-        "lower": range(len(sparsity.rows)),
-        "upper": range(len(sparsity.rows)),
-        "inverse_pivots": range(sparsity.count),
+    constants = {
+        "power": items("power", range(len(design.heated)), "source"),
+        "conductance": items("conductance", junctions, "junction"),
+        "inverse_pivots": items("inverse_pivots", range(size), ""),
+        **{
+            name: {at: f"{name}[entry + {at}]" for at in entries}
+            for name in ("lower", "upper")
+        },
     }
-    return {name: _Constants(name, slots) for name, slots in filled.items()}
+    lines, results = written_out(
+        Sweeps.solve, design, constants, size + len(design.far)
+    )
+    boundaries = [
+        (far, place(slot, "junction"))
+        for slot, far in enumerate(design.far)
+        if far >= size
+    ]
+    body = [
+        *(f"temperature_{at} = temperature[node + {at}]" for at in range(size)),
+        *(
+            f"temperature_{at}, flows_{at} = temperature[far[{slot}]], 0.0"
+            for at, slot in boundaries
+        ),
+        *lines,
+        *(
+            f"temperature[node + {at}] = {results['temperature'][at]}"
+            for at in range(size)
+        ),
+        f"node, entry = node + {size}, entry + {len(entries)}",
+        f"junction, source = junction + {len(design.near) - size}, source + {len(design.heated) - size}",
+    ]
+    yield f"for _ in range(counts[{number}]):"
+    yield from (f"    {line}" for line in body)
+
+
+def _method(name: str, *lines: str, parameters: str = "") -> Callable[..., None]:
+    arrays = (f"{each} = self.{each}" for each in _ARRAYS)
+    body = "".join(f"    {line}\n" for line in (*arrays, *lines))
+    return define(f"def {name}(self{parameters}):\n{body}", {})

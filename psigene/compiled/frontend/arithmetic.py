@@ -8,7 +8,7 @@ from typing import Any
 
 from ..ir.builder import FALSE, literal
 from ..ir.nodes import F64, I1, I64, Literal, Operand
-from ..llvm.symbols import address_of
+from ..llvm.symbols import address_of, has_exact_pow
 from ..state.sources import Place, Source, class_member
 from ..state.types import (
     EXACT,
@@ -245,6 +245,8 @@ def _shun_numpy_logic(cx: Context, a: Scalar, b: Scalar) -> None:
 
 def _of_floats(cx: Context, operator: ast.operator, x: Operand, y: Operand) -> Operand:
     if isinstance(operator, ast.Pow):
+        if isinstance(y, Literal) and y.value == 2 and has_exact_pow():
+            return as_float(cx, cx.call(floats.square, number(x)))
         return c_function(cx, "pow", x, y)
     if isinstance(operator, ast.Mod | ast.FloorDiv):
         function = (

@@ -5,6 +5,7 @@ Kernels call the very same functions as Python does, and so round alike.
 
 import ctypes
 import math
+import os
 import sys
 from contextlib import suppress
 from functools import cache
@@ -30,6 +31,16 @@ def address_of(name: str) -> int:
         return ctypes.cast(_function(name), ctypes.c_void_p).value or 0
     except (OSError, AttributeError):
         return 0
+
+
+@cache
+def has_exact_pow() -> bool:
+    """Whether `pow` is that of glibc 2.28 or later, whose error has a known small bound."""
+    try:
+        name, version = (os.confstr("CS_GNU_LIBC_VERSION") or "").split()
+    except (AttributeError, OSError, ValueError):
+        return False
+    return name == "glibc" and tuple(map(int, version.split(".")[:2])) >= (2, 28)
 
 
 def _function(name: str) -> Any:

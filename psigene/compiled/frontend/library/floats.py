@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 _SCALES = tuple(float(10**digits) for digits in range(10))
+_SPLITTER = 2.0**27 + 1  # Dekker's method splits a float into two halves with this.
 
 
 def modulo(a: float, b: float) -> float:
@@ -28,6 +29,22 @@ def floor_quotient(a: float, b: float) -> float:
 
 def quotient_and_rest(a: Any, b: Any, /) -> tuple[Any, Any]:
     return a // b, a % b
+
+
+def square(x: float) -> float:
+    """`x**2` as glibc's `pow` gives it, which is at most 0.54 of the last place off.
+
+    That must be the product, unless the exact square is close to halfway between two floats.
+    """
+    product, spread = x * x, x * _SPLITTER
+    high = spread - (spread - x)
+    low = x - high
+    lost = (high * high - product) + 2.0 * high * low + low * low
+    if product + lost * (0.5 / 0.45) == product and (
+        1e-140 < abs(x) < 1e140 or x == 0.0
+    ):
+        return product
+    return math.pow(x, 2.0)
 
 
 def power(base: Any, exp: Any) -> Any:
@@ -70,7 +87,7 @@ def round_to(number: Any, ndigits: int) -> Any:
     whole = float(round(scaled))
     if abs(scaled - whole) == 0.5:
         # The tie may come from rounding the product. Dekker's split finds what was lost.
-        spread = number * 134217729.0
+        spread = number * _SPLITTER
         high = spread - (spread - number)
         lost = (high * scale - scaled) + (number - high) * scale
         if lost:
