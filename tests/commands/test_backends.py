@@ -74,7 +74,7 @@ def test_the_whole_house_compiles(folder, name):
 def test_the_kernel_is_printed_without_llvmlite(plant, name, monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
     kernel = plant.psigene("explain", name, "--kernel").out
-    assert "function call_0" in kernel and "number of .level" in kernel
+    assert "inline call_0" in kernel and "number of .level" in kernel
 
 
 def test_explaining_spares_the_file_that_a_script_records_to(plant):

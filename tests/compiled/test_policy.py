@@ -71,7 +71,7 @@ def test_without_llvmlite_auto_stays_in_python_and_compiled_says_why(
 ):
     script = (
         "sys.modules['llvmlite'] = None\n"
-        "import psigene.compiled.engine.forecast as f; f.Forecast.compiling = lambda _: 0\n"
+        "import psigene.compiled.engine.forecast as f; f.Forecast.repays_compiling = lambda *_: True\n"
         "sim = Simulation(); tank = sim.add(Tank()); sim.run(300_000)\n"
         "print(tank.calls, sim.is_compiled); Simulation(backend='compiled')"
     )

@@ -99,13 +99,10 @@ class Analysis:
             each for each in self.translations if each.routine.source not in blocked
         ]
 
-    def steps(
-        self, urgency: Callable[[Routine], float] = lambda _: 0.0
-    ) -> Iterator[None]:
-        """Each step is short. The most urgent routines have the first look."""
-        pending = sorted(self.compiled, key=lambda each: -urgency(each.routine))
-        yield from self._settle(pending)
-        # The machine code must not depend on that order, nor on what stays in Python.
+    def steps(self) -> Iterator[None]:
+        """Each step is short."""
+        pending = None
+        # What stays in Python must leave no trace in the schema, so it starts anew without.
         while pending != self.compiled:
             pending, self.unit = self.compiled, self._new_unit()
             yield from self._settle(pending)

@@ -17,6 +17,7 @@ from .usage import Stopwatch
 Decision = Generator[Pause | None, None, bool]
 
 _GLANCE, _WINDOW, _TRIAL = 0.002, 0.02, 0.04  # seconds of running
+_MOST_PROGRAMS = 4  # in a row, if the model keeps changing while they compile
 _PATIENCE = (
     50  # After a failed attempt, Python runs this many times as long as that took.
 )
@@ -61,7 +62,7 @@ class Automatic(Policy):
             if keeps_up or not simulation.periodic.sources:
                 continue
             outlook = forecast.outlook(self._end)
-            if forecast.seconds > _WINDOW and outlook > forecast.compiling():
+            if forecast.seconds > _WINDOW and forecast.repays_compiling(outlook):
                 return
             if (
                 outlook > 20 * forecast.linking()
@@ -119,41 +120,56 @@ class Automatic(Policy):
         return bool(costly)
 
     def _start(self) -> Decision:
-        price = self._forecast.compiling
-        for attempt in range(1, 5):
+        for _ in range(_MOST_PROGRAMS):
             yield from self._between_instants()
             if self._launch(self._excluded):
                 return True
-            is_dear = (
-                self._forecast.outlook(self._end)
-                < price() * attempt * (1 + self.usage.compiling.count) / 2
+            # Each program that a model has needed makes it likelier to need yet another.
+            outlook = self._forecast.outlook(self._end) / (
+                1 + self.usage.compiling.count
             )
+            is_dear = not self._forecast.repays_compiling(outlook)
             if self._launcher.program or is_dear or not (yield from self._compile()):
                 break
         return False
 
     def _compile(self) -> Decision:
-        forecast, analysis = self._forecast, self._launcher.analysis()
+        from ..llvm.workers import standing_by
+
+        forecast, launcher = self._forecast, self._launcher
         if not forecast.stopwatch.tallies and not (yield from self._time_sources()):
             return False
-        for _ in self._stepwise(
-            analysis.steps(lambda routine: forecast.share_of(routine.source))
+        # Most models that gain nothing show it in their heaviest computation.
+        if (heaviest := forecast.heaviest()) and not (
+            yield from self._stays_promising(launcher.analysis(heaviest))
         ):
-            if not forecast.promises_gain(
-                sources := {each.routine.source for each in analysis.compiled}
-            ):
+            return False
+        with standing_by():
+            if not (yield from self._stays_promising(analysis := launcher.analysis())):
+                return False
+            program = yield from self._program(analysis)
+            for _ in self._stepwise(launcher.compile(program, 0.0)):
+                yield from self._run_python(2 * _GLANCE)
+        return True
+
+    def _stays_promising(self, analysis: Any) -> Decision:
+        """Translate, and see how often the obstacles that turn up are met."""
+        forecast, blocked = self._forecast, set()
+        for _ in self._stepwise(analysis.steps()):
+            blocked = {
+                each.routine.source for each in analysis.translations if each.is_blocked
+            }
+            if not forecast.promises_gain(blocked):
                 return False
             yield BUSY
-        if obstacles := [exit for each in analysis.compiled for exit in each.obstacles]:
-            from .sampling import ObstacleCounter
+        if not (
+            obstacles := [exit for each in analysis.compiled for exit in each.obstacles]
+        ):
+            return True
+        from .sampling import ObstacleCounter
 
-            counter = ObstacleCounter(obstacles, sources)
-            yield from self._probe(counter)
-            if not forecast.promises_gain(
-                sources, counter.hits / max(counter.calls, 1)
-            ):
-                return False
-        program = yield from self._program(analysis)
-        for _ in self._stepwise(self._launcher.compile(program, 0.0)):
-            yield from self._run_python(5 * _GLANCE)
-        return True
+        counter = ObstacleCounter(
+            obstacles, (each.routine.source for each in analysis.compiled)
+        )
+        yield from self._probe(counter)
+        return forecast.promises_gain(blocked, counter.hits / max(counter.calls, 1))

@@ -12,7 +12,8 @@ from ...runtime import Simulation
 from ...runtime.backend import NEVER, EventSource, PeriodicSource
 from .usage import Stopwatch
 
-_COMPILING, _COMPILING_A_SOURCE = 0.35, 0.015  # until the kernel runs
+_TRANSLATING, _TRANSLATING_A_SOURCE = 0.3, 0.015  # with a margin, and loading the code
+_COMPILING, _COMPILING_A_SOURCE = 0.3, 0.03
 _LINKING, _LINKING_AN_OBJECT = 0.3e-3, 3e-6
 _EXCHANGE, _EXCHANGING_AN_OBJECT = 6e-6, 5e-9
 _PYTHON_CALL = 0.12e-6  # with a few attributes
@@ -44,6 +45,7 @@ class Forecast:
         self.pace = 0.0
         """Its seconds for each simulated nanosecond, of late."""
 
+        self._is_on_disk: bool | None = None
         self.stopwatch = Stopwatch()
         self.interruptions = 0
         """How often, while the stopwatch ran, a kernel would have had to start anew."""
@@ -58,12 +60,29 @@ class Forecast:
         ahead = self.pace * (end - self._simulation.agenda.time) if end < NEVER else 0.0
         return max(ahead, self.seconds / 2)
 
-    def compiling(self) -> float:
-        sources = len(self._simulation.periodic.sources)
-        return (
-            slowness() * (_COMPILING + _COMPILING_A_SOURCE * sources)
-            + 3 * self.linking()
+    def repays_compiling(self, outlook: float) -> bool:
+        """Whether that much Python outlasts the making of a program by a good margin."""
+        sources, linking = len(self._simulation.periodic.sources), 3 * self.linking()
+        translating = (
+            slowness() * (_TRANSLATING + _TRANSLATING_A_SOURCE * sources) + linking
         )
+        compiling = slowness() * (_COMPILING + _COMPILING_A_SOURCE * sources)
+        if outlook < translating or outlook > translating + compiling:
+            return outlook > translating
+        if self._is_on_disk is None:
+            from .footprints import has_footprint
+
+            self._is_on_disk = has_footprint(self._simulation)
+        return self._is_on_disk
+
+    def heaviest(self) -> PeriodicSource | None:
+        """The source without which nothing could be gained, if there are many others."""
+        sources = [
+            each for each in self.stopwatch.tallies if isinstance(each, PeriodicSource)
+        ]
+        heaviest = max(sources, key=self.share_of, default=None)
+        is_alone = len(self._simulation.periodic.sources) < 4
+        return None if is_alone or self.promises_gain({heaviest}) else heaviest
 
     def linking(self) -> float:
         return slowness() * (
@@ -75,14 +94,15 @@ class Forecast:
         return tallies[source].seconds / self._total() if source in tallies else 0.0
 
     def promises_gain(
-        self,
-        compiled: Collection[EventSource] | None = None,
-        exits_per_call: float = 0.0,
+        self, blocked: Collection[object] = (), exits_per_call: float = 0.0
     ) -> bool:
-        """Whether a kernel for these sources, or else for all periodic ones, would pay."""
+        """Whether a kernel would pay that runs all periodic sources but those blocked."""
         tallies = self.stopwatch.tallies
-        if compiled is None:
-            compiled = [each for each in tallies if isinstance(each, PeriodicSource)]
+        compiled = [
+            each
+            for each in tallies
+            if isinstance(each, PeriodicSource) and each not in blocked
+        ]
         share = sum(map(self.share_of, compiled))
         turns = sum(
             tally.count for source, tally in tallies.items() if source in compiled

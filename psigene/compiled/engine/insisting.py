@@ -37,17 +37,22 @@ class Insisting(Policy):
                 yield from self._window(_WINDOW)
 
     def _compile(self) -> Plan:
+        from ..llvm.workers import standing_by
+
         simulation, before = self._simulation, self.usage.compiling.seconds
-        analysis = self._launcher.analysis()
-        yield from self._stepwise(analysis.steps())
-        program = yield from self._program(analysis)
-        self._analysing += self.usage.compiling.seconds - before
-        # A paced run that is under way goes on in Python rather than freeze.
-        goes_on = (
-            simulation.speed and not simulation.paused and simulation.progress.simulated
-        )
-        waiting = self._launcher.compile(program, 0.0 if goes_on else 0.005)
-        yield from self._stepwise(waiting, NEXT_INSTANT if goes_on else BUSY)
+        with standing_by():
+            analysis = self._launcher.analysis()
+            yield from self._stepwise(analysis.steps())
+            program = yield from self._program(analysis)
+            self._analysing += self.usage.compiling.seconds - before
+            # A paced run that is under way goes on in Python rather than freeze.
+            goes_on = (
+                simulation.speed
+                and not simulation.paused
+                and simulation.progress.simulated
+            )
+            waiting = self._launcher.compile(program, 0.0 if goes_on else 0.005)
+            yield from self._stepwise(waiting, NEXT_INSTANT if goes_on else BUSY)
 
     def _can_afford_another(self) -> bool:
         usage = self.usage

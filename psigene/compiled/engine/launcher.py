@@ -17,6 +17,7 @@ from ..state.layout import Misfit
 from ..state.schema import TypeProfile
 from .analysis import Analysis
 from .exchange import exchange_code
+from .footprints import leave_footprint
 from .kernel import Kernel
 from .kernel_run import KernelRun
 from .program import Program
@@ -27,7 +28,7 @@ from .usage import Usage
 
 
 class Launcher:
-    """One simulation's way to its kernels. `on_failure` hears of the engine's own errors."""
+    """One simulation's way to its kernels. `on_end` is told when a kernel run ends."""
 
     def __init__(
         self,
@@ -56,12 +57,13 @@ class Launcher:
         finally:
             self._usage.linking.add(perf_counter() - started)
 
-    def analysis(self) -> Analysis:
-        """Of the routines that the last `launch` has found no program for."""
+    def analysis(self, source: PeriodicSource | None = None) -> Analysis:
+        """Of the routines that the last `launch` has found no program for, or of one source."""
+        routines = [each for each in self._routines if source in (None, each.source)]
         known = programs.find(self._shape)
         return Analysis(
             self._simulation,
-            self._routines,
+            routines,
             known.schema.profile if known else TypeProfile(),
         )
 
@@ -75,6 +77,8 @@ class Launcher:
                 exchange_code.cache_clear()
                 raise RuntimeError(code.failure)
         programs.keep(shape, program)
+        if program.routines:
+            leave_footprint(self._simulation)
 
     def _link(self, excluded: Collection[PeriodicSource]) -> KernelRun | None:
         self._kernel = self.program = None

@@ -12,6 +12,7 @@ from ..frontend.values import Scalar, Value
 from ..ir.builder import literal
 from ..ir.nodes import F64, I64, Function, Memory, Operand
 from ..llvm.machine_code import MachineCode, machine_code_of
+from ..passes.numbering import number_values
 from ..passes.rollback import mark_late_exits
 from ..state.schema import SCRATCH, Column
 from .analysis import Analysis, Translation
@@ -19,6 +20,7 @@ from .linker import Linker
 from .native import queue
 from .native.queue import Control, Entry, Status
 
+_SMALL = 200  # instructions, which are merged into the main loop to save the call
 _NOW = 2  # This is the position of the time among a procedure's parameters.
 _RAW = Memory("q", intrinsics.RAW)
 
@@ -50,6 +52,8 @@ class Program:
             function for each in compiled for function in self._of_routine(each)
         ]
         self.functions += self._main_loop()
+        for function in self.functions:
+            number_values(function)
         self.linker = Linker(self.schema, Control.SIZE + self.flag_count, has_scratch)
         del self._unit, self._writers
 
@@ -105,12 +109,17 @@ class Program:
         else:
             self.intervals |= self.schema.columns_in(interval.effects.reads)
         names = (partial(_spelled, each) for each in (name, interval_name))
-        yield native(self._unit, f"entry_{number_}", queue.run_entry, [I64] * 4, *names)
+        entry = native(
+            self._unit, f"entry_{number_}", queue.run_entry, [I64] * 4, *names
+        )
+        entry.is_apart = call.function.size > _SMALL
+        yield entry
 
     def _flag_for(self, reading: Procedure, mirrored: int | None) -> int | None:
         """A reading that only Python can give a reason needs to run only when flagged."""
         if self._may_vary(reading, mirrored):
             return None
+        reading.function.is_apart = True
         flag = Control.SIZE + self.flag_count
         self.flag_count += 1
         for column in self.schema.columns_in(reading.effects.reads):

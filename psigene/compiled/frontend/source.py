@@ -30,7 +30,7 @@ def _find(code: CodeType, filename: str) -> Definition | None:
     for tree, compiled in _units(text, code.co_firstlineno):
         # Code objects compare by bytecode, constants and lines, but not by file.
         if code in compiled:
-            nodes = _definitions(tree).get((code.co_name, code.co_firstlineno), [])
+            nodes = list(_definitions(tree, code.co_name, code.co_firstlineno))
             return nodes[0] if len(nodes) == 1 else None
     return None
 
@@ -41,7 +41,7 @@ def _units(text: str, line: int) -> Iterator[tuple[ast.AST, set[CodeType]]]:
         yield whole
         for node in whole[0].body:
             if line <= (node.end_lineno or 0):
-                yield node, _codes_of(ast.Module([node], []))
+                yield ast.Module([node], []), _codes_of(ast.Module([node], []))
                 return
 
 
@@ -66,16 +66,20 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-@lru_cache(maxsize=64)
-def _definitions(tree: ast.AST) -> dict[tuple[str, int], list[Definition]]:
-    """By name and first line, as a code object gives them."""
-    index: dict[tuple[str, int], list[Definition]] = {}
-    for node in ast.walk(tree):
-        if isinstance(node, Definition):
-            first = min(n.lineno for n in (node, *getattr(node, "decorator_list", ())))
-            name = getattr(node, "name", "<lambda>")
-            index.setdefault((name, first), []).append(node)
-    return index
+def _definitions(node: ast.AST, name: str, line: int) -> Iterator[Definition]:
+    """Those with this name and first line, as a code object gives them."""
+    for child in ast.iter_child_nodes(node):
+        first = min(
+            getattr(each, "lineno", line)
+            for each in (child, *getattr(child, "decorator_list", ()))
+        )
+        if first <= line <= (getattr(child, "end_lineno", None) or line):
+            if isinstance(child, Definition) and (
+                getattr(child, "name", "<lambda>"),
+                first,
+            ) == (name, line):
+                yield child
+            yield from _definitions(child, name, line)
 
 
 @lru_cache(maxsize=4096)

@@ -110,13 +110,23 @@ class Function:
     name: str
     blocks: dict[int, Block] = field(default_factory=dict)
     is_exported: bool = False
-    """Whether Python calls it. All other functions are merged into their callers."""
+    """Whether Python calls it."""
+
+    is_apart: bool = False
+    """Whether it stays a function of its own. Any other is merged into its callers."""
 
     def instructions(self) -> Iterator[Instruction]:
         return (each for block in self.blocks.values() for each in block.instructions)
 
+    @property
+    def size(self) -> int:
+        return sum(len(block.instructions) for block in self.blocks.values())
+
     def __str__(self) -> str:
-        heading = f"{'export' if self.is_exported else 'function'} {self.name}"
+        kind = (
+            "export" if self.is_exported else "function" if self.is_apart else "inline"
+        )
+        heading = f"{kind} {self.name}"
         lines = (line for block in self.blocks.values() for line in block.lines())
         return "\n".join([heading, *lines])
 

@@ -12,14 +12,18 @@ _MOST_FILES = 500
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
 
+def folder() -> Path:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(chosen, "psigene")
+    from platformdirs import user_cache_path
+
+    return user_cache_path("psigene", appauthor=False)
+
+
 def path_for(text: str) -> Path:
     """Where the machine code of this IR is kept."""
     key = hashlib.sha256(_surroundings() + text.encode()).hexdigest()[:32]
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return Path(chosen, "psigene", f"{key}.o")
-    from platformdirs import user_cache_path
-
-    return user_cache_path("psigene", appauthor=False) / f"{key}.o"
+    return folder() / f"{key}.o"
 
 
 def read(path: Path) -> bytes:
@@ -37,9 +41,10 @@ def write(path: Path, code: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with replacing(path) as scratch:
             scratch.write_bytes(hashlib.sha256(code).digest() + code)
-        by_age = sorted(path.parent.glob("*.o"), key=os.path.getmtime)
-        for old in by_age[:-_MOST_FILES]:
-            old.unlink()
+        for pattern in "*.o", "*.seen":
+            by_age = sorted(path.parent.glob(pattern), key=os.path.getmtime)
+            for old in by_age[:-_MOST_FILES]:
+                old.unlink()
 
 
 @cache

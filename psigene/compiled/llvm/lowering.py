@@ -42,13 +42,16 @@ class _Module:
         )
         self._root = llvm.add_metadata(["regions"])
         self._slots = slots
+        self._regions: dict[str, Any] = {}
 
     def declare(self, function: Function) -> None:
         words = [_WORDS[each.word] for each in function.blocks[0].parameters]
         shape = ir.FunctionType(_LONG, [_POINTER, *words])
         declared = ir.Function(self.llvm, shape, function.name)
         declared.attributes.add("nounwind")
-        declared.attributes.add("noinline" if function.is_exported else "alwaysinline")
+        declared.attributes.add(
+            "noinline" if function.is_exported or function.is_apart else "alwaysinline"
+        )
         declared.linkage = "" if function.is_exported else "internal"
         # These let LLVM move the directory's loads out of loops and branches.
         declared.args[0].attributes.dereferenceable = 8 * self._slots
@@ -65,8 +68,10 @@ class _Module:
 
     def region(self, name: str) -> Any:
         """Regions are told apart as types are in type-based alias analysis."""
-        own = self.llvm.add_metadata([ascii(name), self._root, _LONG(0)])
-        return self.llvm.add_metadata([own, own, _LONG(0)])
+        if name not in self._regions:
+            own = self.llvm.add_metadata([ascii(name), self._root, _LONG(0)])
+            self._regions[name] = self.llvm.add_metadata([own, own, _LONG(0)])
+        return self._regions[name]
 
 
 class _Body:

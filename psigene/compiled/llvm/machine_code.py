@@ -1,16 +1,13 @@
 """Getting the machine code of some IR: from memory, from the disk, or from the worker."""
 
-import atexit
 import ctypes
 import os
 import pickle
-import subprocess
-import sys
 import threading
 from typing import Any
 
 from ..ir.nodes import Function, text_of
-from . import cache
+from . import cache, workers
 from .symbols import PREFIX, address_of
 
 _MOST_LOADED = 64
@@ -90,20 +87,4 @@ def machine_code_of(functions: list[Function], slots: int) -> MachineCode:
 
 
 def _run_worker(functions: list[Function], slots: int) -> bytes:
-    home = os.path.abspath(os.path.join(__file__, *[os.pardir] * 4))
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__package__}.worker import main; main()"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join([home, *sys.path[1:]])},
-        start_new_session=True,  # Ctrl-C is meant for the simulation.
-    )
-    atexit.register(process.kill)
-    code, complaint = process.communicate(pickle.dumps((functions, slots)))
-    atexit.unregister(process.kill)
-    if process.returncode:
-        raise RuntimeError(
-            complaint.decode(errors="replace").strip() or "it was killed"
-        )
-    return code
+    return workers.run(pickle.dumps((functions, slots)))

@@ -8,6 +8,8 @@ _SPLITTER = 2.0**27 + 1  # Dekker's method splits a float into two halves with t
 
 
 def modulo(a: float, b: float) -> float:
+    if 0.0 < a < b:  # This is the usual case, and the C library is slow.
+        return a
     rest = math.fmod(a, b)
     if not rest:
         rest = math.copysign(0.0, b)

@@ -1,0 +1,38 @@
+"""Guessing, without translating a model, whether the disk has its machine code.
+
+A *footprint* is an empty file beside that code, named after the model's computations and
+the files of its classes. A wrong guess costs only time.
+"""
+
+import hashlib
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from ...runtime import Simulation
+from ..llvm import cache
+from .programs import classes_in
+
+
+def has_footprint(simulation: Simulation) -> bool:
+    return os.path.exists(_path(simulation))
+
+
+def leave_footprint(simulation: Simulation) -> None:
+    with suppress(OSError):
+        _path(simulation).touch()
+
+
+def _path(simulation: Simulation) -> Path:
+    facts = [repr(each) for each in simulation.periodic.sources]
+    for name in {
+        base.__module__ for cls in classes_in(simulation) for base in cls.__mro__
+    }:
+        with suppress(KeyError, AttributeError, TypeError, OSError):
+            file = sys.modules[name].__file__ or ""
+            facts.append(f"{file} {os.path.getmtime(file)}")
+    return (
+        cache.folder()
+        / f"{hashlib.sha256(ascii(sorted(facts)).encode()).hexdigest()[:32]}.seen"
+    )
