@@ -76,18 +76,13 @@ class Simulation:
 
     def _equip(self, clock: Clock, speed: float | None) -> None:
         """Make the parts that a copy does not take over."""
-        self.periodic = Periodic(self.agenda, self._recall)
+        self.periodic = Periodic(self.agenda)
         self._runner = Runner(self.agenda, clock, self._prepare)
         self.pacer, self.progress = self._runner.pacer, self._runner.progress
         self.engine: Engine | None = None
         if self._backend != "python":
             self._runner.engine = self.engine = engine_makers[-1](self)
         self.speed = speed
-
-    def _recall(self) -> None:
-        """Have the engine hand the periodic queue back to the scheduler."""
-        if engine := self.engine:
-            engine.release()
 
     @property
     def backend(self) -> Backend:
@@ -96,14 +91,13 @@ class Simulation:
     @property
     def is_compiled(self) -> bool:
         """Whether a kernel runs some of the computations at present."""
-        engine = self.engine
-        return engine is not None and engine.is_compiled
+        return self.periodic.lease is not None
 
     # Objects
 
     def add(self, obj: T, name: str | None = None) -> T:
         """Let `obj` join, which starts its patterns, and return it."""
-        self._recall()
+        self.periodic.recall()
         if obj is None or isinstance(obj, type):
             raise TypeError(f"add() takes an object, such as Tank(), not {obj!r}")
         plan = plan_of(type(obj))
@@ -179,7 +173,7 @@ class Simulation:
         raise ValueError(f"this {type(obj).__name__} is not in the simulation")
 
     def _note_change(self) -> None:
-        self._recall()
+        self.periodic.recall()
         revision.number += 1
         self._changed = True
         if self._runner.thread is not None and (self.services or self._unchecked):
@@ -221,7 +215,7 @@ class Simulation:
     def __getstate__(self) -> Any:
         self._refuse_other_threads("copy")
         engine = self.engine
-        sources = self.periodic.records(engine.leased() if engine else {})
+        sources = self.periodic.records()
         parts = {k: v for k, v in vars(self).items() if k not in _EQUIPMENT}
         return (
             parts,
@@ -262,7 +256,7 @@ class Simulation:
 
     def __snapshot__(self) -> Any:
         self._refuse_other_threads("copy")
-        self._recall()
+        self.periodic.recall()
         return self.agenda.key, self.periodic.save()
 
     def __check_restore__(self, state: Any) -> None:
@@ -272,7 +266,7 @@ class Simulation:
                 "cannot restore during an event, which would go on in the restored "
                 "state; use sim.post(partial(sim.restore, snapshot))"
             )
-        self._recall()
+        self.periodic.recall()
 
     def __restore__(self, state: Any) -> None:
         self.agenda.key, sources = state
@@ -386,7 +380,7 @@ class Simulation:
         runner = self._runner
         if runner.thread is not None:
             raise RuntimeError("stop() the simulation before you reset it")
-        self._recall()
+        self.periodic.recall()
         for member in self.registry.everyone():
             self.registry.detach(member)
         self._empty(runner.pacer.clock, runner.speed)

@@ -72,10 +72,22 @@ class Automatic(Policy):
                 return
 
     def _time_sources(self) -> Decision:
-        forecast, recalls = self._forecast, self.recalls
-        forecast.stopwatch = Stopwatch()
+        forecast = self._forecast
+        forecast.stopwatch, forecast.blocked = (
+            Stopwatch(self._simulation.periodic),
+            set(),
+        )
         yield from self._probe(forecast.stopwatch)
-        forecast.interruptions = self.recalls - recalls
+        if not forecast.promises_gain():
+            return False
+        from .sampling import CallSampler
+
+        yield from self._probe(sampler := CallSampler())
+        forecast.blocked = {
+            source
+            for source, rate in sampler.rates().items()
+            if forecast.exit_cost(rate) > 1
+        }
         return forecast.promises_gain()
 
     def _probe(self, probe: Any) -> Plan:
@@ -101,7 +113,7 @@ class Automatic(Policy):
             if seconds > _TRIAL:
                 is_slower = seconds > self._forecast.pace * simulated
                 if not self._exclude_costly_sources(simulated) and is_slower:
-                    return self.release()
+                    return self._simulation.periodic.recall()
                 seconds = simulated = 0.0
 
     def _exclude_costly_sources(self, simulated: float) -> bool:
@@ -116,7 +128,7 @@ class Automatic(Policy):
         run.exit_seconds.clear()
         if costly:
             self._excluded |= costly
-            self.release()
+            self._simulation.periodic.recall()
         return bool(costly)
 
     def _start(self) -> Decision:

@@ -47,8 +47,8 @@ class Forecast:
 
         self._is_on_disk: bool | None = None
         self.stopwatch = Stopwatch()
-        self.interruptions = 0
-        """How often, while the stopwatch ran, a kernel would have had to start anew."""
+        self.blocked: set[EventSource] = set()
+        """The sources whose calls are known to need Python most of the time."""
 
     def note(self, seconds: float, simulated: int) -> None:
         self.seconds += seconds
@@ -93,27 +93,33 @@ class Forecast:
         tallies = self.stopwatch.tallies
         return tallies[source].seconds / self._total() if source in tallies else 0.0
 
+    def exit_cost(self, exits_per_call: float) -> float:
+        """The time that side exits at this rate take, as a share of Python's."""
+        return exits_per_call * self._exchange() / _PYTHON_CALL
+
     def promises_gain(
         self, blocked: Collection[object] = (), exits_per_call: float = 0.0
     ) -> bool:
         """Whether a kernel would pay that runs all periodic sources but those blocked."""
-        tallies = self.stopwatch.tallies
+        tallies, left_out = self.stopwatch.tallies, self.blocked.union(blocked)
         compiled = [
             each
             for each in tallies
-            if isinstance(each, PeriodicSource) and each not in blocked
+            if isinstance(each, PeriodicSource) and each not in left_out
         ]
-        share = sum(map(self.share_of, compiled))
-        turns = sum(
-            tally.count for source, tally in tallies.items() if source in compiled
+        share, turns = sum(map(self.share_of, compiled)), sum(
+            tallies[each].count for each in compiled
         )
-        switches = min(turns, sum(tally.count for tally in tallies.values()) - turns)
-        exchange = _EXCHANGE + _EXCHANGING_AN_OBJECT * len(self._simulation.registry)
+        switches = min(turns, sum(each.count for each in tallies.values()) - turns)
         overhead = (
-            switches * exchange * slowness() + self.interruptions * self.linking()
+            switches * self._exchange() * slowness()
+            + self.stopwatch.interruptions * self.linking()
         )
-        remaining = _COMPILED_SHARE + exits_per_call * exchange / _PYTHON_CALL
+        remaining = _COMPILED_SHARE + self.exit_cost(exits_per_call)
         return 1 - share + share * remaining + overhead / self._total() < _WORTHWHILE
+
+    def _exchange(self) -> float:
+        return _EXCHANGE + _EXCHANGING_AN_OBJECT * len(self._simulation.registry)
 
     def _total(self) -> float:
         return sum(each.seconds for each in self.stopwatch.tallies.values()) or math.inf

@@ -26,8 +26,8 @@ class Insisting(Policy):
                 while self.is_compiled:
                     yield FOR_GOOD
             elif self._launcher.program:  # Nothing compiles, until something changes.
-                recalls = self.recalls
-                while self.recalls == recalls:
+                recalls = self._simulation.periodic.recalls
+                while self._simulation.periodic.recalls == recalls:
                     yield from self._window(_WINDOW)
             else:
                 yield from self._compile()

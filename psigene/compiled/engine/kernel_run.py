@@ -61,7 +61,8 @@ class KernelRun(Lease):
         )
         kernel.take_in()  # The timetable has seen the present intervals already.
         super().__init__(
-            simulation.agenda, dict.fromkeys(each.source for each in routines.values())
+            simulation.periodic,
+            dict.fromkeys(each.source for each in routines.values()),
         )
 
     def first_turn(self) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import logging
 import math
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
@@ -17,7 +17,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ...runtime import Simulation
-from ...runtime.backend import NEVER, Batches, PeriodicSource, Progress
+from ...runtime.backend import NEVER, PeriodicSource, Progress
 from ...support.collector import collector_paused
 from .usage import Usage
 
@@ -46,14 +46,10 @@ class Policy(ABC):
         self.alarm, self.span = 0.0, 1
         self.experience: Any = None
         self.usage = Usage()
-        self.recalls = 0
-        """At how many instants the scheduler has asked for its batches."""
-
         self._simulation = simulation
         self._end = NEVER
         self._run: Any = None
         self._plan: Plan | None = None
-        self._recalled_at = -1
         self._pace, self._longest_span = 0.0, 1
 
     @abstractmethod
@@ -62,7 +58,7 @@ class Policy(ABC):
 
     @property
     def is_compiled(self) -> bool:
-        return self._run is not None and not self._run.is_over
+        return self._simulation.is_compiled
 
     def prepare(self, end: int, is_needed: Callable[[], bool]) -> bool:
         self._end, self._plan, started = end, self._plan or self.plan(), perf_counter()
@@ -84,17 +80,6 @@ class Policy(ABC):
             if self._simulation.speed and self._overhead() > overhead:
                 self._simulation.pacer.excuse(perf_counter() - started)
         return True
-
-    def leased(self) -> Mapping[PeriodicSource, Batches]:
-        if self.is_compiled and self._run.is_calling:
-            self.release()
-        return self._run.batches() if self.is_compiled else {}
-
-    def release(self) -> None:
-        if self._run is not None:
-            self._run.end()
-        if (time := self._simulation.agenda.time) != self._recalled_at:
-            self.recalls, self._recalled_at = self.recalls + 1, time
 
     # What the plans are made of
 
@@ -180,7 +165,7 @@ class Policy(ABC):
             "the compiled back end failed, so this runs in Python", exc_info=error
         )
         self._plan = iter(())
-        self.release()
+        self._simulation.periodic.recall()
         self.alarm, self.span, self._simulation.agenda.probe = math.inf, NEVER, None
 
 

@@ -1,22 +1,69 @@
 """Finding out in Python how often some obstacles are met, before anything is compiled."""
 
+import os
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
+from pathlib import Path
+from random import Random
 from types import CodeType, FrameType
 from typing import Any
 
-from ...runtime.backend import EventSource
-from ..frontend.exits import Exit
+from ...runtime.backend import EventSource, PeriodicSource
 
+_OURS = (str(Path(__file__).parents[2]) + os.sep, "<psigene")
+_MOST_CALLS = 600  # events of the profiler, for each source
 _MOST_EVENTS = 15_000  # Tracing this many takes a few milliseconds.
+
+
+class CallSampler:
+    """A probe for the agenda, which looks out for the commonest obstacles of all.
+
+    It needs no translation, so a model that is full of them never loads the compiler.
+    """
+
+    def __init__(self) -> None:
+        self._calls, self._hits, self._events = (
+            Counter[EventSource]() for _ in range(3)
+        )
+        self._source: Any = None
+
+    def rates(self) -> dict[EventSource, float]:
+        """For each source, the obstacles that it meets for each function that it calls."""
+        return {each: self._hits[each] / calls for each, calls in self._calls.items()}
+
+    def __call__(self, source: EventSource, key: int) -> int:
+        is_wanted = (
+            isinstance(source, PeriodicSource) and self._events[source] < _MOST_CALLS
+        )
+        if not is_wanted or sys.getprofile():
+            return source.drive(key)
+        self._source = source
+        sys.setprofile(self._on_event)
+        try:
+            return source.drive(key)
+        finally:
+            if sys.getprofile() == self._on_event:
+                sys.setprofile(None)
+
+    def _on_event(self, frame: FrameType, event: str, function: Any) -> None:
+        self._events[self._source] += 1
+        if self._events[self._source] >= _MOST_CALLS:
+            sys.setprofile(None)
+        elif event == "call":
+            self._calls[self._source] += 1
+        elif event == "c_call" and not frame.f_code.co_filename.startswith(_OURS):
+            is_obstacle = function is print or isinstance(
+                function.__self__, list | deque | Random
+            )
+            self._hits[self._source] += is_obstacle
 
 
 class ObstacleCounter:
     """A probe for the agenda, which traces some calls. It gives way to a debugger."""
 
     def __init__(
-        self, obstacles: Iterable[Exit], sources: Iterable[EventSource]
+        self, obstacles: Iterable[Any], sources: Iterable[EventSource]
     ) -> None:
         self.calls = self.hits = 0
         self._events = 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
-from ...runtime.backend import EventSource
+from ...runtime.backend import EventSource, Lease
 
 
 @dataclass(slots=True)
@@ -23,16 +23,22 @@ class Tally:
 class Stopwatch:
     """A probe for the agenda, which times each event source."""
 
-    def __init__(self) -> None:
+    def __init__(self, periodic: Any = None) -> None:
         self.tallies: dict[EventSource, Tally] = defaultdict(Tally)
+        self.interruptions = 0
+        """How often the sources have done something that ends a kernel run."""
+
+        self._periodic = periodic
 
     def __call__(self, source: EventSource, key: int) -> int:
-        started = perf_counter()
+        if isinstance(source, Lease):  # A kernel run keeps its own account.
+            return source.drive(key)
+        periodic = self._periodic
+        recalls, started = periodic and periodic.recalls, perf_counter()
         following = source.drive(key)
-        if not hasattr(source, "usage"):  # A kernel run keeps its own account.
-            tally = self.tallies[source]
-            tally.count += 1
-            tally.seconds += perf_counter() - started
+        self.tallies[source].add(perf_counter() - started)
+        if periodic:
+            self.interruptions += periodic.recalls - recalls
         return following
 
 

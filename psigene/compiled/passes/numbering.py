@@ -59,7 +59,8 @@ def _dominators(function: Function) -> dict[int, int]:
     One round is enough, since loops are only entered at their heads.
     """
     position = {number: at for at, number in enumerate(function.blocks)}
-    predecessors, dominators = defaultdict(list), {0: 0}
+    predecessors: dict[int, list[int]] = defaultdict(list)
+    dominators = {0: 0}
     for number, block in function.blocks.items():
         if number:
             common, *others = predecessors[number]

@@ -1,10 +1,8 @@
 """What the scheduler asks of an engine, which runs some computations in place of Python."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
-
-from .batches import Batches, PeriodicSource
 
 
 @dataclass(slots=True)
@@ -27,21 +25,11 @@ class Engine(Protocol):
     experience: Any
     """Plain data that a copy of the simulation takes along."""
 
-    @property
-    def is_compiled(self) -> bool:
-        """Whether a kernel runs some of the computations at present."""
-
     def prepare(self, end: int, is_needed: Callable[[], bool]) -> bool:
         """Get ready, between events, in a run up to `end`.
 
         It may wait until the run loop `is_needed`. False then asks to be called again.
         """
-
-    def leased(self) -> Mapping[PeriodicSource, Batches]:
-        """The batches that it has taken over, and goes on holding."""
-
-    def release(self) -> None:
-        """Hand all batches back to the scheduler."""
 
 
 engine_makers: list[Callable[[Any], Engine]] = []

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from heapq import heappop, heappush, heappushpop
+from typing import Protocol
 
 from .agenda import RANK_MASK, SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda
 from .batches import Batches, PeriodicSource, Timing
@@ -12,6 +13,13 @@ from .nanoseconds import Duration, to_seconds
 _NO_KEY = -1
 
 
+class Lessor(Protocol):
+    """A simulation's periodic computations, as far as a lease knows them."""
+
+    agenda: Agenda
+    lease: "Lease | None"
+
+
 class Lease(ABC):
     """An event source with one key, that of whichever leased call is due first.
 
@@ -19,9 +27,9 @@ class Lease(ABC):
     batches in a queue of its own, until `end` hands them back to their sources.
     """
 
-    def __init__(self, agenda: Agenda, sources: Iterable[PeriodicSource]) -> None:
+    def __init__(self, periodic: Lessor, sources: Iterable[PeriodicSource]) -> None:
         self.is_over = False
-        self._agenda = agenda
+        self._periodic, self._agenda = periodic, (agenda := periodic.agenda)
         self._calling: tuple[PeriodicSource, object, Timing] | None = None
         self._key = _NO_KEY
         for source in sources:
@@ -29,6 +37,7 @@ class Lease(ABC):
         agenda.sweep()  # An earlier lease may have left a key that equals the next.
         self._key = self._first_key()
         heappush(agenda.heap, self._key)
+        periodic.lease = self
 
     @abstractmethod
     def first_turn(self) -> tuple[int, int]:
@@ -97,7 +106,7 @@ class Lease(ABC):
         """Hand all batches back, and return to the run loop before the next event."""
         if self.is_over:
             return
-        self.is_over, self._key = True, _NO_KEY
+        self.is_over, self._key, self._periodic.lease = True, _NO_KEY, None
         for source, batches in self.batches().items():
             source.take_back(batches)
         if self._calling:

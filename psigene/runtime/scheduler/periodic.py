@@ -1,13 +1,13 @@
 """Periodic computations: what generated code declares, and their event sources."""
 
 import re
-from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ..objects.registry import describe, member_of
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
 from .batches import SUSPENDED, Batch, Batches, PeriodicSource, Record, Timing
+from .lease import Lease
 from .nanoseconds import Duration, to_nanoseconds, to_period
 
 _PATH = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
@@ -43,17 +43,28 @@ class Computation(NamedTuple):
 class Periodic:
     """The periodic computations of one simulation."""
 
-    def __init__(self, agenda: Agenda, recall: Callable[[], None]) -> None:
+    def __init__(self, agenda: Agenda) -> None:
         self.agenda = agenda
-        self._recall = recall  # gets back the sources that an engine has leased
+        self.lease: Lease | None = None
+        """The lease that holds some of the sources, if any does."""
+
+        self.recalls = 0
+        """How often a lease would have had to end."""
+
         self.sources: dict[Computation, dict[int, PeriodicSource]] = {}  # by priority
         # A source that a restore has dropped is used again, so an engine still knows it.
         self._dropped: dict[tuple[Computation, int], PeriodicSource] = {}  # with rank
 
+    def recall(self) -> None:
+        """Have all batches back in their sources."""
+        self.recalls += 1
+        if self.lease:
+            self.lease.end()
+
     def start(
         self, computation: Computation, obj: Any, priority: int, first: Duration | None
     ) -> None:
-        self._recall()
+        self.recall()
         sources = self.sources.get(computation) or self._register(computation)
         source = sources.get(priority) or self._open_source(computation, priority)
         timing = self._timing(source, obj, first)
@@ -68,7 +79,7 @@ class Periodic:
         self, obj: object, computation: Computation | None = None
     ) -> list[tuple[PeriodicSource, Batch]]:
         """The sources and batches that hold `obj`, for one computation or for all."""
-        self._recall()
+        self.recall()
         groups = (
             [self.sources.get(computation, {})]
             if computation
@@ -81,7 +92,7 @@ class Periodic:
 
     def every_source(self) -> list[PeriodicSource]:
         """All periodic sources, in their order within an instant."""
-        self._recall()
+        self.recall()
         sources = (
             source for group in self.sources.values() for source in group.values()
         )
@@ -91,8 +102,11 @@ class Periodic:
         batches = (batch for source in self.every_source() for batch in source.batches)
         return min((batch.period for batch in batches), default=None)
 
-    def records(self, leased: Mapping[PeriodicSource, Batches]) -> list[Any]:
-        """The sources as plain data, with the batches that an engine holds."""
+    def records(self) -> list[Any]:
+        """The sources as plain data, with the batches that a lease holds."""
+        if self.lease and self.lease.is_calling:
+            self.recall()
+        leased = self.lease.batches() if self.lease else {}
         return [
             (
                 computation,
