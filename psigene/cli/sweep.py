@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
         print(f"variant {number}: {error}", file=sys.stderr)
     counts = f"{results.reused} reused, {results.failed} failed"
     lines = [
-        f"{len(results.rows)} variants on the {results.backend} back end: {counts}",
+        f"{len(results.rows)} variants: {counts}",
         *(f"wrote {shown(path)}" for path in (options.out, options.plot) if path),
     ]
     print("\n".join(lines), file=sys.stdout if options.out else sys.stderr)

@@ -17,10 +17,9 @@ from .usage import Stopwatch
 Decision = Generator[Pause | None, None, bool]
 
 _GLANCE, _WINDOW, _TRIAL = 0.002, 0.02, 0.04  # seconds of running
-_MOST_PROGRAMS = 4  # in a row, if the model keeps changing while they compile
-_PATIENCE = (
-    50  # After a failed attempt, Python runs this many times as long as that took.
-)
+_MOST_STEPS = 4  # towards one kernel, if the model keeps changing while it compiles
+# After a failed attempt, Python runs this many times as long as that has taken.
+_PATIENCE = 50
 
 
 class Automatic(Policy):
@@ -45,9 +44,11 @@ class Automatic(Policy):
                 yield from self._run_compiled()
             self.experience, self._excluded = None, frozenset()
             self._attempts += 1
-            yield from self._run_python(
-                max(_WINDOW * 2**self._attempts, _PATIENCE * (self._overhead() - spent))
+            rest = max(
+                _WINDOW * 2**self._attempts, _PATIENCE * (self._overhead() - spent)
             )
+            self._forecast.history.python_seconds = -rest
+            yield from self._run_python(rest)
 
     def _run_python(self, seconds: float) -> Plan:
         progress = yield from self._window(seconds)
@@ -62,12 +63,13 @@ class Automatic(Policy):
             if keeps_up or not simulation.periodic.sources:
                 continue
             outlook = forecast.outlook(self._end)
-            if forecast.seconds > _WINDOW and forecast.repays_compiling(outlook):
+            is_telling = forecast.history.python_seconds > _WINDOW
+            if is_telling and forecast.repays_compiling(outlook):
                 return
             if (
-                outlook > 20 * forecast.linking()
-                and forecast.seconds < _WINDOW
-                and programs.may_serve(simulation)
+                self._attempts == 0
+                and outlook > 20 * forecast.linking()
+                and programs.may_serve(forecast.classes)
             ):
                 return
 
@@ -132,18 +134,30 @@ class Automatic(Policy):
         return bool(costly)
 
     def _start(self) -> Decision:
-        for _ in range(_MOST_PROGRAMS):
+        launcher = self._launcher
+        for _ in range(_MOST_STEPS):
             yield from self._between_instants()
             if self._launch(self._excluded):
                 return True
-            # Each program that a model has needed makes it likelier to need yet another.
-            outlook = self._forecast.outlook(self._end) / (
-                1 + self.usage.compiling.count
-            )
-            is_dear = not self._forecast.repays_compiling(outlook)
-            if self._launcher.program or is_dear or not (yield from self._compile()):
+            if launcher.program is None:
+                # Each program that a model has needed makes yet another more likely.
+                outlook = self._forecast.outlook(self._end) / (
+                    1 + self.usage.compiling.count
+                )
+                if not (
+                    self._forecast.repays_compiling(outlook)
+                    and (yield from self._compile())
+                ):
+                    break
+            elif launcher.is_waiting:
+                yield from self._wait()
+            else:
                 break
         return False
+
+    def _wait(self) -> Plan:
+        for _ in self._stepwise(self._launcher.wait(0.0)):
+            yield from self._run_python(2 * _GLANCE)
 
     def _compile(self) -> Decision:
         from ..llvm.workers import standing_by
@@ -159,9 +173,8 @@ class Automatic(Policy):
         with standing_by():
             if not (yield from self._stays_promising(analysis := launcher.analysis())):
                 return False
-            program = yield from self._program(analysis)
-            for _ in self._stepwise(launcher.compile(program, 0.0)):
-                yield from self._run_python(2 * _GLANCE)
+            launcher.compile((yield from self._program(analysis)))
+            yield from self._wait()
         return True
 
     def _stays_promising(self, analysis: Any) -> Decision:

@@ -21,6 +21,7 @@ def has_footprint(simulation: Simulation) -> bool:
 
 def leave_footprint(simulation: Simulation) -> None:
     with suppress(OSError):
+        cache.folder().mkdir(parents=True, exist_ok=True, mode=0o700)
         _path(simulation).touch()
 
 

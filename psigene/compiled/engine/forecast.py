@@ -5,11 +5,12 @@ The costs are in seconds on the machine of the benchmarks, and are scaled to the
 
 import math
 from collections.abc import Collection
-from functools import cache
+from functools import cache, cached_property
 from time import perf_counter
 
 from ...runtime import Simulation
 from ...runtime.backend import NEVER, EventSource, PeriodicSource
+from .programs import History, classes_in, history_of
 from .usage import Stopwatch
 
 _TRANSLATING, _TRANSLATING_A_SOURCE = 0.3, 0.015  # with a margin, and loading the code
@@ -50,15 +51,24 @@ class Forecast:
         self.blocked: set[EventSource] = set()
         """The sources whose calls are known to need Python most of the time."""
 
+    @cached_property
+    def classes(self) -> frozenset[type]:
+        return classes_in(self._simulation)
+
+    @cached_property
+    def history(self) -> History:
+        return history_of(self.classes)
+
     def note(self, seconds: float, simulated: int) -> None:
         self.seconds += seconds
+        self.history.python_seconds += seconds
         if simulated:
             self.pace = seconds / simulated
 
     def outlook(self, end: int) -> float:
         """The seconds of Python to come. If runs are brief, the past is the best guess."""
         ahead = self.pace * (end - self._simulation.agenda.time) if end < NEVER else 0.0
-        return max(ahead, self.seconds / 2)
+        return max(ahead, self.history.python_seconds / 2)
 
     def repays_compiling(self, outlook: float) -> bool:
         """Whether that much Python outlasts the making of a program by a good margin."""

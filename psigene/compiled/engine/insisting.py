@@ -4,9 +4,10 @@ from ...runtime import Simulation
 from ...support.extras import require
 from .policy import BUSY, FOR_GOOD, NEXT_INSTANT, Plan, Policy, has_llvmlite
 
-ALLOWANCE = 2.0
+ALLOWANCE = 0.25
 """Seconds that may go into starting anew, beyond what the kernels have saved."""
 
+_TRANSLATING_SHARE = 0.05  # A model may need several programs before its types stand.
 _WINDOW = 0.01  # seconds
 
 
@@ -17,46 +18,55 @@ class Insisting(Policy):
         if not has_llvmlite():
             require("llvmlite", "the compiled back end", extra="compiled")
         super().__init__(simulation)
-        self._analysing = 0.0
+        self._translating = 0.0
+        self._first_start: float | None = None
 
     def plan(self) -> Plan:
+        periodic, launcher = self._simulation.periodic, self._launcher
         while True:
             yield from self._between_instants()
             if self._launch():
+                self._first_start = self._first_start or self._spent()
                 while self.is_compiled:
                     yield FOR_GOOD
-            elif self._launcher.program:  # Nothing compiles, until something changes.
-                recalls = self._simulation.periodic.recalls
-                while self._simulation.periodic.recalls == recalls:
-                    yield from self._window(_WINDOW)
-            else:
+            elif launcher.program is None:
                 yield from self._compile()
-                if self._analysing < 10 * ALLOWANCE:
-                    continue
+            elif launcher.is_waiting:
+                yield from self._wait()
+            else:  # Nothing compiles, until something changes.
+                recalls = periodic.recalls
+                while periodic.recalls == recalls:
+                    yield from self._window(_WINDOW)
             while not self._can_afford_another():
                 yield from self._window(_WINDOW)
 
     def _compile(self) -> Plan:
         from ..llvm.workers import standing_by
 
-        simulation, before = self._simulation, self.usage.compiling.seconds
+        before = self.usage.compiling.seconds
         with standing_by():
             analysis = self._launcher.analysis()
             yield from self._stepwise(analysis.steps())
-            program = yield from self._program(analysis)
-            self._analysing += self.usage.compiling.seconds - before
-            # A paced run that is under way goes on in Python rather than freeze.
-            goes_on = (
-                simulation.speed
-                and not simulation.paused
-                and simulation.progress.simulated
-            )
-            waiting = self._launcher.compile(program, 0.0 if goes_on else 0.005)
-            yield from self._stepwise(waiting, NEXT_INSTANT if goes_on else BUSY)
+            self._launcher.compile((yield from self._program(analysis)))
+            self._translating += self.usage.compiling.seconds - before
+            yield from self._wait()
+
+    def _wait(self) -> Plan:
+        """A paced run that is under way goes on in Python rather than freeze."""
+        simulation = self._simulation
+        if simulation.speed and not simulation.paused and simulation.progress.simulated:
+            return self._stepwise(self._launcher.wait(0.0), NEXT_INSTANT)
+        return self._stepwise(self._launcher.wait(0.005), BUSY)
+
+    def _spent(self) -> float:
+        return self.usage.linking.seconds + _TRANSLATING_SHARE * self._translating
 
     def _can_afford_another(self) -> bool:
-        usage = self.usage
         saved = (
-            10 * usage.machine_code.seconds + 0.1 * self._simulation.progress.seconds
+            10 * self.usage.machine_code.seconds
+            + 0.05 * self._simulation.progress.seconds
         )
-        return self._analysing + usage.linking.seconds < ALLOWANCE + saved
+        return (
+            self._first_start is None
+            or self._spent() < 3 * self._first_start + ALLOWANCE + saved
+        )

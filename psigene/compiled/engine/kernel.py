@@ -27,11 +27,17 @@ class Kernel:
     """Raises Misfit if the program was not made for these objects."""
 
     def __init__(
-        self, program: Program, simulation: Simulation, routines: list[Routine]
+        self,
+        program: Program,
+        simulation: Simulation,
+        routines: list[Routine],
+        is_typical: bool,
     ) -> None:
         self.program, self.routines = program, routines
         roots = {root_variant(each): routines[each].root for each in program.routines}
-        self.exchange = program.linker.link({SIMULATION: simulation, **roots})
+        self.exchange = program.linker.link(
+            {SIMULATION: simulation, **roots}, is_typical
+        )
         self.image = self.exchange.image
         self.control, self._state = self.image.control, self.image.address
         self.control[Control.FLAG_COUNT] = program.flag_count

@@ -11,6 +11,7 @@ from time import perf_counter
 from ...runtime import Simulation
 from ...runtime.backend import PeriodicSource
 from ...support.collector import collector_paused
+from ..llvm.machine_code import MachineCode
 from ..state import cpython
 from ..state.image import Outgrown
 from ..state.layout import Misfit
@@ -42,8 +43,9 @@ class Launcher:
         self._kernel: Kernel | None = None
         self._routines: list[Routine] = []
         self._shape: Hashable = None
+        self._links = 0
         self.program: Program | None = None
-        """The program that the last `launch` has found, if it fitted."""
+        """The program that the last `launch` has found, unless it did not fit."""
 
     def launch(self, excluded: Collection[PeriodicSource]) -> KernelRun | None:
         """Start a kernel run, unless there is no program for it or nothing to run."""
@@ -67,33 +69,56 @@ class Launcher:
             known.schema.profile if known else TypeProfile(),
         )
 
-    def compile(self, program: Program, patience: float) -> Iterator[None]:
-        """Wait for the machine code, `patience` seconds a step. Later launches then find it."""
-        shape = self._shape
-        for code in [program.code, exchange_code()] if program.routines else []:
-            while not code.wait(patience):
-                yield
-            if code.failure:
-                exchange_code.cache_clear()
-                raise RuntimeError(code.failure)
-        programs.keep(shape, program)
-        if program.routines:
+    def compile(self, program: Program) -> None:
+        """Have the machine code made in the background. Later launches find the program."""
+        self.program = program
+        programs.keep(self._shape, program)
+        if self._codes():
             leave_footprint(self._simulation)
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether `program` lacks its machine code. Raises RuntimeError if that has failed."""
+        return not all(self._is_ready(code, 0.0) for code in self._codes())
+
+    def wait(self, patience: float) -> Iterator[None]:
+        """Until the machine code is there, for `patience` seconds at each step."""
+        for code in self._codes():
+            while not self._is_ready(code, patience):
+                yield
+
+    def _codes(self) -> list[MachineCode]:
+        program = self.program
+        return [program.code, exchange_code()] if program and program.routines else []
+
+    def _is_ready(self, code: MachineCode, patience: float) -> bool:
+        if not code.wait(patience):
+            return False
+        if code.failure:  # Another simulation may try again.
+            exchange_code.cache_clear()
+            programs.forget(self._shape)
+            raise RuntimeError(code.failure)
+        return True
+
     def _link(self, excluded: Collection[PeriodicSource]) -> KernelRun | None:
-        self._kernel = self.program = None
+        self._kernel = None
         self._shape = classes_in(self._simulation), tuple(
             each.shape for each in self._routines
         )
-        if not (program := programs.find(self._shape)):
+        self.program = program = programs.find(self._shape)
+        if not program or self.is_waiting:
             return None
         with suppress(Misfit):
-            if not program.routines:
-                self.program = program if program.schema.assumptions.hold() else None
+            if program.routines:
+                # A simulation that has been linked before is one that keeps changing.
+                kernel = Kernel(
+                    program, self._simulation, self._routines, self._links == 0
+                )
+                self._kernel, self._links = kernel, self._links + 1
+                return self._run(kernel, excluded)
+            if program.schema.assumptions.hold():
                 return None
-            self._kernel = Kernel(program, self._simulation, self._routines)
-            self.program = program
-            return self._run(self._kernel, excluded)
+        self.program = None
         return None
 
     def _run(

@@ -28,12 +28,15 @@ class Linker:
         self._schema, self._sizes = schema, (control_words, has_scratch)
         self._known: _Known | None = None
 
-    def link(self, roots: dict[Variant, object]) -> Exchange:
-        """An exchange whose image is up to date. Raises Misfit if there can be none."""
+    def link(self, roots: dict[Variant, object], is_typical: bool) -> Exchange:
+        """An exchange whose image is up to date. Raises Misfit if there can be none.
+
+        If others are likely to be linked as this one is, its layout is kept for them.
+        """
         with suppress(Outgrown):
             if exchange := self._by_trace(roots):
                 return exchange
-        return self._by_census(roots)
+        return self._by_census(roots, is_typical)
 
     def _by_trace(self, roots: dict[Variant, object]) -> Exchange | None:
         known = self._known
@@ -46,7 +49,7 @@ class Linker:
         image.settle()
         return _up_to_date(image, known.records)
 
-    def _by_census(self, roots: dict[Variant, object]) -> Exchange:
+    def _by_census(self, roots: dict[Variant, object], is_typical: bool) -> Exchange:
         if not self._schema.assumptions.hold():
             raise Misfit("a function or a class has been changed")
         census = Census(self._schema)
@@ -56,7 +59,7 @@ class Linker:
         layout = Layout(census, *self._sizes)
         image = Image.of_census(census, layout)
         records = Records(layout, image.objects)
-        if layout.size <= _MOST_TRACED:
+        if is_typical and layout.size <= _MOST_TRACED:
             self._known = _Known(layout, records, Trace(census, layout))
         return _up_to_date(image, records)
 

@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from ...runtime import Simulation
@@ -26,14 +28,27 @@ class Programs:
             if len(self._by_shape) > _MOST:
                 del self._by_shape[next(iter(self._by_shape))]
 
-    def may_serve(self, simulation: Simulation) -> bool:
-        """A quick guess whether one of them fits."""
-        known = {
-            shape[0]
-            for shape, program in list(self._by_shape.items())
-            if program.routines
-        }
-        return bool(known) and classes_in(simulation) in known
+    def forget(self, shape: Hashable) -> None:
+        with self._lock:
+            self._by_shape.pop(shape, None)
+
+    def may_serve(self, classes: frozenset[type]) -> bool:
+        """A quick guess whether one of them fits a simulation with these classes."""
+        every = list(self._by_shape.items())
+        return any(shape[0] == classes and each.routines for shape, each in every)
+
+
+@dataclass
+class History:
+    """What simulations with the same classes have done in this process."""
+
+    python_seconds: float = 0.0
+
+
+@lru_cache(maxsize=_MOST)
+def history_of(classes: frozenset[type]) -> History:
+    """Many short runs, as an optimiser or a sweep makes them, repay a program together."""
+    return History()
 
 
 programs = Programs()

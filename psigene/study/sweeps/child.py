@@ -9,11 +9,10 @@ import threading
 from dataclasses import replace
 from importlib.machinery import PathFinder
 from queue import SimpleQueue
-from time import perf_counter
 from typing import BinaryIO
 
 from ...generator.binder.reflection.importing import ProjectImporter
-from ...runtime import VERSION, Simulation
+from ...runtime import VERSION
 from ...support.diagnostics import Mistake
 from ...support.extras import MissingExtra
 from ..recorder import Recorders, usual_interval
@@ -24,9 +23,6 @@ from .files import Reads
 from .jobs import Job, Result, Task
 from .mirror import Mirror
 from .variants import overrides_of
-
-# A trial runs for this many seconds to estimate the speed.
-_TRIAL = 0.05
 
 
 def main(mirror: str) -> None:
@@ -94,7 +90,8 @@ class _Bench:
         summary = Summary(scenario, sim, until)
         with blaming(scenario, sim):
             if task.is_trial:
-                return Result(seconds=_estimate(sim, until))
+                sim.run(min(until, 4 * usual_interval(sim)))
+                return Result()
             sim.run(until)
         return Result(summary.finish())
 
@@ -116,17 +113,3 @@ def _seed_globals(seed: int) -> None:
     random.seed(seed)
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed(seed % 2**32)
-
-
-def _estimate(sim: Simulation, until: float) -> float:
-    """Run ever longer stretches, until one tells how long all of it would take."""
-    stretch = 4 * usual_interval(sim)
-    # The first stretch is not timed, since starting costs more than going on.
-    sim.run(min(until, stretch))
-    wall = 0.0
-    while sim.backend == "python" and wall < _TRIAL and stretch < until:
-        stretch *= 2
-        began = perf_counter()
-        sim.run(min(until, stretch))
-        wall = perf_counter() - began
-    return wall * until / (stretch / 2)

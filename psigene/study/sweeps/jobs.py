@@ -37,8 +37,6 @@ class Result:
     figures: Sequence[float] = ()
     error: str = ""
     reads: Mapping[str, str | None] = field(default_factory=dict)  # digests, by path
-    # This is a trial's estimate of how long the whole run would take.
-    seconds: float = 0.0
     # A fatal error means that no variant could run on that worker.
     is_fatal: bool = False
 

@@ -1,10 +1,9 @@
-"""A sweep from start to end: check, resume, settle on a back end, run, write."""
+"""A sweep from start to end: check, resume, run, write."""
 
 import os
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +26,6 @@ from .variants import Listed, Variant, expand, names_in, overrides_of
 from .workers import LocalPool
 
 _MOST_TRIALS = 5
-# Compiling pays if the whole sweep would take this many seconds in Python.
-_COMPILING = 5.0
-# Each variant must also take this long in Python, to repay its own analysis.
-_LENDING = 0.25
 
 
 def sweep(
@@ -87,16 +82,8 @@ class _Sweep:
     ) -> None:
         self._job, self._variants, self._journal = job, variants, journal
         self._backend = backend
-        self.done: dict[int, Result] = {}
-        # A sweep that is resumed keeps to the back end that it had settled on.
-        choices: list[Backend] = (
-            ["compiled", "python"] if _has_llvmlite() else ["python"]
-        )
-        for choice in choices if backend == "auto" else [backend]:
-            found = (journal.find(Task(variant, choice)) for variant in variants)
-            done = {number: result for number, result in enumerate(found) if result}
-            if len(done) > len(self.done):
-                self.done, self._backend = done, choice
+        found = (journal.find(Task(variant, backend)) for variant in variants)
+        self.done = {number: result for number, result in enumerate(found) if result}
         self._reused = len(self.done)
 
     def waiting(self) -> dict[int, Task]:
@@ -108,13 +95,8 @@ class _Sweep:
             size = len(self._variants)
             advance = stack.enter_context(_bar(size, self._reused, progress))
             pool: Pool = stack.enter_context(closing(LocalPool(self._job, workers)))
-            trial = Result()
-            if self._backend == "auto" or cluster is not None:
-                trial = self._trial(pool, "python")
-            if self._backend == "auto":
-                is_long = trial.seconds > max(_LENDING, _COMPILING / size)
-                self._backend = "compiled" if is_long and _has_llvmlite() else "python"
             if cluster is not None:
+                trial = self._trial(pool, "python")
                 pool = stack.enter_context(closing(ClusterPool(self._job, cluster)))
                 named = {p for v in self._variants for p in self._journal.files_of(v)}
                 pool.bring([*trial.reads, *named, str(self._job.scenario.source.path)])
@@ -203,10 +185,6 @@ def _processors() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-def _has_llvmlite() -> bool:
-    return find_spec("llvmlite") is not None
 
 
 @contextmanager
