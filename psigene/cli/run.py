@@ -32,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, metavar="FILE", help="record to a .csv or .parquet file")
     add("--plot", type=Path, metavar="FILE", help="draw to a .png, .svg or .pdf file")
+    add("--explain", action="store_true", help="then say where the time went")
     add = parser.add_argument_group("live").add_argument
     add("--serve", type=int, metavar="PORT", help="answer HTTP; 0 picks a free port")
     add("--host", help="where to listen; any but loopback needs a token")
@@ -60,6 +61,10 @@ def run(options: argparse.Namespace) -> int:
             raise Mistake(str(error)) from None
         outcome = running.run(scenario, sim, until, options.out, options.plot)
     print(outcome.summary)
+    if options.explain:
+        from ..compiled.report import as_it_stands
+
+        print(f"\n{as_it_stands(sim)}")
     return 128 + outcome.signal if outcome.signal else 0
 
 

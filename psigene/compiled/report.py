@@ -5,9 +5,9 @@ It needs no llvmlite.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..runtime import Simulation
 from ..runtime.backend import PeriodicSource
@@ -17,6 +17,7 @@ from .engine.native.queue import Status
 from .engine.policy import Policy
 from .engine.program import Program
 from .engine.routines import Routine, routines_of
+from .engine.usage import Tally, Usage
 from .frontend.exits import RARE_BRANCH, Exit
 from .ir.nodes import text_of
 from .state.schema import TypeProfile
@@ -38,9 +39,8 @@ class Obstacle(NamedTuple):
     place: Place = None  # a file and a line
 
     def __str__(self) -> str:
-        return (
-            f"{_INDENT}{_at(self.place)}{self.reason}\n{_INDENT}  help: {self.remedy}"
-        )
+        lines = [f"{_at(self.place)}{self.reason}", f"  help: {self.remedy}"]
+        return "\n".join(_INDENT + line for line in lines)
 
 
 class Verdict(NamedTuple):
@@ -61,23 +61,22 @@ class Verdict(NamedTuple):
 
     def __str__(self) -> str:
         heading = f"{'compiled' if self.compiles else 'Python':10}{self.title}"
-        note = ", but for the calls that reach:" * bool(
-            self.compiles and self.obstacles
-        )
-        return "\n".join([heading + note, *map(str, self.obstacles)])
+        if self.compiles and self.obstacles:
+            heading += ", but for the calls that reach:"
+        return "\n".join([heading, *map(str, self.obstacles)])
 
 
 class Cost(NamedTuple):
     """One use of the running time: what it was, how often, and for how many seconds."""
 
     what: str
-    count: int | None  # type: ignore[assignment]
+    times: int | None
     seconds: float
     place: Place = None  # that of a side exit
 
     def __str__(self) -> str:
-        count = "" if self.count is None else f"{self.count:,}"
-        return f"{self.seconds:9.3f} {count:>14}  {self.what}"
+        times = "" if self.times is None else f"{self.times:,}"
+        return f"{self.seconds:9.3f} {times:>14}  {self.what}"
 
 
 @dataclass(frozen=True)
@@ -94,15 +93,11 @@ class Explanation:
         return self._print_kernel()
 
     def __str__(self) -> str:
-        verdicts = (
-            "\n".join(map(str, self.verdicts)) or "There is no periodic computation."
-        )
-        costs = (
-            [f"\n{'seconds':>9} {'times':>14}  spent on", *self.costs]
-            if self.costs
-            else []
-        )
-        return "\n".join([verdicts, *map(str, costs)])
+        lines = [*map(str, self.verdicts)] or ["There is no periodic computation."]
+        if self.costs:
+            lines += ["", f"{'seconds':>9} {'times':>14}  spent on"]
+            lines += map(str, self.costs)
+        return "\n".join(lines)
 
 
 def explain(sim: Simulation) -> Explanation:
@@ -120,16 +115,11 @@ def as_it_stands(sim: Simulation) -> Explanation:
         _verdict(each, every, real)
         for each, every in zip(real.translations, thorough.translations, strict=True)
     ]
-    costs = (
-        sorted(_costs(sim, routines), key=lambda cost: -cost.seconds)
-        if sim.progress.simulated
-        else []
-    )
-    return Explanation(
-        verdicts,
-        costs,
-        lambda: text_of(Program(real).functions) if real.compiled else "",
-    )
+    return Explanation(verdicts, _costs(sim, routines), partial(_kernel_text, real))
+
+
+def _kernel_text(analysis: Analysis) -> str:
+    return text_of(Program(analysis).functions) if analysis.compiled else ""
 
 
 def _analysed(sim: Simulation, routines: list[Routine], is_thorough: bool) -> Analysis:
@@ -146,62 +136,54 @@ def _verdict(
     obstacles = dict.fromkeys(
         Obstacle(*each.obstacle, each.place) for each in exits if each.obstacle
     )
-    compiles, source = translation in analysis.compiled, translation.routine.source
+    compiles = translation in analysis.compiled
     if not compiles and not translation.is_blocked:
-        culprit = next(
-            e
-            for e in analysis.translations
-            if e.is_blocked and e.routine.source is source
-        )
-        reason = (
-            f"it shares its turn with a {culprit.routine.title} that stays in Python"
-        )
-        obstacles = {Obstacle(reason, RARE_BRANCH): None} | obstacles
+        obstacles = {_shared_turn(translation, analysis): None} | obstacles
     return Verdict(translation.routine.title, compiles, tuple(obstacles))
 
 
-def _costs(sim: Simulation, routines: list[Routine]) -> Iterator[Cost]:
-    engine, running = sim.engine, list[Cost]()
-    if isinstance(engine, Policy):
-        usage, titles = engine.usage, {each.source: each.title for each in routines}
-        running += [Cost("calls in machine code", *_pair(usage.machine_code))]
-        running += [
-            Cost(
-                "exchanges between machine code and Python's objects",
-                *_pair(usage.exchange),
-            )
-        ]
-        running += [
-            _exit_cost(title, exit, tally)
-            for (title, exit), tally in usage.exits.items()
-        ]
-        for source, tally in usage.python.tallies.items():
-            title = (
-                titles.get(source, source.call)
-                if isinstance(source, PeriodicSource)
-                else "callbacks and sent events"
-            )
-            running.append(Cost(f"Python beside a kernel: {title}", *_pair(tally)))
-        starting = [
-            Cost("compiling", *_pair(usage.compiling)),
-            Cost("starting kernels", *_pair(usage.linking)),
-        ]
-        yield from (each for each in running + starting if each.count)
-    rest = sim.progress.seconds - sum(each.seconds for each in running)
-    yield Cost("Python without a kernel, and the scheduler", None, max(rest, 0.0))
+def _shared_turn(translation: Translation, analysis: Analysis) -> Obstacle:
+    source = translation.routine.source
+    blocked = (each.routine for each in analysis.translations if each.is_blocked)
+    culprit = next(routine for routine in blocked if routine.source is source)
+    reason = f"it shares its turn with a {culprit.title} that stays in Python"
+    return Obstacle(reason, RARE_BRANCH)
 
 
-def _exit_cost(title: str, exit: Exit | Status, tally: Any) -> Cost:
-    place, reason = (
-        (exit.place, exit.reason)
-        if isinstance(exit, Exit)
-        else (None, _OTHER_EXITS[exit])
-    )
-    return Cost(f"side exits of {title}: {_at(place)}{reason}", *_pair(tally), place)
+def _costs(sim: Simulation, routines: list[Routine]) -> list[Cost]:
+    """The largest comes first. Compiling is not counted as running, but is listed."""
+    if not sim.progress.simulated:
+        return []
+    usage = sim.engine.usage if isinstance(sim.engine, Policy) else Usage()
+    running = list(_running_costs(usage, routines))
+    rest = max(sim.progress.seconds - sum(each.seconds for each in running), 0.0)
+    costs = [
+        *running,
+        _cost("compiling", usage.compiling),
+        _cost("starting kernels", usage.linking),
+        Cost("Python without a kernel, and the scheduler", None, rest),
+    ]
+    happened = (each for each in costs if each.times != 0)
+    return sorted(happened, key=lambda cost: -cost.seconds)
 
 
-def _pair(tally: Any) -> tuple[int, float]:
-    return tally.count, tally.seconds
+def _running_costs(usage: Usage, routines: list[Routine]) -> Iterator[Cost]:
+    yield _cost("calls in machine code", usage.machine_code)
+    yield _cost("exchanges between machine code and Python's objects", usage.exchange)
+    for (title, exit), tally in usage.exits.items():
+        place = exit.place if isinstance(exit, Exit) else None
+        reason = exit.reason if isinstance(exit, Exit) else _OTHER_EXITS[exit]
+        yield _cost(f"side exits of {title}: {_at(place)}{reason}", tally, place)
+    titles = {each.source: each.title for each in routines}
+    for source, tally in usage.python.tallies.items():
+        title = "callbacks and sent events"
+        if isinstance(source, PeriodicSource):
+            title = titles.get(source, source.call)
+        yield _cost(f"Python beside a kernel: {title}", tally)
+
+
+def _cost(what: str, tally: Tally, place: Place = None) -> Cost:
+    return Cost(what, tally.count, tally.seconds, place)
 
 
 def _at(place: Place) -> str:

@@ -20,7 +20,8 @@ class Reading:
 class Offer(NamedTuple):
     """What `offer_kernel()` of a periodic object returns, or else a reason why not.
 
-    The functions are in the compiled subset, and may index memoryviews unchecked.
+    The functions are in the compiled subset, and may index `array`s and memoryviews
+    unchecked.
     """
 
     readings: Sequence[Reading]

@@ -268,6 +268,35 @@ def test_every_form_of_the_step_gives_the_same_bits(m, monkeypatch, stiffest):
     assert outcome("python") == in_loops
 
 
+def street(m, sim):
+    """Five flats of one design and three of another, with a window that moves in each."""
+    rng, outside = random.Random(2), sim.add(m.Outside(-5.0))
+    for size in 3, 3, 3, 3, 3, 4, 4, 4:
+        rooms = [m.Room(rng.uniform(5, 25), rng.uniform(1e4, 1e6)) for _ in range(size)]
+        rooms[1].capacity = 0.0
+        pairs = [*pairwise(rooms), (rooms[0], outside), (outside, rooms[0])]
+        walls = [m.Wall(*pair, rng.uniform(0.1, 2)) for pair in pairs]
+        stoves = [m.Stove(rooms[2], rng.uniform(0, 900)) for _ in range(size - 1)]
+        window = m.Window(rooms[0], rooms[-1])
+        for each in [*rooms, *walls, *stoves, window, m.Flap(window)]:
+            sim.add(each)
+
+
+def test_buildings_of_few_designs_are_unrolled_to_the_same_bits(m, python_steps):
+    def outcome(backend):
+        street(m, sim := Simulation(backend=backend))
+        bits = []
+        for step in range(1, 31):
+            sim.run(until=30 * step)
+            bits += map(float.hex, temperatures_of(sim, m))
+        return bits
+
+    unrolled.solver_for.cache_clear()
+    compiled = outcome("compiled")
+    assert (python_steps, unrolled.solver_for.cache_info().currsize) == ([], 1)
+    assert compiled == outcome("python")
+
+
 @pytest.mark.parametrize("stiffest", [1, 9])
 def test_changing_values_and_refinement_stay_in_the_kernel(m, python_steps, stiffest):
     sim = Simulation(backend="compiled")

@@ -102,6 +102,15 @@ def test_a_transition_completes_before_the_next_event(folder):
         room.fire("og")
 
 
+@pytest.mark.parametrize("copy", ["fork", "snapshot"])
+def test_a_simulation_is_not_copied_within_a_transition(folder, sim, copy):
+    app = folder.load(MODEL, machine("a | b | go | | | data()"))
+    room = sim.add(app.Room(), "hall")
+    with pytest.raises(RuntimeError, match="hall.* is within a transition"):
+        room.fire("go", getattr(sim, copy))
+    assert getattr(sim, copy)()
+
+
 def test_timeouts_end_with_the_state_and_with_the_object(folder, sim):
     app = folder.load(MODEL, machine("a | b | | 10 s", "a | a | again"))
     kept, removed = sim.add(app.Room()), sim.add(app.Room())

@@ -62,6 +62,12 @@ def test_samples_reach_every_branch_and_nothing_is_written(folder):
     assert {each.name for each in folder.root.iterdir()} == {"model.py", "app.bind"}
 
 
+def test_a_run_says_where_its_time_went(plant):
+    told = words(plant.psigene("run", "plant.toml", "--backend=compiled", "--explain"))
+    assert "compiled Tank.fill(dt)" in told
+    assert " 360 calls in machine code" in told and " 1 compiling" in told
+
+
 @pytest.mark.parametrize("name", ["house.bind", "house.toml"])
 def test_the_whole_house_compiles(folder, name):
     told = words(folder.psigene("explain", HOUSE / name))

@@ -66,6 +66,30 @@ def test_auto_compiles_a_long_run(tank_class):
     assert type(tanks[0]) is tank_class
 
 
+def test_many_short_runs_repay_a_program_together(folder, tank_class):
+    script = (
+        "def is_compiled():\n"
+        "    sim = Simulation(); [sim.add(Tank()) for _ in range(20)]\n"
+        "    sim.run(10_000); return sim.is_compiled\n"
+        "print(is_compiled(), any(is_compiled() for _ in range(1000)))"
+    )
+    cold = str(folder.root / "cache")
+    assert python(folder, script, NUMBA_CACHE_DIR=cold).stdout == "False True\n"
+
+
+def test_auto_spares_the_compiler_a_model_that_cannot_gain(folder):
+    log = "self.log.append(random.random()); self.log.clear()"
+    body = f"def __init__(self): self.log = []\n    def update(self, dt): {log}"
+    folder.load(f"import random\nclass Tank:\n    {body}\n", BINDING)
+    script = (
+        "sim = Simulation(); [sim.add(Tank()) for _ in range(100)]\n"
+        "sim.at(20_000, sim.stop); sim.run(10**9)\n"
+        "print('psigene.compiled.engine.analysis' in sys.modules)\n"
+        "print('psigene.compiled.engine.sampling' in sys.modules)"
+    )
+    assert python(folder, script).stdout == "False\nTrue\n"
+
+
 def test_without_llvmlite_auto_stays_in_python_and_compiled_says_why(
     folder, tank_class
 ):

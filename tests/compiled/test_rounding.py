@@ -1,4 +1,4 @@
-"""`round` with digits decides by the exact value, also where scaling makes a tie."""
+"""Shortcuts in arithmetic give Python's last bit, also close to a tie."""
 
 import math
 import random
@@ -31,3 +31,29 @@ def test_rounding_to_digits_gives_what_python_gives(agree):
     bench = agree(MODEL, scenario)
     assert bench.obstacles() == [[]]
     assert bench.compiled_calls > 5 * len(values)
+
+
+SQUARES = """
+class Square:
+    interval = 1.0
+
+    def __init__(self, side):
+        self.side, self.area = side, 0.0
+
+    def step(self, dt):
+        self.area = self.side**2
+"""
+
+
+def test_a_square_is_what_python_gives_even_where_that_is_not_the_product(agree):
+    draw = random.Random(1).uniform
+    sides = [draw(-50, 50) for _ in range(200_000)]
+    sides = [x for x in sides if x**2 != x * x] + sides[:200]
+    sides += [0.0, -0.0, 1e-170, 1e150, math.inf, math.nan]
+
+    def scenario(bench):
+        squares = [bench.start(bench.model.Square(side)) for side in sides]
+        bench.run(2)
+        bench.note([each.area for each in squares])
+
+    assert agree(SQUARES, scenario).compiled_calls > len(sides)

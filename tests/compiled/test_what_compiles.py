@@ -4,7 +4,8 @@ import gc
 
 import numpy as np
 import pytest
-from psigene import observable, observe
+from psigene import Computation, observable, observe
+from psigene.compiled.report import explain
 from psigene.runtime.overrides import override, release
 
 HEATER = """
@@ -41,6 +42,38 @@ def test_a_rare_branch_costs_only_the_calls_that_reach_it(agree):
     bench = agree(HEATER, scenario)
     assert counts(bench) == (75 - 7, 7)
     assert [each.compiles for each in bench.verdicts()] == [True]
+
+
+def test_explain_counts_each_exit_at_its_line(make_bench):
+    bench = make_bench(HEATER)
+    bench.start(bench.model.Reporter())
+    assert explain(bench.sim).costs == []
+    bench.run(35)
+    costs = explain(bench.sim).costs
+    (exits,) = (each for each in costs if each.place)
+    assert (exits.times, exits.place) == (3, (str(bench.path), 17))
+    assert exits.what.startswith("side exits of Reporter.step(dt)")
+    assert {each.what: each.times for each in costs}["calls in machine code"] == 32
+
+
+def test_forks_of_any_size_share_one_program(agree):
+    def scenario(bench):
+        bench.start(bench.model.Heater())
+        for more in 0, 1, 2, 40:
+            bench.run(bench.sim.now + 5)
+            fork = bench.sim.fork()
+            for _ in range(more):
+                Computation("step(dt)").start(fork.add(bench.model.Heater()))
+            fork.advance(7)
+            bench.note([each.heat for each in (*fork, *bench.sim)])
+            if fork.backend == "compiled":
+                usage = fork.engine.usage
+                assert (usage.compiling.count, usage.machine_code.count) == (
+                    0,
+                    7 + 7 * more,
+                )
+
+    assert agree(HEATER, scenario).programs == 1
 
 
 def test_an_observer_runs_in_machine_code(agree):

@@ -12,7 +12,10 @@ One step, written once as plain loops over `arrays`:
 
 The two ways to run it:
 
-- `offer` gives the loops to the compiled back end.
+- `offer` gives the loops to the compiled back end, `unrolled` if `designs` finds that the
+  buildings are small and alike.
 - `stepper` runs them in Python, where `changes` watches the objects, and `unrolled` or
   `vectorised` takes the place of the busiest loops.
+
+`unrolled` gets its lines from `terms`, which records what the loops do.
 """

@@ -42,13 +42,15 @@ class Automatic(Policy):
                 return
             if (yield from self._time_sources()):
                 yield from self._run_compiled()
-            self.experience, self._excluded = None, frozenset()
-            self._attempts += 1
-            rest = max(
-                _WINDOW * 2**self._attempts, _PATIENCE * (self._overhead() - spent)
-            )
-            self._forecast.history.python_seconds = -rest
-            yield from self._run_python(rest)
+            yield from self._rest(self._overhead() - spent)
+
+    def _rest(self, wasted: float) -> Plan:
+        """Let Python run for so long that a failed attempt hardly counts."""
+        self.experience, self._excluded = None, frozenset()
+        self._attempts += 1
+        seconds = max(_WINDOW * 2**self._attempts, _PATIENCE * wasted)
+        self._forecast.history.python_seconds = -seconds
+        yield from self._run_python(seconds)
 
     def _run_python(self, seconds: float) -> Plan:
         progress = yield from self._window(seconds)
@@ -60,35 +62,32 @@ class Automatic(Policy):
         while True:
             yield from self._run_python(min(_WINDOW, max(_GLANCE, forecast.seconds)))
             keeps_up = simulation.speed and not simulation.paused and simulation.in_sync
-            if keeps_up or not simulation.periodic.sources:
-                continue
-            outlook = forecast.outlook(self._end)
-            is_telling = forecast.history.python_seconds > _WINDOW
-            if is_telling and forecast.repays_compiling(outlook):
+            if simulation.periodic.sources and not keeps_up and self._has_reason():
                 return
-            if (
-                self._attempts == 0
-                and outlook > 20 * forecast.linking()
-                and programs.may_serve(forecast.classes)
-            ):
-                return
+
+    def _has_reason(self) -> bool:
+        forecast = self._forecast
+        outlook = forecast.outlook(self._end)
+        is_telling = forecast.history.python_seconds > _WINDOW
+        if is_telling and forecast.repays_compiling(outlook):
+            return True
+        # A program that this process has made already costs only its linking.
+        repays_linking = not self._attempts and outlook > 20 * forecast.linking()
+        return repays_linking and programs.may_serve(forecast.classes)
 
     def _time_sources(self) -> Decision:
         forecast = self._forecast
-        forecast.stopwatch, forecast.blocked = (
-            Stopwatch(self._simulation.periodic),
-            set(),
-        )
+        forecast.stopwatch = Stopwatch(self._simulation.periodic)
+        forecast.blocked = set()
         yield from self._probe(forecast.stopwatch)
         if not forecast.promises_gain():
             return False
         from .sampling import CallSampler
 
         yield from self._probe(sampler := CallSampler())
+        rates = sampler.rates()
         forecast.blocked = {
-            source
-            for source, rate in sampler.rates().items()
-            if forecast.exit_cost(rate) > 1
+            each for each in rates if forecast.exit_cost(rates[each]) > 1
         }
         return forecast.promises_gain()
 
@@ -105,12 +104,11 @@ class Automatic(Policy):
             if not self.is_compiled and not (yield from self._start()):
                 return
             self.experience = self._forecast.pace, self._pace, self._longest_span
-            progress = yield from self._window(
-                max(_TRIAL, 100 * self._forecast.linking())
-            )
-            seconds += progress.seconds + (self.usage.linking.seconds - linking) * (
-                simulated > 0
-            )
+            trial = max(_TRIAL, 100 * self._forecast.linking())
+            progress = yield from self._window(trial)
+            seconds += progress.seconds
+            if simulated:  # Starting once is the price of the trial, but again is not.
+                seconds += self.usage.linking.seconds - linking
             simulated += progress.simulated
             if seconds > _TRIAL:
                 is_slower = seconds > self._forecast.pace * simulated
@@ -123,9 +121,9 @@ class Automatic(Policy):
         forecast, run = self._forecast, self._run
         python = forecast.pace * simulated
         costly = {
-            s
-            for s, seconds in run.exit_seconds.items()
-            if seconds > max(forecast.share_of(s), 0.1) * python
+            source
+            for source, seconds in run.exit_seconds.items()
+            if seconds > max(forecast.share_of(source), 0.1) * python
         }
         run.exit_seconds.clear()
         if costly:
@@ -140,13 +138,8 @@ class Automatic(Policy):
             if self._launch(self._excluded):
                 return True
             if launcher.program is None:
-                # Each program that a model has needed makes yet another more likely.
-                outlook = self._forecast.outlook(self._end) / (
-                    1 + self.usage.compiling.count
-                )
                 if not (
-                    self._forecast.repays_compiling(outlook)
-                    and (yield from self._compile())
+                    self._repays_another_program() and (yield from self._compile())
                 ):
                     break
             elif launcher.is_waiting:
@@ -154,6 +147,13 @@ class Automatic(Policy):
             else:
                 break
         return False
+
+    def _repays_another_program(self) -> bool:
+        """Each program that a model has needed makes yet another more likely."""
+        outlook = self._forecast.outlook(self._end)
+        return self._forecast.repays_compiling(
+            outlook / (1 + self.usage.compiling.count)
+        )
 
     def _wait(self) -> Plan:
         for _ in self._stepwise(self._launcher.wait(0.0)):
@@ -166,12 +166,14 @@ class Automatic(Policy):
         if not forecast.stopwatch.tallies and not (yield from self._time_sources()):
             return False
         # Most models that gain nothing show it in their heaviest computation.
-        if (heaviest := forecast.heaviest()) and not (
+        heaviest = forecast.heaviest()
+        if heaviest and not (
             yield from self._stays_promising(launcher.analysis(heaviest))
         ):
             return False
         with standing_by():
-            if not (yield from self._stays_promising(analysis := launcher.analysis())):
+            analysis = launcher.analysis()
+            if not (yield from self._stays_promising(analysis)):
                 return False
             launcher.compile((yield from self._program(analysis)))
             yield from self._wait()
@@ -181,20 +183,16 @@ class Automatic(Policy):
         """Translate, and see how often the obstacles that turn up are met."""
         forecast, blocked = self._forecast, set()
         for _ in self._stepwise(analysis.steps()):
-            blocked = {
-                each.routine.source for each in analysis.translations if each.is_blocked
-            }
+            stuck = (each for each in analysis.translations if each.is_blocked)
+            blocked = {each.routine.source for each in stuck}
             if not forecast.promises_gain(blocked):
                 return False
             yield BUSY
-        if not (
-            obstacles := [exit for each in analysis.compiled for exit in each.obstacles]
-        ):
+        obstacles = [exit for each in analysis.compiled for exit in each.obstacles]
+        if not obstacles:
             return True
         from .sampling import ObstacleCounter
 
-        counter = ObstacleCounter(
-            obstacles, (each.routine.source for each in analysis.compiled)
-        )
-        yield from self._probe(counter)
+        sources = (each.routine.source for each in analysis.compiled)
+        yield from self._probe(counter := ObstacleCounter(obstacles, sources))
         return forecast.promises_gain(blocked, counter.hits / max(counter.calls, 1))

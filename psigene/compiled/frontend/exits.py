@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 RARE_BRANCH = "keep it in a branch that is seldom taken, or give it a computation of its own with a longer interval"
 
-_GUARD = "Python raises here, or computes what a machine word cannot hold"
+_GUARD = "a guard met an error, a first assignment, a new type or a huge int"
 
 
 class Obstacle(NamedTuple):
