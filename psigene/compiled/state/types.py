@@ -88,7 +88,7 @@ class Variant:
             return "None" if self.subject is None else f"`{name}`"
         if self is HUGE_INT:
             return "an int that is too large for a machine word"
-        name = self.cls.__name__
+        name = self.cls.__name__.replace("ndarray", "NumPy array")
         return f"{'an' if name[0] in 'AEIOUaeio' else 'a'} {name}"
 
 
