@@ -106,7 +106,7 @@ def test_a_transition_completes_before_the_next_event(folder):
 def test_a_simulation_is_not_copied_within_a_transition(folder, sim, copy):
     app = folder.load(MODEL, machine("a | b | go | | | data()"))
     room = sim.add(app.Room(), "hall")
-    with pytest.raises(RuntimeError, match="hall.* is within a transition"):
+    with pytest.raises(RuntimeError, match=r"hall.* is within a transition"):
         room.fire("go", getattr(sim, copy))
     assert getattr(sim, copy)()
 
