@@ -58,10 +58,7 @@ class Point:
         self.shown = any(each.shown for each in said)
         self.slider = any(each.slider for each in said)
         self.step = next((each.step for each in said if each.step), None)
-        self._path, self._leaf = (
-            self.attribute.split(".")[:-1],
-            self.attribute.split(".")[-1],
-        )
+        *self._path, self._leaf = self.attribute.split(".")
         self._has_failed = False
         self._domain = domain = self._find_domain(said)
         self.type, self.minimum, self.maximum = domain.type, domain.low, domain.high

@@ -84,11 +84,9 @@ class Analysis:
         is_thorough: bool = False,
     ) -> None:
         self.translations = [Translation(*each) for each in enumerate(routines)]
-        self._simulation, self._profile, self._is_thorough = (
-            simulation,
-            profile,
-            is_thorough,
-        )
+        self._simulation = simulation
+        self._profile = profile
+        self._is_thorough = is_thorough
         self.unit = self._new_unit()
 
     @property

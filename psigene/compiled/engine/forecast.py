@@ -117,9 +117,8 @@ class Forecast:
             for each in tallies
             if isinstance(each, PeriodicSource) and each not in left_out
         ]
-        share, turns = sum(map(self.share_of, compiled)), sum(
-            tallies[each].count for each in compiled
-        )
+        share = sum(map(self.share_of, compiled))
+        turns = sum(tallies[each].count for each in compiled)
         switches = min(turns, sum(each.count for each in tallies.values()) - turns)
         overhead = (
             switches * self._exchange() * slowness()

@@ -98,9 +98,7 @@ class Kernel:
             records.extend((address_of(view), place, size))
             place += size
         self._regions = records, spare
-        self.control[Control.REGIONS], self.control[Control.REGION_COUNT] = (
-            records.buffer_info()[0],
-            len(views),
-        )
+        self.control[Control.REGIONS] = records.buffer_info()[0]
+        self.control[Control.REGION_COUNT] = len(views)
         copying = len(spare) * _SECONDS_PER_BYTE + len(views) * 1e-8
         self._stride_seconds = max(_SHORTEST_STRIDE, copying / _CHECKPOINT_SHARE)

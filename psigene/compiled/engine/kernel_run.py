@@ -18,9 +18,8 @@ _CALLS, _LAST_TIME, _LAST_RANK = map(
 )
 _PAUSED = int(Status.PAUSED)
 _EXCHANGE_SHARE = 0.02  # of a long stretch, spent so that other threads see progress
-_VALUES_PER_CALL = (
-    100  # An exchange of this many values takes as long as a Python call.
-)
+# An exchange of this many values takes as long as a Python call.
+_VALUES_PER_CALL = 100
 
 
 class KernelRun(Lease):
@@ -48,9 +47,8 @@ class KernelRun(Lease):
             routines, kernel.program.retiming, kernel.control
         )
         self._titles: dict[Routine, str] = {}
-        self._is_ahead = (
-            False  # Whether the image has results that Python's objects lack.
-        )
+        # The image is ahead while it has results that Python's objects lack.
+        self._is_ahead = False
         self._python_calls = 1
         kernel.begin(
             [
@@ -104,17 +102,14 @@ class KernelRun(Lease):
         while True:
             self._is_ahead = True
             status, seconds = kernel.run(min(horizon[0], HORIZON), horizon[1])
-            total, unseen, calls = (
-                total + seconds,
-                unseen + seconds,
-                kernel.control[_CALLS],
-            )
+            total += seconds
+            unseen += seconds
+            calls = kernel.control[_CALLS]
             self.usage.machine_code.add(seconds, calls)
             if calls:
                 self.reach(kernel.control[_LAST_TIME], kernel.control[_LAST_RANK])
-            if (
-                pacer.missed_deadlines > missed
-            ):  # One is counted, but each call is an event.
+            if pacer.missed_deadlines > missed:
+                # The pacer has counted one, but each call is an event.
                 pacer.missed_deadlines += calls - 1
             if status != _PAUSED or self.is_paced or self.horizon() != horizon:
                 break

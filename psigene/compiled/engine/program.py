@@ -91,7 +91,8 @@ class Program:
         if offer:
             mirrored = (number_ if each.mirrors else None for each in offer.readings)
             flags = list(map(self._flag_for, readings, mirrored))
-            name, steps = f"serve_{number_}", [
+            name = f"serve_{number_}"
+            steps = [
                 *zip(readings, flags, strict=True),
                 (call, None),
             ]

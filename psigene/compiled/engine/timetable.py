@@ -55,10 +55,8 @@ class Timetable:
         self._floats[_DT::_SIZE], self._floats[_INTERVAL::_SIZE] = dts, intervals
         self._leaves = 1 << (len(dues) - 1).bit_length()
         self.tree = _tournament(dues + [IDLE] * (self._leaves - len(dues)))
-        control[Control.TREE], control[Control.ENTRIES] = (
-            self.tree.buffer_info()[0],
-            self.entries.buffer_info()[0],
-        )
+        control[Control.TREE] = self.tree.buffer_info()[0]
+        control[Control.ENTRIES] = self.entries.buffer_info()[0]
         control[Control.LEAVES], control[_CURSOR] = self._leaves, 0
 
     def first_turn(self) -> tuple[int, int]:
@@ -82,9 +80,8 @@ class Timetable:
         by_source: dict[PeriodicSource, Batches] = defaultdict(list)
         for who in range(len(self.entries) // _SIZE):
             routine, start, stop, timing = self._entry(who)
-            batches, objects = by_source[routine.source], list(
-                routine.objects[start:stop]
-            )
+            batches = by_source[routine.source]
+            objects = list(routine.objects[start:stop])
             if who == self.tree[3] and (done := self._control[_CURSOR]):
                 following = timing._replace(
                     due=timing.due + timing.period, wait=timing.period

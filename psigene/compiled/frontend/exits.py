@@ -4,7 +4,10 @@ import ast
 from types import CodeType
 from typing import NamedTuple
 
-RARE_BRANCH = "keep it in a branch that is seldom taken, or give it a computation of its own with a longer interval"
+RARE_BRANCH = (
+    "keep it in a branch that is seldom taken, "
+    "or give it a computation of its own with a longer interval"
+)
 
 _GUARD = "a guard met an error, a first assignment, a new type or a huge int"
 

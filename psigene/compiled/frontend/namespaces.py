@@ -52,9 +52,8 @@ def global_name(cx: Context, name: str) -> Value:
     if subject is NotImplemented:
         found = storage.read(cx, function, source)
         return or_else(cx, found, lambda: _builtin(cx, name))
-    if code.co_filename.startswith(
-        PACKAGE
-    ):  # Nobody rebinds the names of psigene itself.
+    # Nobody rebinds the names of psigene itself.
+    if code.co_filename.startswith(PACKAGE):
         value = subject.__globals__.get(name, vars(builtins).get(name))
         if (fixed := _own(cx, value)) is not None:
             return fixed

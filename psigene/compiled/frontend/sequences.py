@@ -132,7 +132,10 @@ def _require_items(cx: Context, value: Scalar) -> Scalar:
     others = cx.schema.ordered(value.type.difference(readable, [NONE]))
     if not others:
         return cx.require(value, readable)
-    remedy = "keep the values in a list, a tuple or a dict, or in an array of one dimension and of float64 or int64"
+    remedy = (
+        "keep the values in a list, a tuple or a dict, "
+        "or in an array of one dimension and of float64 or int64"
+    )
     return cx.require(
         value, readable, Obstacle(f"this takes items from {others[0]}", remedy)
     )

@@ -150,9 +150,8 @@ class _Body:
         )
 
     def _place(self, memory: Memory, base: Any, index: Any) -> tuple[Any, Any]:
-        item, start = _ITEMS[memory.format.lower()], self._builder.inttoptr(
-            base, _POINTER
-        )
+        item = _ITEMS[memory.format.lower()]
+        start = self._builder.inttoptr(base, _POINTER)
         return self._builder.gep(start, [index], inbounds=True, source_etype=item), item
 
     def _load(self, instruction: Instruction, base: Any, index: Any) -> Any:

@@ -133,10 +133,8 @@ class Image:
             has_new_dicts |= (
                 variant in self.layout.namespaces or variant.subject is dict
             )
-            columns, obj = (
-                self.schema.columns_of(variant),
-                self.objects[self.layout.tables[variant].start + row],
-            )
+            columns = self.schema.columns_of(variant)
+            obj = self.objects[self.layout.tables[variant].start + row]
             if any(column.source is ITEMS for column in columns):
                 self.reread(variant, row)
                 continue

@@ -123,10 +123,8 @@ class Trace:
     def _step(self, visit: Visit, census: Census, taken: set[int]) -> _Step:
         """It leaves the `taken` places alone, whose objects may have been read already."""
         column, rows, values, _ = visit
-        first, start = (
-            self._layout.tables[column.table].start,
-            self._layout.columns[column.number].start,
-        )
+        first = self._layout.tables[column.table].start
+        start = self._layout.columns[column.number].start
         taken.update(range(first + rows.start, first + rows.stop))
         targets = [
             self._nowhere if at in taken else min(at, self._nowhere)

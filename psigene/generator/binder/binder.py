@@ -195,10 +195,8 @@ class Binder:
             raise Reported
 
     def _open_applied(self, application: Application, parent: Binding) -> Binding:
-        pattern, where = (
-            self.catalog.pattern(application.pattern),
-            application.pattern.place,
-        )
+        pattern = self.catalog.pattern(application.pattern)
+        where = application.pattern.place
         binding = Binding(pattern, parent.place, application.name, parent.order, parent)
         binding.excepted = list(parent.excepted)
         assignments = []

@@ -147,9 +147,8 @@ class Templates(jinja2.BaseLoader):
         elif undefined := re.fullmatch(r"'(\w+)' is undefined", message):
             name = undefined[1]
             message = f"the template variable `{name}` is undefined"
-            help, place = suggest(name, names, "variables"), place and _narrowed(
-                place, name
-            )
+            help = suggest(name, names, "variables")
+            place = place and _narrowed(place, name)
         elif lacking := re.fullmatch(
             r"'[\w.]+\.(\w+) object' has no attribute '(\w+)'", message
         ):

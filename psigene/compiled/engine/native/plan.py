@@ -15,9 +15,8 @@ ALL_ROWS = 2**32 - 1
 class Header(IntEnum):
     """The words that the exchange's functions get, behind a directory of one slot."""
 
-    CHANGES = (
-        0  # A list, which gets `column << 32 | row` for each change that is found.
-    )
+    # A list, which gets `column << 32 | row` for each change that is found.
+    CHANGES = 0
     MEMORY = 1
     OBJECTS = 2  # This and the next two are where lists keep their items.
     VALUES = 3
@@ -64,9 +63,8 @@ class Table(IntEnum):
     COLUMN_COUNT = 4
     CLASS = 5
     HAS_DICTS = 6
-    DICT_OFFSET = (
-        7  # It is 0 if CPython must be asked, and 1 if the dict never changes.
-    )
+    # It is 0 if CPython must be asked, and 1 if the dict never changes.
+    DICT_OFFSET = 7
     IS_POLLED = 8  # Whether it has columns that can change while its dicts do not.
     STARTS = 9
     LENGTHS = 10

@@ -81,9 +81,8 @@ def run_calls(most_work: int, most_calls: int) -> int:
     control = slot(0)
     tree, entries = peek(control, Control.TREE), peek(control, Control.ENTRIES)
     leaves = peek(control, Control.LEAVES)
-    end_time, end_rank = peek(control, Control.END_TIME), peek(
-        control, Control.END_RANK
-    )
+    end_time = peek(control, Control.END_TIME)
+    end_rank = peek(control, Control.END_RANK)
     calls, cursor = peek(control, Control.CALLS), peek(control, Control.CURSOR)
     due, who, status = peek(tree, 2), peek(tree, 3), int(Status.PAUSED)
     while calls < most_calls and calls + peek(control, Control.TURNS) < most_work:
@@ -161,9 +160,8 @@ def _requeue(tree: int, leaves: int, entry: int, due: int, who: int) -> tuple[in
     while node > 1:
         rival = 2 * (node ^ 1)
         loses = peek(tree, rival) - (node & 1) < due  # A tie goes to the left.
-        due, who = select(loses, peek(tree, rival), due), select(
-            loses, peek(tree, rival + 1), who
-        )
+        due = select(loses, peek(tree, rival), due)
+        who = select(loses, peek(tree, rival + 1), who)
         node >>= 1
         poke(tree, 2 * node, due)
         poke(tree, 2 * node + 1, who)

@@ -72,10 +72,8 @@ class Definer:
         for view in self._own_members():
             member = view.trail.member
             if not member.defined and member.kind == "attribute":
-                annotation, initial = (
-                    member.annotation or "Any",
-                    member.initial or zero_of(member.annotation or "Any"),
-                )
+                annotation = member.annotation or "Any"
+                initial = member.initial or zero_of(annotation)
                 self._check_type(annotation)
                 if initial == "None" and annotation != "Any" and not view.optional:
                     annotation += " | None"
