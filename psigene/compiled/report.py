@@ -13,14 +13,14 @@ from ..runtime import Simulation
 from ..runtime.backend import PeriodicSource
 from ..support.diagnostics import shown
 from .engine.analysis import Analysis, Translation
+from .engine.launcher import profile_of
 from .engine.native.queue import Status
 from .engine.policy import Policy
 from .engine.program import Program
-from .engine.routines import Routine, routines_of
+from .engine.routines import Routine, routines_of, shape_of
 from .engine.usage import Tally, Usage
 from .frontend.exits import RARE_BRANCH, Exit
 from .ir.nodes import text_of
-from .state.schema import TypeProfile
 
 Place = tuple[str, int] | None
 
@@ -123,7 +123,8 @@ def _kernel_text(analysis: Analysis) -> str:
 
 
 def _analysed(sim: Simulation, routines: list[Routine], is_thorough: bool) -> Analysis:
-    analysis = Analysis(sim, routines, TypeProfile(), is_thorough=is_thorough)
+    profile = profile_of(shape_of(sim, routines)).copy()
+    analysis = Analysis(sim, routines, profile, is_thorough=is_thorough)
     for _ in analysis.steps():
         pass
     return analysis

@@ -76,7 +76,7 @@ class Simulation:
 
     def _equip(self, clock: Clock, speed: float | None) -> None:
         """Make the parts that a copy does not take over."""
-        self.periodic = Periodic(self.agenda)
+        self.periodic = Periodic(self.agenda, self.registry)
         self._runner = Runner(self.agenda, clock, self._prepare)
         self.pacer, self.progress = self._runner.pacer, self._runner.progress
         self.engine: Engine | None = None

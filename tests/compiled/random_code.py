@@ -94,6 +94,7 @@ DRASTIC_ACTS = """
     del s.x; del s.late; s.m = 2**62 + 1; s.n = 2**70; s.m = np.int64(2**60 + 1)
     s.x = np.float32(0.1); s.m = "text"; s.RATE = 0.5; sim(s).remove(s)
     s.part.__dict__ = vars(s.peers[0].part); sim(s).periodic.suspend(s, None)
+    s.__dict__ = vars(s.peers[0]); vars(s).update(vars(s.peers[0]))
     s.__class__, s.peers[0].__class__ = type(s.peers[0]), type(s)
     Kind.bump = lambda s, value: -value; vars(s)["bump"] = abs; rebind("limited", max)
     scaled.__defaults__ = (-3,); scaled.__kwdefaults__["plus"] = 0.5; rebind("abs", float)

@@ -10,6 +10,7 @@ import operator
 import os
 import pickle
 import random
+import re
 import sys
 import tempfile
 import time
@@ -89,7 +90,7 @@ class Trial:
         raise RuntimeError(f"the run is stuck at {self.notes[-1]}")
 
     def _note(self, *values):
-        self.notes.append(repr(values))
+        self.notes.append(re.sub(" at 0x[0-9a-f]+", "", repr(values)))
 
     def _needless_python(self):
         # Whatever ends a kernel run leaves the rest of that instant to Python.

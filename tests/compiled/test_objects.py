@@ -94,6 +94,19 @@ def test_objects_that_share_a_dict_change_together(agree, time):
     assert agree(TANK, scenario).compiled_calls == int(time)
 
 
+def test_an_object_keeps_its_turn_when_it_gets_the_dict_of_another(agree):
+    def scenario(bench):
+        first, second = (bench.start(bench.model.Tank()) for _ in range(2))
+        first.interval, second.interval = 1.0, 1.5
+        bench.run(4)
+        first.__dict__ = vars(second)
+        bench.run(20)
+        bench.note(first.level, second.level)
+
+    (verdict,) = agree(TANK, scenario).verdicts()
+    assert verdict.reason == "a Tank shares its `__dict__`"
+
+
 def test_a_dict_may_be_replaced(agree):
     def scenario(bench):
         old = vars(tank := bench.start(bench.model.Tank()))

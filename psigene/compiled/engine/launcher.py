@@ -22,8 +22,8 @@ from .footprints import leave_footprint
 from .kernel import Kernel
 from .kernel_run import KernelRun
 from .program import Program
-from .programs import classes_in, programs
-from .routines import Routine, routines_of
+from .programs import programs
+from .routines import Routine, routines_of, shape_of
 from .timetable import is_within_horizon
 from .usage import Usage
 
@@ -62,12 +62,7 @@ class Launcher:
     def analysis(self, source: PeriodicSource | None = None) -> Analysis:
         """Of the routines that the last `launch` has found no program for, or of one source."""
         routines = [each for each in self._routines if source in (None, each.source)]
-        known = programs.find(self._shape)
-        return Analysis(
-            self._simulation,
-            routines,
-            known.schema.profile if known else TypeProfile(),
-        )
+        return Analysis(self._simulation, routines, profile_of(self._shape))
 
     def compile(self, program: Program) -> None:
         """Have the machine code made in the background. Later launches find the program."""
@@ -102,9 +97,7 @@ class Launcher:
 
     def _link(self, excluded: Collection[PeriodicSource]) -> KernelRun | None:
         self._kernel = None
-        self._shape = classes_in(self._simulation), tuple(
-            each.shape for each in self._routines
-        )
+        self._shape = shape_of(self._simulation, self._routines)
         self.program = program = programs.find(self._shape)
         if not program or self.is_waiting:
             return None
@@ -145,3 +138,9 @@ class Launcher:
         if error:
             self._kernel = None
         self._on_end(None if isinstance(error, Misfit | Outgrown) else error)
+
+
+def profile_of(shape: Hashable) -> TypeProfile:
+    """What the runs of simulations of this shape have shown about their types."""
+    known = programs.find(shape)
+    return known.schema.profile if known else TypeProfile()

@@ -9,6 +9,7 @@ from typing import Any
 from ...runtime import Simulation
 from ...runtime.backend import Batches, PeriodicSource
 from ...runtime.offers import Offer
+from .programs import classes_in
 
 
 @dataclass(eq=False)
@@ -77,6 +78,11 @@ def routines_of(simulation: Simulation) -> list[Routine]:
         for source in simulation.periodic.every_source()
         for each in _of_source(source)
     ]
+
+
+def shape_of(simulation: Simulation, routines: list[Routine]) -> Hashable:
+    """Simulations of one shape can share a program."""
+    return classes_in(simulation), tuple(each.shape for each in routines)
 
 
 def _of_source(source: PeriodicSource) -> Iterator[Routine]:

@@ -40,6 +40,9 @@ class TypeProfile:
     aliased: set[Variant] = field(default_factory=set)
     """The tables in which some object shares its `__dict__`, so that only Python writes."""
 
+    def copy(self) -> "TypeProfile":
+        return TypeProfile(self.types.copy(), self.aliased.copy())
+
     def note(self, column: "Column", variants: Type) -> None:
         self.types[column.table, column.source] = self.type_of(column) | variants
 

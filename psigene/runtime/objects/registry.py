@@ -103,6 +103,14 @@ class Registry:
         member = find_member(obj) or self._unmarked.get(id(obj))
         return member if member and member.simulation is self.simulation else None
 
+    def serial_of(self, obj: object) -> int:
+        """The place of a member in the order of adding, whatever became of its record."""
+        member = getattr(obj, RESERVED, None)
+        if member is None or member.obj is not obj:
+            # The object shares its `__dict__`, or has had another's copied into it.
+            member = next(each for each in self.everyone() if each.obj is obj)
+        return member.serial
+
     def find_named(self, name: str) -> Member | None:
         if "#" in name:
             self.name_everyone()

@@ -12,7 +12,7 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
-from ..objects.registry import RESERVED, describe
+from ..objects.registry import Registry, describe
 from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda, EventSource
 from .loops import driver_for
 from .nanoseconds import Duration, to_period, to_seconds
@@ -23,7 +23,6 @@ BATCH_SIZE = 1024
 SUSPENDED = 0
 """The key of a batch that is not queued."""
 
-_serial_of = attrgetter(f"{RESERVED}.serial")
 _first_serial = attrgetter("serial")
 
 
@@ -87,10 +86,14 @@ class PeriodicSource:
         "interval",
         "rank",
         "running",
+        "serial_of",
     )
 
-    def __init__(self, agenda: Agenda, rank: int, call: str, interval: str) -> None:
+    def __init__(
+        self, agenda: Agenda, registry: Registry, rank: int, call: str, interval: str
+    ) -> None:
         self.agenda = agenda
+        self.serial_of = registry.serial_of
         self.rank = rank
         self.call = call
         self.interval = interval
@@ -140,7 +143,7 @@ class PeriodicSource:
         if batch is None or len(batch.objects) == 1:
             return
         objects, timing = batch.objects, batch.timing
-        at = bisect_left(objects, _serial_of(self.current), key=_serial_of)
+        at = bisect_left(objects, self.serial_of(self.current), key=self.serial_of)
         done, rest = objects[:at], objects[at + 1 :]
         self._unlist(batch)
         objects.clear()  # This ends the loop that is iterating over it.
@@ -179,11 +182,11 @@ class PeriodicSource:
     # Objects that come, go and wait
 
     def batch_of(self, obj: object) -> Batch | None:
-        serial = _serial_of(obj)
+        serial = self.serial_of(obj)
         if at := bisect_right(self.batches, serial, key=_first_serial):
             batch = self.batches[at - 1]
             objects = batch.objects
-            if objects[bisect_right(objects, serial, key=_serial_of) - 1] is obj:
+            if objects[bisect_right(objects, serial, key=self.serial_of) - 1] is obj:
                 return batch
         return None
 
@@ -191,31 +194,33 @@ class PeriodicSource:
         """Add an object that is not in this source."""
         if not self.is_newcomer(obj):
             self.cut()
-            self._split_before(_serial_of(obj))
+            self._split_before(self.serial_of(obj))
         self._place([obj], timing)
 
     def is_newcomer(self, obj: object) -> bool:
         """Whether `obj` was added after everyone in this source."""
         batches = self.batches
-        return not batches or _serial_of(batches[-1].objects[-1]) < _serial_of(obj)
+        return not batches or self.serial_of(batches[-1].objects[-1]) < self.serial_of(
+            obj
+        )
 
     def discard(self, obj: object) -> None:
         self.cut()
         batch = self.batch_of(obj)
         if batch is None:
             return
-        serial = _serial_of(obj)
+        serial = self.serial_of(obj)
         if batch.serial == serial:
             self._split_before(serial + 1)
             self._withdraw(batch)
             self._unlist(batch)
         else:
-            del batch.objects[bisect_left(batch.objects, serial, key=_serial_of)]
+            del batch.objects[bisect_left(batch.objects, serial, key=self.serial_of)]
 
     def suspend(self, obj: object) -> None:
         """Keep the place of an object of this source, but stop calling it."""
         self.cut()
-        serial = _serial_of(obj)
+        serial = self.serial_of(obj)
         self._split_before(serial)
         self._split_before(serial + 1)
         self._withdraw(self.by_serial[serial])
@@ -290,7 +295,7 @@ class PeriodicSource:
             or recent.key == SUSPENDED
             or recent is self.running
             or len(recent.objects) + len(objects) > BATCH_SIZE
-            or recent is not self._batch_before(_serial_of(objects[0]))
+            or recent is not self._batch_before(self.serial_of(objects[0]))
         ):
             return False
         recent.objects += objects
@@ -305,13 +310,13 @@ class PeriodicSource:
 
     def _split_before(self, serial: int) -> None:
         if batch := self._batch_before(serial):
-            at = bisect_left(batch.objects, serial, key=_serial_of)
+            at = bisect_left(batch.objects, serial, key=self.serial_of)
             if tail := batch.objects[at:]:
                 del batch.objects[at:]
                 self._queue(self._list(tail), batch.timing).stride = 0
 
     def _list(self, objects: list[Any]) -> Batch:
-        batch = Batch(objects, _serial_of(objects[0]))
+        batch = Batch(objects, self.serial_of(objects[0]))
         at = bisect_left(self.batches, batch.serial, key=_first_serial)
         self.batches.insert(at, batch)
         self.by_serial[batch.serial] = batch

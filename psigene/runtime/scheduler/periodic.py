@@ -4,7 +4,7 @@ import re
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ..objects.registry import describe, member_of
+from ..objects.registry import Registry, describe, member_of
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
 from .batches import SUSPENDED, Batch, Batches, PeriodicSource, Record, Timing
 from .lease import Lease
@@ -43,8 +43,9 @@ class Computation(NamedTuple):
 class Periodic:
     """The periodic computations of one simulation."""
 
-    def __init__(self, agenda: Agenda) -> None:
+    def __init__(self, agenda: Agenda, registry: Registry) -> None:
         self.agenda = agenda
+        self._registry = registry
         self.lease: Lease | None = None
         """The lease that holds some of the sources, if any does."""
 
@@ -112,7 +113,7 @@ class Periodic:
                 computation,
                 priority,
                 source.rank,
-                source.records() + _records(leased.get(source, [])),
+                source.records() + _records(source, leased.get(source, [])),
             )
             for computation, sources in self.sources.items()
             for priority, source in sources.items()
@@ -121,7 +122,11 @@ class Periodic:
     def restore(self, records: list[Any]) -> None:
         for computation, priority, rank, batches in records:
             source = PeriodicSource(
-                self.agenda, rank, computation.call, computation.interval
+                self.agenda,
+                self._registry,
+                rank,
+                computation.call,
+                computation.interval,
             )
             self.sources.setdefault(computation, {})[priority] = source
             source.restore(batches)
@@ -189,7 +194,7 @@ class Periodic:
         while rank in self.agenda.sources:
             rank += 1
         source = self._dropped.get((computation, rank)) or PeriodicSource(
-            self.agenda, rank, computation.call, computation.interval
+            self.agenda, self._registry, rank, computation.call, computation.interval
         )
         self.sources[computation][priority] = self.agenda.sources[rank] = source
         return source
@@ -199,7 +204,7 @@ def _copied(records: list[Record]) -> list[Record]:
     return [(objects.copy(), serial, timing) for objects, serial, timing in records]
 
 
-def _records(batches: Batches) -> list[Record]:
+def _records(source: PeriodicSource, batches: Batches) -> list[Record]:
     return [
-        (objects, member_of(objects[0]).serial, timing) for objects, timing in batches
+        (objects, source.serial_of(objects[0]), timing) for objects, timing in batches
     ]
