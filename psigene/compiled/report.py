@@ -158,11 +158,12 @@ def _costs(sim: Simulation, routines: list[Routine]) -> list[Cost]:
     usage = sim.engine.usage if isinstance(sim.engine, Policy) else Usage()
     running = list(_running_costs(usage, routines))
     rest = max(sim.progress.seconds - sum(each.seconds for each in running), 0.0)
+    why = f"; {usage.why_python}" if usage.why_python and not sim.is_compiled else ""
     costs = [
         *running,
         _cost("compiling", usage.compiling),
         _cost("starting kernels", usage.linking),
-        Cost("Python without a kernel, and the scheduler", None, rest),
+        Cost(f"Python without a kernel, and the scheduler{why}", None, rest),
     ]
     happened = (each for each in costs if each.times != 0)
     return sorted(happened, key=lambda cost: -cost.seconds)

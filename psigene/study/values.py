@@ -109,6 +109,8 @@ class Converter:
             return self._untyped(value)
         if issubclass(cls, Enum):
             return _choice(value, cls.__members__)
+        if cls.__module__ == "numpy" and cls.__name__ == "ndarray":
+            return _array(value)
         if shape_of(hint).many:
             return self._many(value, cls, get_args(hint))
         return self._link(value, cls)
@@ -161,6 +163,18 @@ def python_scalar(value: Any) -> Any:
 def _is_numpy(value: Any) -> bool:
     """It goes by the module's name, since NumPy may not be installed."""
     return type(value).__module__ == "numpy" and hasattr(value, "tolist")
+
+
+def _array(value: Any) -> Any:
+    """A list of numbers becomes an array of floats. An array is taken as it is."""
+    import numpy as np
+
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    with suppress(ValueError):
+        if (array := np.array(value)).ndim and array.dtype.kind in "iuf":
+            return array.astype(float)
+    raise Unfit(f"it takes a list of numbers, not {value!r}")
 
 
 def duration(value: Any) -> float:

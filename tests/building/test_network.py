@@ -12,6 +12,7 @@ import pytest
 from psigene import Simulation
 from psigene.building import ThermalNetwork
 from psigene.building.network import sparsity, stepper, unrolled, vectorised
+from psigene.compiled.report import explain
 from pytest import approx
 
 CHECKOUT = Path(__file__).parents[2]
@@ -307,6 +308,19 @@ def test_changing_values_and_refinement_stay_in_the_kernel(m, python_steps, stif
     sim.run(until=1200)
     assert sim.is_compiled
     assert 20.0 not in python_steps
+
+
+def test_a_formula_that_needs_python_at_every_step_is_explained_so(m, hut, sim):
+    type(hut[1]).area = property(lambda wall: math.gamma(5.0))
+    del vars(hut[1])["area"]
+    (verdict,) = explain(sim).verdicts
+    assert (verdict.compiles, verdict.reason) == (False, "this calls `gamma`")
+
+
+def test_an_array_in_place_of_a_number_names_its_object(sim, hut):
+    hut[0].gain = np.array([1.0])
+    with pytest.raises(ValueError, match=r"room: `gain` is array.* must be a number"):
+        sim.run(until=30)
 
 
 def test_a_step_depends_on_the_present_values_and_not_on_the_past(m, sim):

@@ -3,9 +3,12 @@
 import pytest
 
 MODEL = """
-import math, random, weakref
+import enum, logging, math, random, statistics, weakref
+import numpy as np
 from fractions import Fraction
 from psigene.runtime.objects.registry import find_member
+
+Mode, log = enum.Enum('Mode', 'ON OFF'), logging.getLogger()
 
 class Part:
     size = 1.0
@@ -52,6 +55,10 @@ CASES = [
     ("self.log = [dt]", "step", "this keeps a new list in the attribute `log`"),
     ("for _ in reversed(enumerate(self.log)): pass", "step", "this reverses"),
     ("self.x = max(super().RATE for _ in (1, 2))", "step", "`super`"),
+    ("log.warning('low')", "step", "this calls `Logger.warning`"),
+    ("self.x = statistics.median(self.log)", "step", "this calls `median`"),
+    ("self.x = Mode(1)", "step", "this looks up a member of `Mode` by its value"),
+    ("np.interp(dt, (0, 1), (0, 1), period=2)", "step", "`interp` with an argument"),
     ("self.x = self.rate()", "rate", "`super`"),
     ("self.x = down(dt)", "down", "`down` is recursive"),
 ]
@@ -87,6 +94,14 @@ def test_every_obstacle_is_named(make_bench):
     _, verdict = verdict_on(make_bench, "\n        ".join(lines))
     first = verdict.place[1]
     assert [each.place[1] - first for each in verdict.obstacles] == [0, 3, 4]
+
+
+def test_every_obstacle_within_an_expression_is_named(make_bench):
+    _, verdict = verdict_on(
+        make_bench, "self.x = max(np.cos(dt) + np.sin(dt), np.tan(dt))"
+    )
+    names = [each.reason.split("`")[1] for each in verdict.obstacles]
+    assert names == ["cos", "sin", "tan"]
 
 
 def test_python_keeps_its_place_between_kernels(agree):

@@ -11,6 +11,7 @@ import pytest
 from psigene import Simulation
 from psigene.compiled.engine.launcher import Launcher
 from psigene.compiled.llvm import cache, machine_code
+from psigene.compiled.report import explain
 
 TANKS = """
     class Tank:
@@ -75,6 +76,20 @@ def test_many_short_runs_repay_a_program_together(folder, tank_class):
     )
     cold = str(folder.root / "cache")
     assert python(folder, script, NUMBA_CACHE_DIR=cold).stdout == "False True\n"
+
+
+def test_forks_of_a_short_run_come_to_start_in_machine_code(tank_class):
+    sim = Simulation()
+    for _ in range(20):
+        sim.add(tank_class())
+    sim.run(until=10)
+    assert "too little work lies ahead" in str(explain(sim))
+
+    def calls_in_machine_code():
+        (fork := sim.fork()).advance(5000)
+        return fork.engine.usage.machine_code.count
+
+    assert any(calls_in_machine_code() == 20 * 5000 for _ in range(2000))
 
 
 def test_auto_spares_the_compiler_a_model_that_cannot_gain(folder):

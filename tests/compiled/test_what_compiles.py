@@ -148,6 +148,8 @@ EXPRESSIONS = {
         np.interp(s.n / 3, s.xs, s.strided), np.interp(s.n, s.strided, s.xs),
         np.interp(s.real, (2, 3), [0.5, 1], left=-1))""",
     "clip": "np.clip(s.n, 2, 3), np.clip(s.real * s.n, 2, 4.5), np.clip(dt, None, 0.5)",
+    "roots": "np.sqrt(s.n), np.sqrt(s.real * s.n), np.abs(s.whole) + np.abs(-dt)",
+    "extremes": "np.maximum(s.n, 2), np.minimum(s.n, 2.5), np.minimum(s.real, -s.whole)",
     "in": "s.n in (1, 3.0), s.n not in {2, 4} or s.n in SIZES, s.name in NAMES",
     "comprehensions": """(
         sum(kept := [x * s.n for x in s.xs if x > 0.5]), kept[-1] / len(kept),

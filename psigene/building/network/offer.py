@@ -25,28 +25,32 @@ from .quantities import BoundQuantity, Quantity
 from .sparsity import packed
 from .unrolled import solver_for
 
-# Adding zero turns -0.0 into 0.0, as the Python back end does.
+# This loop has no way round its body, so `explain` sees when an obstacle stops every step.
 _READ = """\
 def bind(factors, slots, objects, values, first):
     def read():
-        for at, obj in enumerate(objects):
-            value = float({formula})
-            assert {is_allowed}
-            values[slots[first + at]] = value + 0.0
+        at = 0
+        while True:
+            obj = objects[at]
+            value, slot = float({formula}), slots[first + at]
+{store}
+            at += 1
+            if at == len(objects):
+                return
     return read
 """
+# Adding zero turns -0.0 into 0.0, as the Python back end does.
+_STORE = """\
+            assert {is_allowed}
+            values[slot] = value + 0.0
+"""
 # A value that is refused must not be stored, or it would pass as unchanged next time.
-_READ_FACTORED = """\
-def bind(factors, slots, objects, values, first):
-    def read():
-        for at, obj in enumerate(objects):
-            value, slot = float({formula}), slots[first + at]
+_STORE_FACTORED = """\
             if value != values[slot]:
                 if not ({is_allowed}):
                     raise ValueError
                 factors.invalidate(slot)
                 values[slot] = value
-    return read
 """
 _CHECK_LINKS = """\
 def bind(objects, {targets}):
@@ -82,7 +86,7 @@ def offer_for(layout: Layout) -> Offer:
         return bound.objects, getattr(balance.values, bound.quantity.array), bound.first
 
     readings = [_link_check(links) for links in layout.links]
-    for bound in layout.inputs:
+    for bound in (each for each in layout.inputs if each.objects):
         bind = _reading(bound.quantity, bound.formula)
         read = bind(balance.factors, sparsity.slots, *arguments(bound))
         readings.append(Reading(read, mirrors=bound.is_computed))
@@ -109,8 +113,9 @@ def _comparison_of(relations: tuple[str, ...]) -> Callable[..., Any]:
 
 @cache
 def _reading(quantity: Quantity, formula: str) -> Callable[..., Any]:
-    template = _READ_FACTORED if quantity.is_factored else _READ
-    return _factory(template, formula=spell(formula), is_allowed=_test_of(quantity))
+    template = _STORE_FACTORED if quantity.is_factored else _STORE
+    store = template.format(is_allowed=_test_of(quantity))
+    return _factory(_READ, formula=spell(formula), store=store)
 
 
 @cache

@@ -18,7 +18,8 @@ class Quantity(NamedTuple):
     is_factored: bool = False  # whether it is part of the matrix
 
     def broken_rule(self, value: Any) -> str | None:
-        if not hasattr(value, "__float__") or math.isnan(value):
+        is_single = hasattr(value, "__float__") and not getattr(value, "ndim", 0)
+        if not is_single or math.isnan(value):
             return "must be a number"
         if value < self.lowest:
             below = f"cannot be below {self.lowest}"

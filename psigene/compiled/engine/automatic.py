@@ -29,7 +29,7 @@ class Automatic(Policy):
         super().__init__(simulation)
         self._forecast = Forecast(simulation)
         self._excluded: frozenset[PeriodicSource] = frozenset()
-        self._attempts = 0
+        self.usage.why_python = "too little work lies ahead to repay compiling"
 
     def plan(self) -> Plan:
         if self.experience:  # This is a fork of a simulation that runs compiled.
@@ -39,17 +39,33 @@ class Automatic(Policy):
             spent = self._overhead()
             yield from self._wait_for_reason()
             if not has_llvmlite():
+                self.usage.why_python = "llvmlite is not installed"
                 return
-            if (yield from self._time_sources()):
+            if self._is_proven() or (yield from self._attempt()):
                 yield from self._run_compiled()
             yield from self._rest(self._overhead() - spent)
+
+    def _is_proven(self) -> bool:
+        """Whether a simulation like this one has found a kernel worth its while."""
+        forecast = self._forecast
+        return forecast.history.is_promising and programs.may_serve(forecast.classes)
+
+    def _attempt(self) -> Decision:
+        """It is noted first, since this simulation may be dropped before it is over."""
+        history = self._forecast.history
+        history.attempts += 1
+        history.next_attempt = history.python_seconds + _WINDOW * 2**history.attempts
+        history.is_promising = yield from self._time_sources()
+        return history.is_promising
 
     def _rest(self, wasted: float) -> Plan:
         """Let Python run for so long that a failed attempt hardly counts."""
         self.experience, self._excluded = None, frozenset()
-        self._attempts += 1
-        seconds = max(_WINDOW * 2**self._attempts, _PATIENCE * wasted)
-        self._forecast.history.python_seconds = -seconds
+        self.usage.why_python = "too much would stay in Python for a kernel to pay"
+        history = self._forecast.history
+        seconds = max(_WINDOW * 2**history.attempts, _PATIENCE * wasted)
+        history.is_promising = False
+        history.next_attempt = history.python_seconds + seconds
         yield from self._run_python(seconds)
 
     def _run_python(self, seconds: float) -> Plan:
@@ -58,22 +74,24 @@ class Automatic(Policy):
 
     def _wait_for_reason(self) -> Plan:
         """Until enough Python lies ahead to repay a kernel."""
-        simulation, forecast = self._simulation, self._forecast
-        while True:
-            yield from self._run_python(min(_WINDOW, max(_GLANCE, forecast.seconds)))
-            keeps_up = simulation.speed and not simulation.paused and simulation.in_sync
-            if simulation.periodic.sources and not keeps_up and self._has_reason():
-                return
+        while not self._has_reason():
+            seconds = min(_WINDOW, max(_GLANCE, self._forecast.seconds))
+            yield from self._run_python(seconds)
 
     def _has_reason(self) -> bool:
-        forecast = self._forecast
-        outlook = forecast.outlook(self._end)
-        is_telling = forecast.history.python_seconds > _WINDOW
-        if is_telling and forecast.repays_compiling(outlook):
+        simulation, forecast = self._simulation, self._forecast
+        keeps_up = simulation.speed and not simulation.paused and simulation.in_sync
+        if keeps_up or not simulation.periodic.sources:
+            return False
+        if not forecast.repays_linking(self._end):
+            return False
+        if self._is_proven():
             return True
-        # A program that this process has made already costs only its linking.
-        repays_linking = not self._attempts and outlook > 20 * forecast.linking()
-        return repays_linking and programs.may_serve(forecast.classes)
+        if forecast.history.python_seconds < forecast.history.next_attempt:
+            return False
+        return programs.may_serve(forecast.classes) or forecast.repays_compiling(
+            forecast.outlook(self._end)
+        )
 
     def _time_sources(self) -> Decision:
         forecast = self._forecast
@@ -92,8 +110,10 @@ class Automatic(Policy):
         return forecast.promises_gain()
 
     def _probe(self, probe: Any) -> Plan:
+        """In a short-lived simulation a probe is shorter, so that all of them fit in."""
+        life = self._simulation.progress.seconds + self._forecast.ahead(self._end)
         self._simulation.agenda.probe = probe
-        yield from self._window(_GLANCE)
+        yield from self._window(min(_GLANCE, max(life / 8, _GLANCE / 8)))
         self._simulation.agenda.probe = None
 
     def _run_compiled(self) -> Plan:

@@ -16,6 +16,7 @@ from .usage import Stopwatch
 _TRANSLATING, _TRANSLATING_A_SOURCE = 0.3, 0.015  # with a margin, and loading the code
 _COMPILING, _COMPILING_A_SOURCE = 0.3, 0.03
 _LINKING, _LINKING_AN_OBJECT = 0.3e-3, 3e-6
+_LINKING_MARGIN = 5
 _EXCHANGE, _EXCHANGING_AN_OBJECT = 6e-6, 5e-9
 _PYTHON_CALL = 0.12e-6  # with a few attributes
 _COMPILED_SHARE = 0.05  # of Python's time
@@ -64,11 +65,21 @@ class Forecast:
         self.history.python_seconds += seconds
         if simulated:
             self.pace = seconds / simulated
+            self.history.pace = self.pace / self._size()
+
+    def ahead(self, end: int) -> float:
+        """The seconds that Python would take for the rest of this run, if it has an end."""
+        self.pace = self.pace or self.history.pace * self._size()
+        return self.pace * (end - self._simulation.agenda.time) if end < NEVER else 0.0
 
     def outlook(self, end: int) -> float:
         """The seconds of Python to come. If runs are brief, the past is the best guess."""
-        ahead = self.pace * (end - self._simulation.agenda.time) if end < NEVER else 0.0
-        return max(ahead, self.history.python_seconds / 2)
+        return max(self.ahead(end), self.history.python_seconds / 2)
+
+    def repays_linking(self, end: int) -> bool:
+        """Each simulation pays for its own linking, so only its own past counts here."""
+        outlook = max(self.ahead(end), self.seconds / 2)
+        return outlook > 0 and outlook > _LINKING_MARGIN * self.linking()
 
     def repays_compiling(self, outlook: float) -> bool:
         """Whether that much Python outlasts the making of a program by a good margin."""
@@ -95,9 +106,7 @@ class Forecast:
         return None if is_alone or self.promises_gain({heaviest}) else heaviest
 
     def linking(self) -> float:
-        return slowness() * (
-            _LINKING + _LINKING_AN_OBJECT * len(self._simulation.registry)
-        )
+        return slowness() * (_LINKING + _LINKING_AN_OBJECT * self._size())
 
     def share_of(self, source: EventSource) -> float:
         tallies = self.stopwatch.tallies
@@ -127,8 +136,11 @@ class Forecast:
         remaining = _COMPILED_SHARE + self.exit_cost(exits_per_call)
         return 1 - share + share * remaining + overhead / self._total() < _WORTHWHILE
 
+    def _size(self) -> int:
+        return len(self._simulation.registry) or 1
+
     def _exchange(self) -> float:
-        return _EXCHANGE + _EXCHANGING_AN_OBJECT * len(self._simulation.registry)
+        return _EXCHANGE + _EXCHANGING_AN_OBJECT * self._size()
 
     def _total(self) -> float:
         return sum(each.seconds for each in self.stopwatch.tallies.values()) or math.inf

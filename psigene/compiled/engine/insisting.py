@@ -38,6 +38,7 @@ class Insisting(Policy):
                 while periodic.recalls == recalls:
                     yield from self._window(_WINDOW)
             while not self._can_afford_another():
+                self.usage.why_python = "kernels have ended too often to pay"
                 yield from self._window(_WINDOW)
 
     def _compile(self) -> Plan:

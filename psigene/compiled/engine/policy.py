@@ -164,7 +164,7 @@ class Policy(ABC):
         _log.warning(
             "the compiled back end failed, so this runs in Python", exc_info=error
         )
-        self._plan = iter(())
+        self._plan, self.usage.why_python = iter(()), "the compiled back end has failed"
         self._simulation.periodic.recall()
         self.alarm, self.span, self._simulation.agenda.probe = math.inf, NEVER, None
 

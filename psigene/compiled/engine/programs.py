@@ -43,6 +43,15 @@ class History:
     """What simulations with the same classes have done in this process."""
 
     python_seconds: float = 0.0
+    pace: float = 0.0
+    """Python's seconds for each simulated nanosecond and each object, of late."""
+
+    attempts: int = 0
+    next_attempt: float = 0.02
+    """No simulation tries for a kernel until `python_seconds` has passed this."""
+
+    is_promising: bool = False
+    """Whether the latest attempt has found that a kernel pays."""
 
 
 @lru_cache(maxsize=_MOST)

@@ -60,6 +60,9 @@ class Usage:
     python: Stopwatch = field(default_factory=Stopwatch)
     """The sources that have run in Python beside a kernel."""
 
+    why_python: str = ""
+    """The policy's reason, for whenever no kernel is running."""
+
     linking: Tally = field(default_factory=Tally)
     compiling: Tally = field(default_factory=Tally)
     """It counts the programs that were made, and the time for which that held up the run."""

@@ -34,7 +34,7 @@ Translation = Callable[..., Value]
 def translate(cx: Context, function: Any, arguments: Arguments) -> Value | None:
     """None if the function is none of these, or does not take such arguments here."""
     key = getattr(function, "__code__", function)
-    if replacement := _REPLACEMENTS.get(id(key)) or _numpy_replacement(function):
+    if replacement := _REPLACEMENTS.get(id(key)) or numpy_replacement(function):
         if _fits(replacement, 0, len(arguments.values), *arguments.keywords):
             return cx.call(replacement, *arguments.values, **arguments.keywords)
         return None
@@ -189,8 +189,8 @@ def _store(cx: Context, obj: Scalar, name: Value, value: Value) -> Value:
     return cx.constant(None)
 
 
-def _numpy_replacement(function: Any) -> Any:
-    if type(function).__name__ != "_ArrayFunctionDispatcher":
+def numpy_replacement(function: Any) -> Any:
+    if type(function).__name__ not in ("ufunc", "_ArrayFunctionDispatcher"):
         return None
     from .library.numpy_functions import replacement_for
 

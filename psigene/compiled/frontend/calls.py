@@ -3,6 +3,7 @@
 import ast
 import inspect
 import random
+from enum import EnumType
 from operator import eq
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NoReturn
@@ -14,8 +15,8 @@ from ..state.sources import Place, Source
 from ..state.types import ABSENT, NONE, Kind, Variant
 from . import builtins, members, namespaces, storage
 from .comparisons import special
-from .context import Context, Frame, is_ours, is_runtimes
-from .exits import RANDOM_DRAW
+from .context import Context, Frame, is_librarys, is_ours, is_runtimes
+from .exits import RANDOM_DRAW, RARE_BRANCH
 from .expressions import MOST_NESTED, bind, evaluate, subscript
 from .flow import by_variant
 from .source import Definition, definition_of, has_source
@@ -63,6 +64,16 @@ def _call(cx: Context, callee: Scalar, variant: Variant, arguments: Arguments) -
 
 def _refuse(cx: Context, variant: Variant) -> NoReturn:
     subject = variant.subject
+    if variant.kind is Kind.CONSTANT and isinstance(subject, EnumType):
+        cx.refuse(
+            f"this looks up a member of {variant} by its value",
+            "index a constant tuple or dict of the members",
+        )
+    if builtins.numpy_replacement(subject):
+        cx.refuse(
+            f"this calls NumPy's {variant} with an argument that does not compile",
+            "leave out `period`, `out` and other options, and work them in yourself",
+        )
     if (
         variant.kind is Kind.CONSTANT
         and isinstance(subject, type)
@@ -150,6 +161,9 @@ def _definition(cx: Context, code: CodeType) -> Definition:
         not is_ours(code) and any(frame.code is code for frame in stack)
     ):
         cx.refuse(f"`{name}` is recursive", "write it as a loop")
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        remedy = RARE_BRANCH if is_librarys(code) else "name its parameters"
+        cx.refuse(f"this calls `{name}`, which takes `**` arguments", remedy)
     if node := definition_of(code):
         return node
     if has_source(code):
@@ -168,10 +182,6 @@ def _parameters(
     named = [each.arg for each in signature.args + signature.kwonlyargs]
     values = dict(zip(positional, arguments.values, strict=False))
     extra = arguments.values[len(positional) :]
-    if signature.kwarg:
-        cx.refuse(
-            "this calls a function that takes `**` arguments", "name its parameters"
-        )
     if (extra and not signature.vararg) or any(
         name in values or name not in named for name in arguments.keywords
     ):

@@ -7,6 +7,7 @@ in place, for the types that it is called with, in a `Frame` of its own.
 import ast
 import os
 import re
+import sysconfig
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -19,17 +20,23 @@ from ..state.census import Census
 from ..state.schema import Column, Schema
 from ..state.sources import Source
 from ..state.types import EXACT, TEXT, Type, Variant, constant, number_word
-from .exits import RARE_BRANCH, DeadEnd, Exit, Exits, Obstacle
+from .exits import RANDOM_DRAW, RARE_BRANCH, DeadEnd, Exit, Exits, Obstacle
 from .source import is_generated
 from .values import ZERO, Arguments, Scalar, Value, number
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
+_LIBRARIES = tuple(sysconfig.get_path(each) + os.sep for each in ("stdlib", "purelib"))
 _RUNTIME = f"{PACKAGE}runtime{os.sep}"
 
 
 def is_ours(code: CodeType) -> bool:
     """Whether a function is part of psigene, or was written by it while running."""
     return code.co_filename.startswith((PACKAGE, "<psigene"))
+
+
+def is_librarys(code: CodeType) -> bool:
+    """Whether a function comes with Python or an installed package, so users cannot edit it."""
+    return code.co_filename.startswith(_LIBRARIES) and not is_ours(code)
 
 
 def is_runtimes(code: CodeType) -> bool:
@@ -149,11 +156,9 @@ class Context:
         self.exit(Obstacle(reason, remedy))
 
     def _exit_number(self, obstacle: Obstacle | None) -> int:
-        users = [f for f in self.frame.stack() if f.node and not is_ours(f.code)]
-        frame = next(
-            (f for f in users if not is_generated(f.code)), users[0] if users else None
-        )
-        place = None if frame is None else (frame.code.co_filename, frame.node.lineno)  # type: ignore[union-attr]
+        place, library = self._blame()
+        if library and obstacle not in (None, RANDOM_DRAW):
+            obstacle = Obstacle(f"this calls `{library.co_qualname}`")
         if obstacle is None:
             return self.unit.exits.number(Exit(place))
         frames = (
@@ -164,6 +169,16 @@ class Context:
         self.obstacles[exit] = None
         self.obstructions += 1
         return self.unit.exits.number(exit)
+
+    def _blame(self) -> tuple[tuple[str, int] | None, CodeType | None]:
+        """The user's own line, and the function of a library that it has called, if any."""
+        frames = [f for f in self.frame.stack() if f.node and not is_ours(f.code)]
+        written = [f for f in frames if not is_generated(f.code)] or frames
+        if not written:
+            return None, None
+        at = next((n for n, f in enumerate(written) if not is_librarys(f.code)), 0)
+        place = written[at].code.co_filename, written[at].node.lineno  # type: ignore[union-attr]
+        return place, written[at - 1].code if at else None
 
     # Values
 

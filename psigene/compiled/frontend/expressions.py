@@ -16,6 +16,7 @@ from . import (
     sequences,
 )
 from .context import Context, Frame, is_ours
+from .exits import DeadEnd
 from .flow import Loop, choose, leave_unless
 from .iteration import Consumer
 from .source import assigned_in, excerpt
@@ -37,6 +38,7 @@ MOST_NESTED = 32
 
 _UNARY: dict[type, str] = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 _DISPLAYS: dict[type, type] = {ast.Tuple: tuple, ast.List: list, ast.Set: set}
+_WITH_OPERANDS = ast.BinOp | ast.BoolOp | ast.Compare | ast.Call | ast.Tuple | ast.List
 _REMEDIES: dict[type, str] = {
     ast.JoinedStr: "keep numbers or enum members, and make the text where it is shown",
     ast.Dict: "make the dict once, as a constant of the module or an attribute",
@@ -52,7 +54,7 @@ class Restart(Exception):
 
 def evaluate(cx: Context, node: ast.expr) -> Value:
     frame = cx.frame
-    outer, frame.node = frame.node, node
+    outer, frame.node, obstructions = frame.node, node, cx.obstructions
     try:
         value = _evaluate(cx, node)
         if isinstance(value, Unusable):
@@ -61,8 +63,26 @@ def evaluate(cx: Context, node: ast.expr) -> Value:
                 "give it a tuple of the same length, or a single value, on every way",
             )
         return value
+    except DeadEnd:
+        if cx.unit.is_thorough and cx.obstructions > obstructions:
+            _look_beside(cx, node, outer)
+        raise
     finally:
         frame.node = outer
+
+
+def _look_beside(cx: Context, failed: ast.expr, parent: ast.AST | None) -> None:
+    """Translate the operands that an obstacle has cut off, in blocks that nothing leads to."""
+    if not isinstance(parent, _WITH_OPERANDS):
+        return
+    parts = (
+        each for each in ast.iter_child_nodes(parent) if type(each) is not ast.Starred
+    )
+    operands = [each for each in parts if isinstance(each, ast.expr)]
+    if failed in operands[:-1]:
+        cx.ir.block, cx.frame.node = cx.ir.new_block(), parent
+        for operand in operands[operands.index(failed) + 1 :]:
+            evaluate(cx, operand)  # If this fails too, it looks beside itself.
 
 
 def condition(cx: Context, node: ast.expr) -> Operand:

@@ -17,7 +17,7 @@ from ..state.types import ABSENT, MISSING, NONE, Kind, Variant
 from . import namespaces, sequences, storage
 from .comparisons import is_ordinary, special
 from .context import Context
-from .exits import RANDOM_DRAW
+from .exits import RANDOM_DRAW, RARE_BRANCH
 from .flow import branch, by_variant
 from .library import iterables, objects
 from .values import Arguments, Macro, Scalar, Series, Tuple, Value, number
@@ -28,6 +28,11 @@ _TupleGetter = type(vars(namedtuple("Probe", "x"))["x"])
 _IMMUTABLE = (MethodType, timedelta)
 _CLASS = Source(Place.FIXED, "__class__", getattr)
 _TOTAL_SECONDS = Source(Place.FIXED, "seconds", lambda span, _: span.total_seconds())
+
+_APPENDING = (
+    "append only in a branch that is seldom taken; a Recorder keeps a value of every "
+    "step, and an average can be a running value in an attribute"
+)
 
 
 class Stored(NamedTuple):
@@ -218,7 +223,14 @@ def _refuse_member(cx: Context, owner: Scalar, name: str) -> NoReturn:
     modules = (base.__module__ for each in owner.type for base in each.cls.__mro__)
     if any(each == "_random" or each.startswith("numpy.random") for each in modules):
         cx.exit(RANDOM_DRAW)
-    cx.refuse(f"this uses `{name}` of {owner}")
+    remedy = RARE_BRANCH
+    if name == "append":
+        remedy = _APPENDING
+    elif any(each.kind is Kind.ARRAY for each in owner.type):
+        remedy = "use `min`, `max`, `sum` or a loop on its items"
+    elif all(each.kind is Kind.NUMBER for each in owner.type):
+        remedy = "use a built-in function, `math` or `np.clip`"
+    cx.refuse(f"this uses `{name}` of {owner}", remedy)
 
 
 def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Value:

@@ -6,6 +6,7 @@ The Simulation class is built on this module, so `simulation` has no static type
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -71,6 +72,8 @@ def describe(obj: object) -> str:
 
 
 def describe_callback(callback: object) -> str:
+    while isinstance(callback, partial):
+        callback = callback.func
     owner = getattr(callback, "__self__", None)
     if find_member(owner):
         return f"{name_of(owner)}.{getattr(callback, '__name__', '')}"

@@ -29,6 +29,39 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
     return np.int64(result)
 
 
+def maximum(a: Any, b: Any, /) -> Any:
+    return _like(a, b, _unless(a > b, a, b))
+
+
+def minimum(a: Any, b: Any, /) -> Any:
+    return _like(a, b, _unless(a < b, a, b))
+
+
+def absolute(x: Any, /) -> Any:
+    return _like(x, x, abs(x))
+
+
+def square_root(x: Any, /) -> Any:
+    return np.float64(math.sqrt(_like(x, x, x)))
+
+
+def _like(a: Any, b: Any, result: Any) -> Any:
+    """The result in the type that NumPy gives it. Truth values have rules of their own."""
+    assert _is_number(a) and _is_number(b)
+    if isinstance(a, float) or isinstance(b, float):
+        return np.float64(result)
+    return np.int64(result)
+
+
+def _is_number(x: Any) -> bool:
+    return (
+        type(x) is float
+        or type(x) is int
+        or type(x) is np.float64
+        or type(x) is np.int64
+    )
+
+
 def _unless(is_within: Any, value: Any, bound: Any) -> Any:
     """NumPy's choice between two zeros, and its NaNs, depend on the processor."""
     assert not (math.isnan(value) or math.isnan(bound))
@@ -71,6 +104,16 @@ def _last_point_up_to(at: float, xp: Any) -> int:
     return low - 1
 
 
+# The other functions, such as `exp`, may differ from those of `math` in the last bit.
+_EXACT: dict[object, Callable[..., Any]] = {
+    np.clip: clip,
+    np.maximum: maximum,
+    np.minimum: minimum,
+    np.absolute: absolute,
+    np.sqrt: square_root,
+}
+
+
 @cache
 def replacement_for(function: object) -> Callable[..., Any] | None:
     """None if there is none, or if this build of NumPy rounds in another way."""
@@ -84,4 +127,4 @@ def replacement_for(function: object) -> Callable[..., Any] | None:
         return (
             interp if all(interp(*each) == np.interp(*each) for each in cases) else None
         )
-    return clip if function is np.clip else None
+    return _EXACT.get(function)
