@@ -12,12 +12,14 @@ FORMS = {
         math.copysign(N, N); round(F, 2); math.exp(-abs(F)); np.float64(N); scaled(F)
         np.interp(N, s.xs, s.ys); np.interp(N, (0, 1.5, 4), (N, 2, 0.5), left=N)
         np.clip(F, -1, N); np.clip(N, 0.5, None); shifted(F); s.curve(F); s.ys[I % 3 - 1]
+        np.sqrt(N); np.abs(F); np.maximum(F, N); np.minimum(N, F)
         s.part.size * F; GAINS.get(T, F); s.doubled; math.log(abs(F) + 1, 3)
     """,
     "I": """
         I + I; I - B; I * I; I // (I or 2); I % (I or -3); ~I; I & I; I ^ B; I << 2
         I >> 1; round(N); int(N); math.floor(N); math.ceil(N); math.trunc(N); len(S)
         I ** 2; s.level + I; -s.level; np.int64(I); np.clip(I, -2, I); s.counts[I % 3]
+        np.abs(I); np.maximum(I, I); np.minimum(I, B)
         RANKS[s.mode]; s.flags.value; bisect.bisect(s.xs, N); sum(N > e for e in S)
     """,
     "N": """

@@ -236,7 +236,7 @@ def test_a_forks_rows_never_reach_the_file(sim, clone, tmp_path):
         fork = clone(sim)
         fork["a"].state = "high"
         fork.run(until=9)
-        (copied,) = fork.service(psigene.study.recorder.Recorders)
+        (copied,) = fork.service(psigene.study.Recorders)
         copied.close()
         sim.run(until=4)
     assert list(recorder.to_dataframe()["a.state"]) == ["low"] * 5

@@ -17,12 +17,15 @@ def build(sim):
     sim.add(Tank(), "a")
 """
 GAUGE = """
+import numpy as np
+
 class Gauge:
     level: float = 0.0
     valves: int = 0
     is_lined: bool = False
     label: str = ""
     marks: list[float] = []
+    gains: np.ndarray | None = None
 
 def build(sim):
     sim.add(Gauge(), "a")
@@ -47,6 +50,8 @@ def test_values_take_the_type_of_their_attribute(plant):
         ("valves", np.array(2, dtype=np.uint8), 2),
         ("is_lined", np.bool_(True), True),
         ("label", np.str_("top"), "top"),
+        ("gains", [3, 1], np.array([3.0, 1.0])),
+        ("gains", "[3, 1.5]", np.array([3.0, 1.5])),
         ("marks", np.array([1, 2]), [1.0, 2.0]),
         ("marks", [np.float32(1), np.int64(2)], [1.0, 2.0]),
     ],

@@ -17,7 +17,8 @@ from .usage import Stopwatch
 Decision = Generator[Pause | None, None, bool]
 
 _GLANCE, _WINDOW, _TRIAL = 0.002, 0.02, 0.04  # seconds of running
-_MOST_STEPS = 4  # towards one kernel, if the model keeps changing while it compiles
+_USUAL_SURPRISES = 2
+_MOST_STEPS = 6  # towards one kernel, if the model keeps changing while it compiles
 # After a failed attempt, Python runs this many times as long as that has taken.
 _PATIENCE = 50
 
@@ -158,9 +159,10 @@ class Automatic(Policy):
             if self._launch(self._excluded):
                 return True
             if launcher.program is None:
-                if not (
-                    self._repays_another_program() and (yield from self._compile())
-                ):
+                if self._repays_another_program():
+                    if not (yield from self._compile()):
+                        break
+                elif not (yield from self._comes_to_repay()):
                     break
             elif launcher.is_waiting:
                 yield from self._wait()
@@ -174,6 +176,14 @@ class Automatic(Policy):
         return self._forecast.repays_compiling(
             outlook / (1 + self.usage.compiling.count)
         )
+
+    def _comes_to_repay(self) -> Decision:
+        """A surprise or two are usual, such as a NumPy float where a plain one was."""
+        if self.usage.compiling.count > _USUAL_SURPRISES:
+            return False
+        while not self._repays_another_program():
+            yield from self._run_python(_WINDOW)
+        return True
 
     def _wait(self) -> Plan:
         for _ in self._stepwise(self._launcher.wait(0.0)):
