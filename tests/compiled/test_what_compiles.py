@@ -44,6 +44,17 @@ def test_a_rare_branch_costs_only_the_calls_that_reach_it(agree):
     assert [each.compiles for each in bench.verdicts()] == [True]
 
 
+def test_a_branch_that_is_not_rare_sends_its_computation_back_to_python(agree):
+    def scenario(bench):
+        reporter = bench.start(bench.model.Reporter())
+        bench.run(100_000)
+        bench.note(reporter.heat, len(reporter.log), reporter.log[-1])
+
+    bench = agree(HEATER.replace("% 10", "% 2"), scenario)
+    assert not bench.sim.is_compiled
+    assert 0 < bench.exits < 40_000
+
+
 def test_explain_counts_each_exit_at_its_line(make_bench):
     bench = make_bench(HEATER)
     bench.start(bench.model.Reporter())

@@ -106,7 +106,7 @@ class Automatic(Policy):
         yield from self._probe(sampler := CallSampler())
         rates = sampler.rates()
         forecast.blocked = {
-            each for each in rates if forecast.exit_cost(rates[each]) > 1
+            each for each in rates if forecast.is_too_often(rates[each])
         }
         return forecast.promises_gain()
 

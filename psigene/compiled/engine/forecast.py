@@ -116,6 +116,9 @@ class Forecast:
         """The time that side exits at this rate take, as a share of Python's."""
         return exits_per_call * self._exchange() / _PYTHON_CALL
 
+    def is_too_often(self, exits_per_call: float) -> bool:
+        return _COMPILED_SHARE + self.exit_cost(exits_per_call) > _WORTHWHILE
+
     def promises_gain(
         self, blocked: Collection[object] = (), exits_per_call: float = 0.0
     ) -> bool:

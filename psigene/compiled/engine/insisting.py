@@ -1,6 +1,7 @@
 """The policy of `backend="compiled"`, which waits for the compiler whether or not that pays."""
 
 from ...runtime import Simulation
+from ...runtime.backend import PeriodicSource
 from ...support.extras import require
 from .policy import BUSY, FOR_GOOD, NEXT_INSTANT, Plan, Policy, has_llvmlite
 
@@ -12,7 +13,7 @@ _WINDOW = 0.01  # seconds
 
 
 class Insisting(Policy):
-    """It leaves to Python only what does not compile, or changes all the time."""
+    """It leaves to Python only what does not compile, or exits or changes all the time."""
 
     def __init__(self, simulation: Simulation) -> None:
         if not has_llvmlite():
@@ -23,17 +24,20 @@ class Insisting(Policy):
 
     def plan(self) -> Plan:
         periodic, launcher = self._simulation.periodic, self._launcher
+        hopeless = frozenset[PeriodicSource]()
         while True:
             yield from self._between_instants()
-            if self._launch():
+            if self._launch(hopeless):
                 self._first_start = self._first_start or self._spent()
                 while self.is_compiled:
                     yield FOR_GOOD
+                hopeless |= self._run.hopeless
             elif launcher.program is None:
                 yield from self._compile()
             elif launcher.is_waiting:
                 yield from self._wait()
             else:  # Nothing compiles, until something changes.
+                self.usage.why_python = "too many calls need Python"
                 recalls = periodic.recalls
                 while periodic.recalls == recalls:
                     yield from self._window(_WINDOW)

@@ -1,6 +1,6 @@
 """A kernel run: the time during which a kernel holds some of a simulation's sources."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from time import perf_counter
 
@@ -17,6 +17,8 @@ _CALLS, _LAST_TIME, _LAST_RANK = map(
     int, (Control.CALLS, Control.LAST_TIME, Control.LAST_RANK)
 )
 _PAUSED = int(Status.PAUSED)
+# A source is hopeless if its exits have taken this long, at this share of all calls.
+_HOPELESS_SECONDS, _HOPELESS_SHARE = 0.1, 0.1
 _EXCHANGE_SHARE = 0.02  # of a long stretch, spent so that other threads see progress
 # An exchange of this many values takes as long as a Python call.
 _VALUES_PER_CALL = 100
@@ -41,6 +43,11 @@ class KernelRun(Lease):
         """Once it has ended, Python must finish the instant at this time."""
 
         self.exit_seconds: dict[PeriodicSource, float] = defaultdict(float)
+        self._exit_counts = Counter[PeriodicSource]()
+        self.hopeless: set[PeriodicSource] = set()
+        """The source whose side exits were so many that they have ended the run, if any."""
+
+        self._calls_before = usage.machine_code.count
         self._simulation, self._kernel, self._on_end = simulation, kernel, on_end
         self._offers = [each.offer for each in routines.values() if each.offer]
         self._timetable = table = Timetable(
@@ -139,17 +146,23 @@ class KernelRun(Lease):
             else:
                 self._call_in_python()
         finally:
-            seconds = perf_counter() - started
-            self.exit_seconds[routine.source] += seconds + exchanging
-            title = self._titles.get(routine) or self._titles.setdefault(
-                routine, routine.title
-            )
-            exit = (
-                self._kernel.program.exits[status]
-                if status >= Exits.FIRST
-                else Status(status)
-            )
-            self.usage.exits[title, exit].add(seconds)
+            self._note_exit(routine, status, perf_counter() - started, exchanging)
+
+    def _note_exit(
+        self, routine: Routine, status: int, seconds: float, exchanging: float
+    ) -> None:
+        if routine not in self._titles:
+            self._titles[routine] = routine.title
+        exits, source = self._kernel.program.exits, routine.source
+        exit = exits[status] if status >= Exits.FIRST else Status(status)
+        self.usage.exits[self._titles[routine], exit].add(seconds)
+        self.exit_seconds[source] += seconds + exchanging
+        self._exit_counts[source] += self._python_calls
+        if self.exit_seconds[source] > _HOPELESS_SECONDS:
+            compiled = self.usage.machine_code.count - self._calls_before
+            if self._exit_counts[source] > _HOPELESS_SHARE * compiled:
+                self.hopeless.add(source)
+                self.end()
 
     def _call_in_python(self) -> None:
         """In a large model whose exits come thick and fast, the next calls follow suit.

@@ -12,8 +12,8 @@ from ...frontend.intrinsics import call_c, invoke, peek, poke, select, slot
 from ...passes.rollback import UNDO
 
 IDLE = 2**63 - 1
-HORIZON = 2**61
-"""Kernels keep the time below this many nanoseconds, which is 73 years."""
+HORIZON = 2**62
+"""Kernels keep the time below this many nanoseconds, which is 146 years."""
 
 
 class Status(IntEnum):
