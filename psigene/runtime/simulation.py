@@ -174,7 +174,8 @@ class Simulation:
 
     def _note_change(self) -> None:
         self.periodic.recall()
-        revision.number += 1
+        revision.memberships += 1
+        self.registry.changes += 1
         self._changed = True
         if self._runner.thread is not None and (self.services or self._unchecked):
             self._runner.break_off()

@@ -4,7 +4,7 @@ import gc
 
 import numpy as np
 import pytest
-from psigene import Computation, observable, observe
+from psigene import Computation, Simulation, observable, observe
 from psigene.compiled.report import explain
 from psigene.runtime.overrides import override, release
 
@@ -53,6 +53,28 @@ def test_a_branch_that_is_not_rare_sends_its_computation_back_to_python(agree):
     bench = agree(HEATER.replace("% 10", "% 2"), scenario)
     assert not bench.sim.is_compiled
     assert 0 < bench.exits < 40_000
+
+
+def test_a_kernel_follows_an_object_from_one_simulation_to_the_next(agree):
+    source = HEATER + """
+class Timer:
+    interval = 1.0
+    def step(self, dt):
+        self.heater.power += 1.0
+"""
+
+    def scenario(bench):
+        timer, other = bench.model.Timer(), Simulation(backend="python")
+        timer.heater = other.add(bench.model.Heater())
+        bench.start(timer)
+        override(timer.heater, "power", 50.0)
+        for act in lambda: other.add(object()), lambda: other.remove(timer.heater):
+            bench.run(bench.sim.now + 3)
+            act()
+        bench.run(bench.sim.now + 3)
+        bench.note(timer.heater.power)
+
+    assert agree(source, scenario).compiled_calls > 6
 
 
 def test_explain_counts_each_exit_at_its_line(make_bench):

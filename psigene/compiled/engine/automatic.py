@@ -29,6 +29,7 @@ class Automatic(Policy):
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
         self._forecast = Forecast(simulation)
+        self._sampler: Any = None
         self._excluded: frozenset[PeriodicSource] = frozenset()
         self.usage.why_python = "too little work lies ahead to repay compiling"
 
@@ -103,7 +104,9 @@ class Automatic(Policy):
             return False
         from .sampling import CallSampler
 
-        yield from self._probe(sampler := CallSampler())
+        sampler = self._sampler = self._sampler or CallSampler()
+        sampler.allow_more(len(self._simulation.periodic.sources))
+        yield from self._probe(sampler)
         rates = sampler.rates()
         forecast.blocked = {
             each for each in rates if forecast.is_too_often(rates[each])

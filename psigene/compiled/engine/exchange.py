@@ -8,7 +8,7 @@ Both are machine code, so they take nanoseconds for each object.
 from array import array
 from functools import cache
 
-from ...runtime.backend import revision, unhooked
+from ...runtime.backend import unhooked
 from ..frontend.context import Unit
 from ..frontend.procedures import native
 from ..ir.nodes import I64
@@ -20,6 +20,7 @@ from ..state.layout import Misfit
 from ..state.schema import Column, Schema, TypeProfile
 from ..state.sources import Place
 from ..state.types import ABSENT
+from .answers import Answers
 from .native.plan import ALL_ROWS, Header, Surprise
 from .native.scan import scan
 from .native.write_back import write_back
@@ -47,7 +48,8 @@ class Exchange:
         self._scan = exchange_code().function("scan", 1, needs_python=True)
         self._write_back = exchange_code().function("write_back", 0, needs_python=True)
         self._changes: list[int] = []
-        self._serial, self._revision = 0, revision.number
+        self._serial = 0
+        self._answers = Answers()
         self._versions = array(
             "q", bytes(8 * len(image.objects) * cpython.has_dict_versions())
         )
@@ -84,10 +86,11 @@ class Exchange:
             self._scan(self._address, self._serial)
             if self._changes:
                 self._apply(changed)
-            if self._revision != revision.number:
+            if self._answers.are_outdated:
                 self._follow_associations(changed)
             if not (changed and self.image.settle()):  # New rows must be scanned too.
                 return changed
+            self._answers = Answers()
 
     def _apply(self, changed: set[Column]) -> None:
         image = self.image
@@ -112,8 +115,10 @@ class Exchange:
                 )
 
     def _follow_associations(self, changed: set[Column]) -> None:
-        self._revision, image = revision.number, self.image
+        image = self.image
         image.settle()
+        tables = dict.fromkeys(column.table for column in self._records.associated)
+        self._answers = Answers(obj for each in tables for obj in image.rows_of(each))
         for column in self._records.associated:
             for row, value in enumerate(column.fetch(image.rows_of(column.table))):
                 known = image.value(column, row)

@@ -12,7 +12,8 @@ from typing import Any
 from ...runtime.backend import EventSource, PeriodicSource
 
 _OURS = (str(Path(__file__).parents[2]) + os.sep, "<psigene")
-_MOST_CALLS = 600  # events of the profiler, for each source
+# Events of the profiler: for each source at least, and for all of them together.
+_OWN_EVENTS, _SHARED_EVENTS = 600, 4000
 _MOST_EVENTS = 15_000  # Tracing this many takes a few milliseconds.
 
 
@@ -23,10 +24,15 @@ class CallSampler:
     """
 
     def __init__(self) -> None:
+        self._most = 0
         self._calls, self._hits, self._events = (
             Counter[EventSource]() for _ in range(3)
         )
         self._source: Any = None
+
+    def allow_more(self, sources: int) -> None:
+        """Begin another sample. The rates are those of all samples together."""
+        self._most += max(_OWN_EVENTS, _SHARED_EVENTS // max(sources, 1))
 
     def rates(self) -> dict[EventSource, float]:
         """For each source, the obstacles that it meets for each function that it calls."""
@@ -34,7 +40,7 @@ class CallSampler:
 
     def __call__(self, source: EventSource, key: int) -> int:
         is_wanted = (
-            isinstance(source, PeriodicSource) and self._events[source] < _MOST_CALLS
+            isinstance(source, PeriodicSource) and self._events[source] < self._most
         )
         if not is_wanted or sys.getprofile():
             return source.drive(key)
@@ -48,7 +54,7 @@ class CallSampler:
 
     def _on_event(self, frame: FrameType, event: str, function: Any) -> None:
         self._events[self._source] += 1
-        if self._events[self._source] >= _MOST_CALLS:
+        if self._events[self._source] >= self._most:
             sys.setprofile(None)
         elif event == "call":
             self._calls[self._source] += 1
@@ -69,7 +75,10 @@ class ObstacleCounter:
         self._events = 0
         self._sources = set(sources)
         self._offsets: dict[CodeType, set[int]] = defaultdict(set)
+        self._lines: set[tuple[CodeType, int]] = set()
         for code, node in (each.origin for each in obstacles if each.origin):
+            lines = range(node.lineno, node.end_lineno + 1)
+            self._lines.update((code, line) for line in lines)
             self._offsets[code].update(_offsets_within(code, node))
 
     def __call__(self, source: EventSource, key: int) -> int:
@@ -88,19 +97,21 @@ class ObstacleCounter:
         if self._events > _MOST_EVENTS:
             sys.settrace(None)
         elif frame.f_code in self._offsets:
-            frame.f_trace = self._on_instruction
-            frame.f_trace_lines, frame.f_trace_opcodes = False, True
-            return self._on_instruction
+            return self._on_step
         return None
 
-    def _on_instruction(self, frame: FrameType, event: str, argument: object) -> Any:
+    def _on_step(self, frame: FrameType, event: str, argument: object) -> Any:
+        """Only an obstacle's own lines are traced instruction by instruction."""
         self._events += 1
-        if event == "opcode" and frame.f_lasti in self._offsets[frame.f_code]:
+        if self._events > _MOST_EVENTS:
+            frame.f_trace_lines = frame.f_trace_opcodes = False
+        elif event == "line":
+            frame.f_trace_opcodes = (frame.f_code, frame.f_lineno) in self._lines
+        is_reached = event != "return" and frame.f_lasti in self._offsets[frame.f_code]
+        if is_reached:
             self.hits += 1
-            frame.f_trace_opcodes = False
-        elif self._events > _MOST_EVENTS:
-            frame.f_trace_opcodes = False
-        return self._on_instruction
+            frame.f_trace_lines = frame.f_trace_opcodes = False
+        return self._on_step
 
 
 def _offsets_within(code: CodeType, node: Any) -> Iterator[int]:

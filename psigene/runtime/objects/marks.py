@@ -18,10 +18,15 @@ _typed_by_site: set[type] = set()
 
 class _Revision:
     number = 0
+    memberships = 0
 
 
 revision = _Revision()
-"""Its `number` must be raised whenever an association may have changed."""
+"""Its `number` must be raised whenever an association may have changed.
+
+Objects that come and go raise `memberships` instead, together with their registry's
+`changes`, so that a kernel can ignore what happens in other simulations.
+"""
 
 
 def compilable(function: _Function) -> _Function:

@@ -89,6 +89,7 @@ class Registry:
         self.named: dict[str, Member] = {}
         # Each of these is called with every object that is removed.
         self.on_departure: list[Callable[[Any], None]] = []
+        self.changes = 0  # how often an object or a service has come or gone
         self._unlisted: list[Member] = []
         self._unmarked: dict[int, Member] = {}  # by id: objects without a __dict__
         self._serial = 0

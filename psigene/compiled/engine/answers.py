@@ -1,0 +1,34 @@
+"""Telling when the runtime must be asked again about a kernel's objects.
+
+An image holds the runtime's answers, such as an attribute's override or observers.
+"""
+
+from collections.abc import Iterable
+
+from ...runtime import Simulation
+from ...runtime.backend import present_simulation, revision
+
+
+class Answers:
+    """It stands for what was asked just now, about `objects` if those are known."""
+
+    def __init__(self, objects: Iterable[object] | None = None) -> None:
+        self._homes = {None} if objects is None else set(map(_home_of, objects))
+        self._stamp = self._present_stamp()
+
+    @property
+    def are_outdated(self) -> bool:
+        return self._stamp != self._present_stamp()
+
+    def _present_stamp(self) -> list[int]:
+        """An object without a home may join any simulation."""
+        stamp = [revision.number]
+        for home in self._homes:
+            stamp.append(
+                revision.memberships if home is None else home.registry.changes
+            )
+        return stamp
+
+
+def _home_of(obj: object) -> Simulation | None:
+    return obj if isinstance(obj, Simulation) else present_simulation(obj, None)
