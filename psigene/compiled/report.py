@@ -158,7 +158,7 @@ def _costs(sim: Simulation, routines: list[Routine]) -> list[Cost]:
     usage = sim.engine.usage if isinstance(sim.engine, Policy) else Usage()
     running = list(_running_costs(usage, routines))
     rest = max(sim.progress.seconds - sum(each.seconds for each in running), 0.0)
-    why = f"; {usage.why_python}" if usage.why_python and not sim.is_compiled else ""
+    why = f"; {usage.why_python}" if usage.why_python else ""
     costs = [
         *running,
         _cost("compiling", usage.compiling),

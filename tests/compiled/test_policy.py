@@ -65,6 +65,7 @@ def test_auto_compiles_a_long_run(tank_class):
     assert sim.is_compiled
     assert {(tank.calls, tank.level) for tank in tanks} == {(2_000_000, 1_000_002.0)}
     assert type(tanks[0]) is tank_class
+    assert "too little work" not in str(explain(sim))
 
 
 def test_many_short_runs_repay_a_program_together(folder, tank_class):

@@ -13,8 +13,8 @@ from ...runtime.backend import NEVER, EventSource, PeriodicSource
 from .programs import History, classes_in, history_of
 from .usage import Stopwatch
 
-_TRANSLATING, _TRANSLATING_A_SOURCE = 0.3, 0.015  # with a margin, and loading the code
-_COMPILING, _COMPILING_A_SOURCE = 0.3, 0.03
+_TRANSLATING, _TRANSLATING_A_SOURCE = 0.3, 0.03  # with a margin, and loading the code
+_COMPILING, _COMPILING_A_SOURCE = 0.3, 0.07
 _LINKING, _LINKING_AN_OBJECT = 0.3e-3, 3e-6
 _LINKING_MARGIN = 5
 _EXCHANGE, _EXCHANGING_AN_OBJECT = 6e-6, 5e-9

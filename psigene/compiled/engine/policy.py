@@ -127,6 +127,7 @@ class Policy(ABC):
         self._run = self._launcher.launch(excluded)
         if self._run:
             self._simulation.agenda.probe = self.usage.python
+            self.usage.why_python = ""
         return self._run is not None
 
     def _stepwise(self, steps: Iterator[None], pause: Pause | None = BUSY) -> Plan:

@@ -61,7 +61,7 @@ class Usage:
     """The sources that have run in Python beside a kernel."""
 
     why_python: str = ""
-    """The policy's reason, for whenever no kernel is running."""
+    """The policy's reason for not starting a kernel, unless it has started one since."""
 
     linking: Tally = field(default_factory=Tally)
     compiling: Tally = field(default_factory=Tally)

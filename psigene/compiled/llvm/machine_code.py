@@ -11,6 +11,7 @@ from . import cache, workers
 from .symbols import PREFIX, address_of
 
 _MOST_LOADED = 64
+_TURN = 0.01  # seconds
 
 _loaded: dict[str, "MachineCode"] = {}
 if hasattr(os, "register_at_fork"):  # A child has no thread to finish what was begun.
@@ -24,17 +25,19 @@ class MachineCode:
         self.failure: str | None = None
         self._engine: Any = None  # It owns the memory that the code is in.
         self._functions: dict[str, Any] = {}
+        self._is_compiling = False
         self._done = threading.Event()
         self._process = os.getpid()
         work = (functions, slots, text)
         threading.Thread(target=self._obtain, args=work, daemon=True).start()
 
-    def wait(self, seconds: float | None) -> bool:
-        """Whether it is ready or has failed, after waiting for at most that long."""
+    def wait(self, seconds: float) -> bool:
+        """Whether it is ready or has failed, after waiting for about that long."""
         if not self._done.is_set() and self._process != os.getpid():
             self.failure = "the process was forked while it compiled"
             return True
-        return self._done.wait(seconds)
+        # Loading needs the interpreter, so it crawls unless the caller stands back.
+        return self._done.wait(seconds if self._is_compiling else max(seconds, _TURN))
 
     def function(self, name: str, count: int, *, needs_python: bool = False) -> Any:
         """An exported function that takes the state and `count` integers.
@@ -51,7 +54,9 @@ class MachineCode:
         try:
             path = cache.path_for(text)
             if not (code := cache.read(path)):
+                self._is_compiling = True
                 cache.write(path, code := _run_worker(functions, slots))
+                self._is_compiling = False
             self._load(code, functions)
         except Exception as error:  # noqa: BLE001 - Python can always take its place.
             self.failure = str(error) or repr(error)
