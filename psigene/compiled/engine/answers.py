@@ -10,7 +10,10 @@ from ...runtime.backend import present_simulation, revision
 
 
 class Answers:
-    """It stands for what was asked just now, about `objects` if those are known."""
+    """A note of when the runtime was asked, and in which simulations `objects` then were.
+
+    Without `objects`, a change in any simulation counts.
+    """
 
     def __init__(self, objects: Iterable[object] | None = None) -> None:
         self._homes = {None} if objects is None else set(map(_home_of, objects))

@@ -17,7 +17,7 @@ from .usage import Stopwatch
 Decision = Generator[Pause | None, None, bool]
 
 _GLANCE, _WINDOW, _TRIAL = 0.002, 0.02, 0.04  # seconds of running
-_USUAL_SURPRISES = 2
+_USUAL_SURPRISES = 2  # Each is a new type, which calls for another program.
 _MOST_STEPS = 6  # towards one kernel, if the model keeps changing while it compiles
 # After a failed attempt, Python runs this many times as long as that has taken.
 _PATIENCE = 50
@@ -53,7 +53,7 @@ class Automatic(Policy):
         return forecast.history.is_promising and programs.may_serve(forecast.classes)
 
     def _attempt(self) -> Decision:
-        """It is noted first, since this simulation may be dropped before it is over."""
+        """Time the sources. The history notes this first, as a fork may not live to the end."""
         history = self._forecast.history
         history.attempts += 1
         history.next_attempt = history.python_seconds + _WINDOW * 2**history.attempts

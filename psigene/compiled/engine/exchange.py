@@ -90,6 +90,7 @@ class Exchange:
                 self._follow_associations(changed)
             if not (changed and self.image.settle()):  # New rows must be scanned too.
                 return changed
+            # The new rows may belong to any simulation.
             self._answers = Answers()
 
     def _apply(self, changed: set[Column]) -> None:
