@@ -12,6 +12,7 @@ from .behaviour.observers import observable, observe
 from .behaviour.randomness import random_of
 from .behaviour.singletons import Singletons
 from .behaviour.timeline import Timeline, time_of_week
+from .behaviour.wall_clock import WallClock
 from .copying.snapshots import Snapshot
 from .objects.hooks import add_hook
 from .objects.registry import Member, describe, find_member, member_of, name_of
@@ -44,6 +45,7 @@ __all__ = [
     "Snapshot",
     "Timeline",
     "Timer",
+    "WallClock",
     "active_object",
     "add_hook",
     "call_later",

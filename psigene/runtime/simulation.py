@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Hashable, Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from threading import get_ident
 from typing import Any, Literal, NoReturn, TypeVar, get_args
 
@@ -341,10 +341,13 @@ class Simulation:
 
     @property
     def date(self) -> datetime:
-        """The simulated date and time."""
+        """The simulated date and time, in the zone of `start` if that has one."""
         if self.start is None:
             raise ValueError("there is no date without Simulation(start=...)")
-        return self.start + timedelta(seconds=self.now)
+        elapsed, zone = timedelta(seconds=self.now), self.start.tzinfo
+        if zone is None:
+            return self.start + elapsed
+        return (self.start.astimezone(UTC) + elapsed).astimezone(zone)
 
     def run(self, until: Duration | None = None) -> None:
         """Run the events up to and including `until`, which is then the time.

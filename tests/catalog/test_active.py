@@ -1,9 +1,11 @@
-from datetime import datetime
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from psigene import Simulation, active_object
 
 HOUR, DAY = 3600, 86400
+BERLIN = ZoneInfo("Europe/Berlin")
 MODEL = """
 from dataclasses import dataclass, field
 from enum import Enum
@@ -190,4 +192,40 @@ def test_a_resumed_schedule_writes_the_value_of_the_moment(folder, sim):
     assert room.level == 16
     active_object(room).resume()
     writes = [(sim.now / HOUR, room.level) for _ in range(3) if sim.step()]
-    assert writes == [(13, 21), (22, 16), (30, 21)]
+    assert writes == [(7, 21), (22, 16), (30, 21)]
+
+
+def levels_seen(folder, make_sim, start, *rows):
+    """The local time and the scheduled value, every half hour."""
+    sim = make_sim(start=datetime.fromisoformat(start).replace(tzinfo=BERLIN))
+    room, seen = sim.add(folder.load(MODEL, schedule(*rows)).Room()), []
+    for half in range(6):
+        sim.run(until=half * 1800)
+        seen.append(f"{sim.date:%H:%M}={room.level:g}")
+    return " ".join(seen)
+
+
+def test_a_switch_in_the_skipped_hour_comes_when_the_clock_jumps(folder, make_sim):
+    rows = "0:00 | 1", "2:30 | 2", "4:00 | 3"
+    seen = levels_seen(folder, make_sim, "2025-03-30 01:00", *rows)
+    assert seen == "01:00=1 01:30=1 03:00=2 03:30=2 04:00=3 04:30=3"
+
+
+def test_the_repeated_hour_is_scheduled_twice(folder, make_sim):
+    rows = "0:00 | 1", "2:30 | 2", "3:00 | 3"
+    seen = levels_seen(folder, make_sim, "2025-10-26 01:30", *rows)
+    assert seen == "01:30=1 02:00=1 02:30=2 02:00=1 02:30=2 03:00=3"
+
+
+@pytest.mark.parametrize("year", [2025, 2269])
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "Australia/Lord_Howe"])
+def test_switches_keep_to_the_local_clock_for_years(folder, make_sim, zone, year):
+    app = folder.load(MODEL, schedule("6:00 | 1", "18:00 | 2"))
+    sim = make_sim(start=datetime(year, 7, 1, 0, 0, 0, 123457, ZoneInfo(zone)))
+    room = sim.add(app.Room())
+    sim.step()
+    for count in range(1500):
+        room.level = 0  # A jump of the clock must not undo this.
+        sim.step()
+        shown = f"{sim.date + timedelta(milliseconds=1):%H:%M:%S}"
+        assert (shown, room.level) == [("06:00:00", 1), ("18:00:00", 2)][count % 2]

@@ -49,7 +49,7 @@ class ActiveObject:
         simulation_of(self.obj).periodic.suspend(self.obj, self._computation)
 
     def resume(self) -> None:
-        """Go on, with a first call one interval from now."""
+        """Go on, with a call one interval from now unless the computation says when."""
         simulation_of(self.obj).periodic.resume(self.obj, self._computation)
 
     def next_time(self) -> float:

@@ -30,6 +30,9 @@ class Computation(NamedTuple):
     order: int = 0
     """Its turn among the computations of one priority; -1 is before all bindings."""
 
+    resume: float | None = None
+    """Seconds from `resume()` to the next call; by default one interval."""
+
     def start(
         self,
         obj: object,
@@ -72,9 +75,7 @@ class Periodic:
         for other in sources.values():
             if not other.is_newcomer(obj):
                 other.discard(obj)  # starting again replaces the pending call
-        source.insert(obj, timing)
-        if timing.wait == 0:
-            self.agenda.cut()
+        self._insert(source, obj, timing)
 
     def places(
         self, obj: object, computation: Computation | None = None
@@ -162,11 +163,17 @@ class Periodic:
                 source.suspend(obj)
 
     def resume(self, obj: object, computation: Computation | None) -> None:
-        for source, batch in self.places(obj, computation):
-            if batch.key == SUSPENDED:
-                timing = self._timing(source, obj, None)
-                source.discard(obj)
-                source.insert(obj, timing)
+        for each in [computation] if computation else self.sources:
+            for source, batch in self.places(obj, each):
+                if batch.key == SUSPENDED:
+                    timing = self._timing(source, obj, each.resume)
+                    source.discard(obj)
+                    self._insert(source, obj, timing)
+
+    def _insert(self, source: PeriodicSource, obj: object, timing: Timing) -> None:
+        source.insert(obj, timing)
+        if timing.wait == 0:  # It may come before the rest of a running batch.
+            self.agenda.cut()
 
     def _timing(
         self, source: PeriodicSource, obj: Any, first: Duration | None
@@ -181,7 +188,7 @@ class Periodic:
 
     def _register(self, computation: Computation) -> dict[int, PeriodicSource]:
         # Both are checked because they become part of a generated loop's code.
-        call, interval, _ = computation
+        call, interval = computation.call, computation.interval
         if not (_CALL.fullmatch(call) and re.fullmatch(_PATH, interval)):
             raise ValueError(
                 f"{computation!r} needs a call such as 'update(dt, now)' "
