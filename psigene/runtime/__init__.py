@@ -17,6 +17,7 @@ from .copying.snapshots import Snapshot
 from .objects.hooks import add_hook
 from .objects.registry import Member, describe, find_member, member_of, name_of
 from .objects.twins import plan_of, twin, unit_of
+from .overrides import is_overridden
 from .scheduler.agenda import DEFAULT_PRIORITY
 from .scheduler.events import SimEvent
 from .scheduler.loops import define
@@ -52,6 +53,7 @@ __all__ = [
     "define",
     "describe",
     "find_member",
+    "is_overridden",
     "member_of",
     "name_of",
     "observable",

@@ -1,7 +1,7 @@
 """Holding an attribute at a value, whatever the model assigns to it, until released."""
 
 from .objects.hooks import Interception, Override, override_of
-from .objects.marks import revision
+from .objects.marks import compilable, revision
 from .objects.registry import member_of
 
 
@@ -31,6 +31,7 @@ def release(obj: object, attribute: str) -> None:
         setattr(obj, attribute, held.wanted)
 
 
+@compilable
 def is_overridden(obj: object, attribute: str) -> bool:
     """Whether an override holds the attribute at present."""
-    return override_of(member_of(obj).obj, attribute) is not None
+    return override_of(obj, attribute) is not None

@@ -4,6 +4,7 @@ from itertools import pairwise
 import pytest
 from psigene import Simulation
 from psigene.building.network import stepper, unrolled
+from psigene.runtime.overrides import override, release
 from pytest import approx
 
 CLASSES = """
@@ -195,4 +196,16 @@ def test_an_error_names_the_controller(m, sim, hut, attribute, bad, message):
         sim.run(until=60)
     setattr(plant, attribute, good)
     sim.run(until=120)
+    assert (plant.sensor.temperature, plant.power) == approx((20, 200))
+
+
+def test_an_overridden_power_is_what_the_room_gets(sim, hut):
+    plant = hut(most=250.0)
+    sim.run(until=60)
+    override(plant, "power", 300.0)
+    sim.run(until=86400)
+    assert sim.is_compiled == (sim.backend == "compiled")
+    assert plant.sensor.temperature == approx(30)
+    release(plant, "power")
+    sim.run(until=2 * 86400)
     assert (plant.sensor.temperature, plant.power) == approx((20, 200))

@@ -1,6 +1,8 @@
 import math
 
 import pytest
+from psigene import active_object
+from psigene.runtime.overrides import override, release
 
 MODEL = """
 class Plant:
@@ -124,6 +126,83 @@ def test_the_derivative_of_a_ramp_rises_with_the_filter(sim, start, roles):
     output = answers(sim, plant, [20 + 0.001 * time for time in range(51)])[-1]
     proportional = -0.05 if roles == ["kp = 1"] else 0
     assert output - proportional == pytest.approx(-0.5 * (1 - 1 / math.e), rel=0.01)
+
+
+PI = "kp = 0.1", "ki = 0.01"
+
+
+@pytest.mark.parametrize("fault", [math.nan, math.inf])
+def test_pid_holds_through_a_bad_reading_and_goes_on_without_a_kick(sim, start, fault):
+    plant = start(binding("PIDControl", *PI, "kd = 5"))
+    seen = answers(sim, plant, [19, 19, fault, fault, 18, 18])
+    assert seen == pytest.approx([0.1, 0.11, 0.11, 0.11, 0.23, 0.25])
+
+
+def test_two_point_keeps_its_state_through_a_bad_reading(sim, start):
+    plant = start(binding("TwoPointControl"))
+    seen = answers(sim, plant, [19, math.nan, 20, 21, math.nan, 20])
+    assert seen == [1, 1, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("measurements", "expected"),
+    [([19, 19], [30.1, 30.11]), ([math.nan, 19], [30, 30.11]), ([21, 19], [30, 30.11])],
+)
+def test_pid_starts_within_its_limits(sim, start, measurements, expected):
+    plant = start(binding("PIDControl", *PI, "minimum = 30", "maximum = 55"))
+    assert answers(sim, plant, measurements) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("held", [0.0, 0.4, 0.9])
+def test_pid_goes_on_from_the_value_of_an_override(sim, start, held):
+    plant = start(binding("PIDControl", *PI))
+    plant.y = 15.0
+    sim.run(until=3)
+    override(plant, "u", held)
+    sim.run(until=1000)
+    release(plant, "u")
+    assert plant.u == pytest.approx(held)
+    sim.run(until=1001)
+    assert plant.u == pytest.approx(held + 0.05)
+
+
+def test_pid_sees_an_override_at_the_end_of_a_path(folder, sim):
+    roles = "sensor = plant.y", "setpoint = 21", "actuator = plant.u", *PI
+    app = folder.load(
+        MODEL, "\n".join(["Bind PIDControl\ntarget = Remote", *roles, "End"])
+    )
+    remote = app.Remote()
+    remote.plant = plant = sim.add(app.Plant())
+    sim.add(remote)
+    override(plant, "u", 0.25)
+    sim.run(until=3000)
+    release(plant, "u")
+    assert plant.u == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize("gap", [[], [math.nan]])
+def test_pid_takes_over_from_a_hand_after_a_suspension(sim, start, gap):
+    plant = start(binding("PIDControl", *PI, "kd = 5"))
+    sim.run(until=3)
+    active_object(plant).suspend()
+    sim.run(until=100)
+    plant.u = 0.6
+    active_object(plant).resume()
+    seen = []
+    for time, plant.y in enumerate([*gap, 17, 17], 100):
+        sim.run(until=time)
+        seen.append(plant.u)
+    assert seen[-2:] == pytest.approx([0.6, 0.63])
+
+
+def test_an_override_leaves_the_bias_of_a_controller_without_integral_action(
+    sim, start
+):
+    plant = start(binding("PIDControl", "kp = 0.1", "ki = total", "integral = 0.2"))
+    override(plant, "u", 1.0)
+    sim.run(until=10)
+    release(plant, "u")
+    assert plant.u == 0.2
 
 
 @pytest.mark.parametrize(

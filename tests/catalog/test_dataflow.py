@@ -1,6 +1,7 @@
 import math
 
 import pytest
+from psigene.runtime.overrides import override, release
 
 MODEL = "class Line:\n    a: float = 1.0\n    b: float = 0.0"
 PIPE = "Bind Pipe\ntarget = Line\nsource = a\nsink = b\ninterval = 10 s\n{}\nEnd"
@@ -39,3 +40,26 @@ def test_the_low_pass_is_exact_at_any_interval(folder, interval, sim):
 
 def test_a_filter_must_do_something(folder):
     assert "would change nothing" in folder.refusal(MODEL, FILTER.format(""))
+
+
+@pytest.mark.parametrize(
+    ("samples", "expected"),
+    [([8, math.nan, math.inf, 0], [8, 8, 8, 4]), ([math.nan, 8, 0], [math.nan, 8, 4])],
+)
+def test_the_low_pass_recovers_from_bad_samples(folder, sim, samples, expected):
+    roles = "timeConstant = 1 / math.log(2)\ninterval = 1 s"
+    app = folder.load("import math\n" + MODEL, FILTER.format(roles))
+    line, seen = sim.add(app.Line()), []
+    for time, line.a in enumerate(samples):
+        sim.run(until=time)
+        seen.append(line.b)
+    assert seen == pytest.approx(expected, nan_ok=True)
+
+
+def test_the_low_pass_goes_on_from_the_value_of_an_override(folder, sim):
+    line = sim.add(folder.load(MODEL, FILTER.format("timeConstant = 1 h")).Line())
+    sim.run(until=0)
+    override(line, "b", 5.0)
+    sim.run(until=86400)
+    release(line, "b")
+    assert line.b == pytest.approx(5, abs=0.04)

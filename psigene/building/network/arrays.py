@@ -1,5 +1,6 @@
 """The numbers that a step works on, in lists for Python or in buffers for a kernel."""
 
+import math
 from array import array
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -45,4 +46,7 @@ class NetworkValues:
         self.cool_above = storage.floats(controllers)
         self.max_heating = storage.floats(controllers)
         self.max_cooling = storage.floats(controllers)
+        self.forced = storage.floats(controllers)
+        for at in range(controllers):
+            self.forced[at] = math.inf
         self.load = storage.floats(controllers)

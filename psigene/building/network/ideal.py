@@ -6,6 +6,8 @@ depends only on the flows on its path. So each controller looks at a few numbers
 matrix of the effect of each on each is needed.
 """
 
+import math
+
 from .arrays import NetworkValues, Storage, Vector
 from .factors import Factors
 from .faults import OutOfReach, Unsettled
@@ -81,6 +83,8 @@ class IdealLoads:
 
     def _best_load(self, at: int, unaided: float) -> float:
         values = self.values
+        if values.forced[at] < math.inf:
+            return values.forced[at]
         if unaided < values.heat_below[at]:
             needed = (values.heat_below[at] - unaided) / self.heating_effect[at]
             return min(needed, values.max_heating[at])

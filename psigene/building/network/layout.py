@@ -24,6 +24,7 @@ _READ = {
         "cool_above": quantities.COOL_ABOVE,
         "max_heating": quantities.MAX_HEATING,
         "max_cooling": quantities.MAX_COOLING,
+        "forced": quantities.FORCED,
     },
 }
 
@@ -78,10 +79,12 @@ class Layout:
             for part, objects in self._groups[kind]:
                 for field, quantity in fields.items():
                     is_computed = kind is Mass and field == "temperature"
-                    formula = getattr(part, field)
-                    self.inputs.append(
-                        BoundQuantity(quantity, objects, formula, first, is_computed)
-                    )
+                    if formula := getattr(part, field):
+                        self.inputs.append(
+                            BoundQuantity(
+                                quantity, objects, formula, first, is_computed
+                            )
+                        )
                 if kind is IdealController:
                     self.outputs.append(
                         BoundQuantity(quantities.LOAD, objects, part.power, first, True)

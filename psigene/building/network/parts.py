@@ -42,6 +42,7 @@ class IdealController(NamedTuple):
     max_heating: str  # W
     max_cooling: str  # W
     power: str  # W, written; cooling is negative
+    forced: str = ""  # W, given in place of what it finds; infinity for none
 
 
 Part = Mass | Boundary | Junction | Source | IdealController

@@ -46,6 +46,7 @@ HEAT_BELOW = Quantity("heat_below", "set point", may_be_infinite=True)
 COOL_ABOVE = Quantity("cool_above", "set point", may_be_infinite=True)
 MAX_HEATING = Quantity("max_heating", "limit", 0.0, may_be_infinite=True)
 MAX_COOLING = Quantity("max_cooling", "limit", 0.0, may_be_infinite=True)
+FORCED = Quantity("forced", "power", may_be_infinite=True)
 LOAD = Quantity("load", "power")
 
 
