@@ -10,9 +10,10 @@ from typing import Any, Literal, NoReturn, TypeVar, get_args
 from .copying import pickling
 from .copying.forking import fork
 from .copying.snapshots import Snapshot
+from .objects.failures import note_origin, refuse_suspended
 from .objects.links import check_links
 from .objects.marks import association, revision
-from .objects.registry import Member, Registry, find_member, member_of
+from .objects.registry import Member, Registry, describe, find_member, member_of
 from .objects.twins import plan_of, twin_of, why_not_plain
 from .scheduler.agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
 from .scheduler.engines import Engine, engine_makers
@@ -111,8 +112,9 @@ class Simulation:
             self._models.add(plan.model)
             try:
                 for method in plan.init:
-                    getattr(obj, method)()
-            except BaseException:
+                    refuse_suspended(getattr(obj, method)())
+            except BaseException as error:
+                note_origin(error, f"{describe(obj)}.{method}", self.now)
                 self.remove(obj)
                 raise
         return obj
@@ -185,14 +187,21 @@ class Simulation:
             self._changed = False
             try:
                 for service in list(self.services.values()):
-                    if prepare := getattr(service, "prepare", None):
-                        prepare()
+                    self._prepare_service(service)
                 # Links are checked last, because a service may have filled them.
                 check_links(self._unchecked, self.registry)
                 self._unchecked.clear()
             except BaseException:
                 self._changed = True
                 raise
+
+    def _prepare_service(self, service: Any) -> None:
+        try:
+            if hasattr(service, "prepare"):
+                refuse_suspended(service.prepare())
+        except Exception as error:
+            note_origin(error, f"{describe(service)}.prepare", self.now)
+            raise
 
     # Copies
 

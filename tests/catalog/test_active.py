@@ -229,3 +229,23 @@ def test_switches_keep_to_the_local_clock_for_years(folder, make_sim, zone, year
         sim.step()
         shown = f"{sim.date + timedelta(milliseconds=1):%H:%M:%S}"
         assert (shown, room.level) == [("06:00:00", 1), ("18:00:00", 2)][count % 2]
+
+
+def test_an_event_that_the_machine_lacks_is_refused_on_arrival(folder, sim):
+    room = sim.add(folder.load(MODEL, machine("a | b | go")).Room(), "den")
+    sim.send(room, "own", delay=1)
+    sim.send(room, "og", delay=2)
+    active_object(room).on("own", room.log.append)
+    with pytest.raises(
+        ValueError, match="den has no event 'og'; its events are: go, own"
+    ):
+        sim.run(until=2)
+    assert len(room.log) == 1
+
+
+def test_the_note_on_a_failing_timeout_names_the_object(folder, sim):
+    app = folder.load(MODEL, machine("a | b | | 1 s | | self.level /= 0"))
+    sim.add(app.Room(), "den")
+    with pytest.raises(ZeroDivisionError) as caught:
+        sim.run(until=2)
+    assert caught.value.__notes__ == ["in the timeout 'after 1 s' of den at t = 1 s"]

@@ -1,8 +1,9 @@
 """Delayed calls that are dropped if their object is removed in the meantime."""
 
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
+from ..objects.failures import describe_callback
 from ..objects.registry import find_member, member_of
 from ..scheduler.agenda import DEFAULT_PRIORITY
 from ..scheduler.nanoseconds import Duration
@@ -15,11 +16,21 @@ def call_later(
 ) -> Timer:
     """Call a bound method after `delay`, unless its object is removed before."""
     member = member_of(method.__self__)
-    call = partial(_call_if_present, method, member.serial, arguments)
+    call = _CallIfPresent(method, member.serial, arguments)
     return simulation_of(member.obj).after(delay, call, priority)
 
 
-def _call_if_present(method: Any, serial: int, arguments: tuple[Any, ...]) -> None:
-    member = find_member(method.__self__)
-    if member is not None and member.serial == serial:
-        method(*arguments)
+@dataclass(repr=False)
+class _CallIfPresent:
+    method: Any
+    serial: int  # tells this stay in the simulation from a later one
+    arguments: tuple[Any, ...]
+
+    def __call__(self) -> object:
+        member = find_member(self.method.__self__)
+        if member is None or member.serial != self.serial:
+            return None
+        return self.method(*self.arguments)
+
+    def __repr__(self) -> str:
+        return describe_callback(self.method)

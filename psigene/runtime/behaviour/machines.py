@@ -1,7 +1,7 @@
 """What all state machines share: one event at a time, and timeouts."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..objects.marks import (
@@ -12,7 +12,7 @@ from ..objects.marks import (
     typed_by_site,
 )
 from ..objects.registry import describe, find_member
-from ..scheduler.events import SimEvent
+from ..scheduler.events import STRICT, SimEvent
 from ..scheduler.nanoseconds import Duration
 from ..scheduler.timers import Timer
 from ..simulation import simulation_of
@@ -40,6 +40,7 @@ class Machine(NamedTuple):
         run = _run_on(obj, self)
         if run is None:
             run = extras_of(obj)[self] = _Run(self, obj, react, enter)
+            extras_of(obj)[STRICT] = True
             revision.number += 1
             for event in self.events:
                 active_object(obj).on(event, run.receive)
@@ -60,7 +61,7 @@ class Machine(NamedTuple):
     def time_out(self, obj: object, event: str, delay: Duration) -> None:
         """Fire `event` after `delay`, unless the present state is left before."""
         if run := _run_on(obj, self):
-            timer = simulation_of(obj).after(delay, partial(run.time_out, event))
+            timer = simulation_of(obj).after(delay, _Timeout(run, event))
             run.timeouts.append(timer)
 
     @compilable
@@ -81,7 +82,7 @@ class _Run:
     def __init__(
         self, machine: Machine, obj: object, react: React, enter: Callable[[], None]
     ) -> None:
-        self._machine, self._obj = machine, obj
+        self._machine, self.obj = machine, obj
         self._react, self._enter = react, enter
         self._is_busy = False
         self._waiting: list[tuple[str | None, Any]] = []
@@ -90,16 +91,12 @@ class _Run:
     def __getstate__(self) -> dict[str, Any]:
         if self._is_busy:
             raise RuntimeError(
-                f"cannot copy the simulation while {describe(self._obj)} is within a "
+                f"cannot copy the simulation while {describe(self.obj)} is within a "
                 "transition, whose rest the copy would miss; use sim.after(0, ...)"
             )
         return vars(self)
 
     __snapshot__ = __getstate__
-
-    def time_out(self, event: str) -> None:
-        if self._is_live():
-            self.handle(event, None)
 
     def receive(self, event: SimEvent) -> None:
         self.handle(str(event.event_type), event.event_data)
@@ -133,7 +130,7 @@ class _Run:
 
     @_in_transition
     def _catch_up(self) -> None:
-        while self._waiting and self._is_live():
+        while self._waiting and self.is_live():
             self._step(*self._waiting.pop(0))
 
     @_in_transition
@@ -142,17 +139,32 @@ class _Run:
 
     @_in_transition
     def _change_state(self, state: str) -> None:
-        setattr(self._obj, self._machine.attribute, state)
+        setattr(self.obj, self._machine.attribute, state)
         self._begin_state()
 
     def _begin_state(self) -> None:
         while self.timeouts:
             self.timeouts.pop().cancel()
-        if self._is_live():
+        if self.is_live():
             self._enter()
 
-    def _is_live(self) -> bool:
-        return _run_on(self._obj, self._machine) is self
+    def is_live(self) -> bool:
+        return _run_on(self.obj, self._machine) is self
+
+
+@dataclass(repr=False)
+class _Timeout:
+    """The callback that ends a state."""
+
+    run: _Run
+    event: str
+
+    def __call__(self) -> None:
+        if self.run.is_live():
+            self.run.handle(self.event, None)
+
+    def __repr__(self) -> str:
+        return f"the timeout {self.event!r} of {describe(self.run.obj)}"
 
 
 @association

@@ -6,6 +6,7 @@ from functools import cache, partial
 from types import MethodType
 from typing import Any, NamedTuple, TypeVar
 
+from ..objects.failures import refuse_suspending
 from ..objects.hooks import UNSET, add_hook, hooked_at
 from ..objects.marks import association, compilable, revision
 from ..objects.registry import Member, find_member, member_of
@@ -37,6 +38,7 @@ def observe(method: Any, attribute: str, source: str | None = None) -> None:
     The attribute is that of the method's object, or of whichever object its relation
     `source` refers to at the time.
     """
+    refuse_suspending(method)
     observer = method.__self__
     watch = _Watch(
         observer, member_of(observer).serial, method.__name__, attribute, source

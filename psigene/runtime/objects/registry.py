@@ -6,7 +6,6 @@ The Simulation class is built on this module, so `simulation` has no static type
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -69,15 +68,6 @@ def name_of(obj: object) -> str:
 def describe(obj: object) -> str:
     """Name an object in a message, whether or not it is in a simulation."""
     return name_of(obj) if find_member(obj) else f"a {type(obj).__name__}"
-
-
-def describe_callback(callback: object) -> str:
-    while isinstance(callback, partial):
-        callback = callback.func
-    owner = getattr(callback, "__self__", None)
-    if find_member(owner):
-        return f"{name_of(owner)}.{getattr(callback, '__name__', '')}"
-    return getattr(callback, "__qualname__", None) or repr(callback)
 
 
 class Registry:

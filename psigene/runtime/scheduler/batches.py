@@ -12,6 +12,7 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
+from ..objects.failures import note_origin
 from ..objects.registry import Registry, describe
 from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda, EventSource
 from .loops import driver_for
@@ -122,7 +123,7 @@ class PeriodicSource:
     def note_failure(self, error: BaseException) -> None:
         """Name the current call in its error. It counts as made all the same."""
         who = f"{describe(self.current)}.{self.call.partition('(')[0]}"
-        error.add_note(f"in {who} at t = {to_seconds(self.agenda.time):.15g} s")
+        note_origin(error, who, to_seconds(self.agenda.time))
         with suppress(Exception):  # The interval may be what is wrong.
             self.retime(attrgetter(self.interval)(self.current))
 

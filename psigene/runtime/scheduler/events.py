@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from ..objects.failures import refuse_suspended
 from ..objects.registry import Member, describe
 from .agenda import DEFAULT_PRIORITY, PRIORITIES
 from .pacing import DEADLINE_MARGIN
@@ -10,6 +11,9 @@ from .timers import Timer, Timers
 
 Handler = Callable[["SimEvent"], object]
 _Handlers = list[tuple[int, Handler]]  # by priority
+
+STRICT = "strict"
+"""In the extras of an object for which an event without a handler is an error."""
 
 
 class SimEvent:
@@ -62,6 +66,8 @@ class Delivery:
     def __call__(self) -> None:
         if self._waiting is None:
             self._waiting = self._handlers()
+            if not self._waiting:
+                self._refuse_if_strict()
         waiting = self._waiting
         if not waiting or self._member.obj is None:
             return
@@ -71,11 +77,22 @@ class Delivery:
             self._priority = waiting[0][0]
             self.timer.timers.call_again(self.timer, self._priority)
         if handler:
-            handler(self._event)
+            refuse_suspended(handler(self._event))
 
     def __repr__(self) -> str:
         event = self._event
         return f"the {event.event_type!r} handler of {describe(event.receiver)}"
+
+    def _refuse_if_strict(self) -> None:
+        extras, event = self._member.extras or {}, self._event
+        if STRICT in extras:
+            keys = (key for key in extras if type(key) is tuple and key[0] is SimEvent)
+            known = ", ".join(str(key[1]) for key in keys) or "none"
+            sender = "" if event.sender is None else f" from {describe(event.sender)}"
+            raise ValueError(
+                f"{describe(event.receiver)} has no event {event.event_type!r}{sender}; "
+                f"its events are: {known}"
+            )
 
     def _handlers(self) -> _Handlers:
         extras = self._member.extras or {}

@@ -10,6 +10,7 @@ from functools import cache
 from heapq import heappop, heappushpop
 from typing import Any
 
+from ..objects.failures import refuse_suspended
 from .agenda import SERIAL_MASK, TIME_SHIFT
 from .nanoseconds import SECOND
 
@@ -29,7 +30,8 @@ def drive(source, key):
         for obj in batch.objects:
             source.current = obj
             {watch}
-            obj.{call}
+            if (result := obj.{call}) is not None:
+                refuse_suspended(result)
             if obj.{interval} != interval:
                 source.retime(obj.{interval})
         if batch.stride:
@@ -51,14 +53,19 @@ def driver_for(call: str, interval: str, watched: bool) -> Callable[[Any, int], 
         read_time=f"now = (key >> {TIME_SHIFT}) / {SECOND}" if "now" in call else "",
         watch="agenda.watch()" if watched else "",
     )
-    return define(source, {"heappop": heappop, "heappushpop": heappushpop})
+    return define(
+        source,
+        {each.__name__: each for each in (heappop, heappushpop, refuse_suspended)},
+    )
 
 
 @cache
 def caller_for(call: str, interval: str) -> Callable[[Any, float, float], Any]:
     """A function that makes one call, and returns the interval that it leaves."""
-    body = f"    obj.{call}\n    return obj.{interval}\n"
-    return define(f"def call(obj, dt, now):\n{body}", {})
+    body = f"    refuse_suspended(obj.{call})\n    return obj.{interval}\n"
+    return define(
+        f"def call(obj, dt, now):\n{body}", {"refuse_suspended": refuse_suspended}
+    )
 
 
 def define(source: str, names: dict[str, Any]) -> Callable[..., Any]:

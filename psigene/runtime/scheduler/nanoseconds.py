@@ -22,7 +22,7 @@ def to_nanoseconds(duration: Duration, what: str) -> int:
         return floor(duration * 1e9 + 0.5)
     span = seconds(duration)
     try:
-        valid = 0 <= span < 1e18
+        valid = -0.5e-9 < span < 1e18  # Rounding may leave a zero a little below.
     except TypeError:
         raise TypeError(
             f"{what} must be seconds or a timedelta, not {duration!r}"
@@ -32,7 +32,7 @@ def to_nanoseconds(duration: Duration, what: str) -> int:
         raise ValueError(f"{what} must be {wanted}, but is {duration!r}")
     if type(span) is int:
         return span * SECOND
-    if (span := float(span)) < _FINE:
+    if (span := max(float(span), 0.0)) < _FINE:
         return to_nanoseconds(span, what)
     return round(Fraction(repr(span)) * SECOND)  # the digits as they were written
 

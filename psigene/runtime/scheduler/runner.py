@@ -6,7 +6,7 @@ from collections.abc import Callable
 from threading import Lock, get_ident
 from time import perf_counter
 
-from ..objects.registry import describe_callback
+from ..objects.failures import describe_callback, note_origin, refuse_suspended
 from .agenda import NEVER, TIME_SHIFT, Agenda
 from .engines import Engine, Progress
 from .interrupts import DeferredInterrupt, in_signal_handler
@@ -166,9 +166,9 @@ class Runner:
                 break
             callback = self.inbox.popleft()
             try:
-                callback()
+                refuse_suspended(callback())
             except Exception as error:
                 who, now = describe_callback(callback), to_seconds(self.agenda.time)
-                error.add_note(f"in {who}, posted, at t = {now:.15g} s")
+                note_origin(error, f"{who}, posted,", now)
                 raise
             self._prepare()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 
-from ..objects.registry import describe_callback
+from ..objects.failures import describe_callback, note_origin, refuse_suspended
 from .agenda import (
     PRIORITIES,
     SERIAL_BITS,
@@ -110,9 +110,11 @@ class Timers:
                 watch()
             try:
                 callback = timer.callback  # faster than calling it as a method
-                callback()
+                result = callback()
+                if result is not None:
+                    refuse_suspended(result)
             except Exception as error:
                 who = describe_callback(timer.callback)
-                error.add_note(f"in {who} at t = {to_seconds(agenda.time):.15g} s")
+                note_origin(error, who, to_seconds(agenda.time))
                 raise
             key = heappop(heap)

@@ -1,0 +1,81 @@
+"""What goes wrong in a call of the user's code, and how it is told."""
+
+import inspect
+import re
+from contextlib import suppress
+from functools import partial
+from traceback import walk_tb
+from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
+
+from .registry import find_member, name_of
+
+_SUSPENDABLE = frozenset({GeneratorType, CoroutineType, AsyncGeneratorType})
+_RUNTIME = __name__.rsplit(".", 2)[0]
+
+
+def describe_callback(callback: object) -> str:
+    """Name a callback in a message, with its object if it has one."""
+    arguments: tuple[object, ...] = ()
+    while isinstance(callback, partial):
+        arguments = callback.args + arguments
+        callback = callback.func
+    owner = getattr(callback, "__self__", None)
+    if find_member(owner):
+        return f"{name_of(owner)}.{getattr(callback, '__name__', '')}"
+    title = getattr(callback, "__qualname__", None) or repr(callback)
+    subject = next(filter(find_member, arguments), None)
+    return title if subject is None else f"{title} on {name_of(subject)}"
+
+
+def note_origin(error: BaseException, call: str, now: float) -> None:
+    """Add the call that failed and the time, and the object in which it did so."""
+    for frame, _ in reversed(list(walk_tb(error.__traceback__))):
+        if name := _subject_of(frame):
+            if not re.search(rf"(^| ){re.escape(name)}([., ]|$)", call):
+                call = f"{_title(frame, name)}, called from {call}"
+            break
+    error.add_note(f"in {call} at t = {now:.15g} s")
+
+
+def _subject_of(frame: FrameType) -> str | None:
+    """The name of the member that a function is called on, or that it encloses."""
+    code = frame.f_code
+    if frame.f_globals.get("__name__", _RUNTIME).startswith(_RUNTIME):
+        return None
+    for variable in code.co_varnames[: min(code.co_argcount, 1)] + code.co_freevars:
+        with suppress(Exception):  # The user's `__getattr__` may raise anything.
+            if find_member(obj := frame.f_locals[variable]):
+                return name_of(obj)
+    return None
+
+
+def _title(frame: FrameType, name: str) -> str:
+    code = frame.f_code
+    is_method = code.co_varnames[:1] == ("self",)
+    return f"{name}.{code.co_name}" if is_method else f"{code.co_name} on {name}"
+
+
+def refuse_suspended(result: object) -> None:
+    """Raise a TypeError if a call has only made a generator or a coroutine."""
+    if type(result) in _SUSPENDABLE:
+        if isinstance(result, CoroutineType):
+            result.close()  # Otherwise Python would warn about it too.
+        raise TypeError(_never_runs(result))
+
+
+def refuse_suspending(function: object) -> None:
+    """Raise a TypeError if calling `function` would not run its body."""
+    if (
+        inspect.isgeneratorfunction(function)
+        or inspect.iscoroutinefunction(function)
+        or inspect.isasyncgenfunction(function)
+    ):
+        raise TypeError(_never_runs(function))
+
+
+def _never_runs(suspendable: object) -> str:
+    name = getattr(suspendable, "__qualname__", suspendable)
+    return (
+        f"`{name}` is a generator or a coroutine, so calling it does not run its body; "
+        "to wait, schedule the rest with sim.after(), or use a state machine"
+    )
