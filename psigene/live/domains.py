@@ -6,7 +6,7 @@ from contextlib import suppress
 from enum import Enum
 from functools import cache
 from numbers import Real
-from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from ..runtime import unit_of
 
@@ -81,12 +81,11 @@ def domain_of(obj: object, attribute: str) -> Domain:
 def _declared(cls: type, attribute: str) -> Domain | None:
     # These bring in the generator, which a run that is not served does without.
     from ..generator.binder.reflection.hints import alternatives
-    from ..study.attributes import attributes_of, split
+    from ..study.attributes import attributes_of, result_of, split
 
     hint = attributes_of(cls).get(attribute, Any)
     if callable(method := getattr(cls, attribute, None)):
-        with suppress(NameError, TypeError):
-            hint = get_type_hints(method, include_extras=True).get("return", Any)
+        hint = result_of(method)
     hint, notes = split(hint)
     options = list(alternatives(hint))
     # The notes may be inside an optional type, as in `Annotated[...] | None`.

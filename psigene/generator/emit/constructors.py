@@ -9,6 +9,7 @@ from ..binder.model import Addition, Model, UserClass
 from ..binder.reflection.construction import has_default, is_pydantic
 from ..binder.reflection.signatures import (
     evaluated_signature,
+    is_untyped,
     spell_arguments,
     spell_parameters,
     spellable,
@@ -171,7 +172,7 @@ def _constructor_signature(model: Model, cls: UserClass) -> inspect.Signature:
     owner: Any = next(base for base in cls.cls.__mro__ if "__init__" in vars(base))
     if owner is object:
         return inspect.Signature()
-    if not getattr(owner.__init__, "__annotations__", True):
+    if is_untyped(owner.__init__):
         model.mypy_flags.add("allow-untyped-calls")
     signature = evaluated_signature(
         owner.__init__, model.describe(owner).scope, bound=True

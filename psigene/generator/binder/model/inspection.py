@@ -9,10 +9,11 @@ from functools import cached_property
 from types import MemberDescriptorType, NoneType
 from typing import Any
 
+from ....support.annotations import annotations_of
 from ..reflection.construction import has_default, is_pydantic
 from ..reflection.hints import alternatives, unwrapped
 from ..reflection.scopes import Scope, unconditional
-from ..reflection.signatures import evaluated_signature, signature_of_node
+from ..reflection.signatures import evaluated_signature, is_untyped, signature_of_node
 from .records import ClassMember
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__", "model_post_init")
@@ -115,7 +116,7 @@ class _ClassBody:
                         node.target.id, "attribute", place, hint, declared=bare
                     )
         if not self.body:  # there is no source
-            for name, annotation in inspect.get_annotations(self.cls).items():
+            for name, annotation in annotations_of(self.cls).items():
                 yield ClassMember(
                     name, "attribute", hint=unwrapped(self.scope.hint(annotation))
                 )
@@ -149,7 +150,7 @@ class _ClassBody:
             or inspect.isasyncgenfunction(function)
         )
         member.signature = evaluated_signature(function, self.scope, bound)
-        member.untyped = not getattr(function, "__annotations__", True)
+        member.untyped = is_untyped(function)
         member.hint = member.signature.return_annotation if member.signature else Any
         return member
 
@@ -217,7 +218,7 @@ def _fields(cls: type) -> dict[str, bool]:
 def _left_to_others(cls: type) -> set[str]:
     """The dataclass fields that get a value from neither a default nor an argument."""
     fields = vars(cls).get("__dataclass_fields__", {})
-    own = (fields[name] for name in inspect.get_annotations(cls) if name in fields)
+    own = (fields[name] for name in annotations_of(cls) if name in fields)
     return {each.name for each in own if not each.init and not has_default(each)}
 
 

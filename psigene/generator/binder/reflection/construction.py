@@ -4,6 +4,8 @@ import dataclasses
 import inspect
 from typing import Any
 
+from ....support.annotations import signature_of
+
 
 def frozen_by(cls: type) -> str | None:
     """What makes the objects of a class immutable, if anything does."""
@@ -17,7 +19,7 @@ def frozen_by(cls: type) -> str | None:
 
 
 def constructor_parameters(cls: type) -> set[str]:
-    parameters = inspect.signature(cls.__init__).parameters.values()  # type: ignore[misc]
+    parameters = signature_of(cls.__init__).parameters.values()  # type: ignore[misc]
     starred = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
     return {each.name for each in parameters if each.kind not in starred}
 

@@ -53,7 +53,7 @@ class Scope:
         return origins
 
     @cached_property
-    def _names(self) -> dict[str, Any]:
+    def names(self) -> dict[str, Any]:
         """The module's names, and those that it imports for type checkers only."""
         names = {**self._classes, **vars(self.module)}
         for node in self._statements:
@@ -69,9 +69,9 @@ class Scope:
         if isinstance(annotation, ast.expr):
             annotation = ast.unparse(annotation)
         if not isinstance(annotation, str):
-            return evaluate_hint(annotation, self._names)
+            return evaluate_hint(annotation, self.names)
         if annotation not in self._hints:
-            self._hints[annotation] = evaluate_hint(annotation, self._names)
+            self._hints[annotation] = evaluate_hint(annotation, self.names)
         return self._hints[annotation]
 
     def place(self, node: ast.stmt | ast.expr) -> Place:

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from ....support.annotations import annotations_of, signature_of
 from .scopes import Scope
 from .spelling import SourceText, Speller
 
@@ -17,8 +18,8 @@ def evaluated_signature(
     function: Any, scope: Scope, bound: bool
 ) -> inspect.Signature | None:
     try:
-        signature = inspect.signature(function)
-    except (TypeError, ValueError, NameError):
+        signature = signature_of(function)
+    except (TypeError, ValueError):
         return None
     parameters = list(signature.parameters.values())
     if bound and parameters and parameters[0].kind is not parameters[0].VAR_POSITIONAL:
@@ -57,6 +58,11 @@ def signature_of_node(
     return inspect.Signature(
         parameters[0 if is_static else 1 :], return_annotation=returns
     )
+
+
+def is_untyped(function: Any) -> bool:
+    """Whether it is written in Python without any annotation."""
+    return inspect.isfunction(inspect.unwrap(function)) and not annotations_of(function)
 
 
 def is_required(parameter: inspect.Parameter) -> bool:
