@@ -4,6 +4,7 @@ The runtime imports no back end. One announces itself by adding to `engine_maker
 """
 
 from .behaviour.observers import differs, has_other_hooks, observers_of
+from .objects.containers import plain_class
 from .objects.hooks import override_of, unhooked
 from .objects.marks import association_for, is_typed_by_site, revision, why_python_only
 from .scheduler.agenda import NEVER, EventSource
@@ -29,6 +30,7 @@ __all__ = [
     "is_typed_by_site",
     "observers_of",
     "override_of",
+    "plain_class",
     "present_simulation",
     "revision",
     "unhooked",

@@ -178,6 +178,10 @@ class Simulation:
         self.periodic.recall()
         revision.memberships += 1
         self.registry.changes += 1
+        self.prepare_again()
+
+    def prepare_again(self) -> None:
+        """Have the services prepared before the next event, as after an add."""
         self._changed = True
         if self._runner.thread is not None and (self.services or self._unchecked):
             self._runner.break_off()

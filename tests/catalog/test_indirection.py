@@ -1,7 +1,10 @@
 import copy
 import itertools
+import pickle
+import random
 import subprocess
 import sys
+from collections import OrderedDict, UserList, defaultdict, deque
 
 import pytest
 from psigene import Simulation
@@ -178,6 +181,111 @@ def test_inverse_to_one(folder, sim):
     sim.remove(third)
     sim.run(until=2)
     assert room.house is second
+
+
+ESTATE = """
+from dataclasses import dataclass, field
+
+@dataclass(eq=False)
+class Room:
+    warmth: float = 0.0
+
+@dataclass
+class House:
+    rooms: list[Room] = field(default_factory=list)
+
+    @property
+    def warm_rooms(self) -> list[Room]:
+        return [each for each in self.rooms if each.warmth]
+
+    def heat(self) -> None:
+        for room in self.rooms:
+            room.warmth += 1
+"""
+HEATING = bind("ContinuousComputation", target="House", compute="heat")
+
+
+@pytest.mark.parametrize(
+    ("make", "gain", "lose"),
+    [
+        (list, "rooms.append(room)", "rooms.remove(room)"),
+        (list, "rooms.extend([room, room])", "del rooms[:]"),
+        (list, "rooms[:0] = [room]", "rooms[0] = None"),
+        (list, "rooms += [room]", "rooms.pop()"),
+        (set, "rooms.add(room)", "rooms -= {room}"),
+        (dict, "rooms['hall'] = room", "rooms['hall'] = None"),
+        (OrderedDict, "rooms.update(hall=room)", "rooms.popitem()"),
+        (defaultdict, "rooms.setdefault('hall', room)", "rooms.clear()"),
+        (lambda: deque(maxlen=1), "rooms.appendleft(room)", "rooms.append(None)"),
+    ],
+)
+def test_inverse_follows_a_container_under_any_name(folder, make, gain, lose):
+    app, sim, rooms = folder.load(ESTATE, HOUSE), Simulation(), make()
+    house, room = sim.add(app.House(rooms)), sim.add(app.Room())
+    assert house.rooms is rooms
+    exec(gain, {"rooms": rooms, "room": room})  # noqa: S102
+    assert room.house is house
+    exec(lose, {"rooms": rooms, "room": room})  # noqa: S102
+    assert room.house is None
+
+
+def test_inverse_agrees_with_a_list_after_any_changes(folder):
+    app, sim, chance = folder.load(ESTATE, HOUSE), Simulation(), random.Random(1)
+    everyone, house = [sim.add(app.Room()) for _ in range(8)], sim.add(app.House())
+    rooms = house.rooms
+    changes = [
+        lambda: rooms.append(chance.choice(everyone)),
+        lambda: rooms.insert(1, chance.choice(everyone)),
+        lambda: rooms.__setitem__(slice(1, 3), chance.sample(everyone, 2)),
+        lambda: rooms and rooms.pop(),
+        lambda: rooms and rooms.pop(0),
+        lambda: rooms and rooms.remove(chance.choice(rooms)),
+        lambda: chance.shuffle(rooms),
+    ]
+    for _ in range(500):
+        chance.choice(changes)()
+        assert {each for each in everyone if each.house} == set(rooms)
+
+
+@pytest.mark.parametrize("way", ["fork", "pickle", "restore"])
+def test_a_watched_list_is_watched_in_a_copy_and_compiles(folder, sim, way):
+    app = folder.load(ESTATE, HOUSE + HEATING)
+    sim.add(app.House([sim.add(app.Room(), "hall")]), "house")
+    sim.add(app.Room(), "den")
+    sim.run(until=300)
+    if way == "restore":
+        other, snapshot = sim, sim.snapshot()
+        sim["house"].rooms = [sim["den"]]
+        sim.restore(snapshot)
+    else:
+        other = sim.fork() if way == "fork" else pickle.loads(pickle.dumps(sim))
+    house, hall, den = other["house"], other["hall"], other["den"]
+    other.at(450, lambda: house.rooms.append(den))
+    other.at(510, lambda: house.rooms.remove(hall))
+    other.run(until=600)
+    assert other.is_compiled == (sim.backend == "compiled")
+    assert (hall.house, hall.warmth, den.warmth) == (None, 17, 5)
+    assert den.house is house
+    assert (sim["den"].house is None) == (other is not sim)
+
+
+def test_a_room_may_move_within_an_event_but_not_stay_in_two_houses(folder, sim):
+    app = folder.load(ESTATE, HOUSE)
+    room = sim.add(app.Room())
+    old, new = sim.add(app.House([room])), sim.add(app.House())
+    sim.at(1, lambda: (new.rooms.append(room), old.rooms.clear()))
+    sim.at(2, lambda: old.rooms.append(room))
+    with pytest.raises(ValueError, match="both refer to it"):
+        sim.run(until=3)
+    assert sim.now == 2
+
+
+def test_a_relation_whose_changes_cannot_be_seen_is_refused(folder):
+    app = folder.load(ESTATE, HOUSE)
+    with pytest.raises(TypeError, match="rooms has an inverse, but changes to a"):
+        Simulation().add(app.House(UserList()), "villa")
+    computed = HOUSE.replace("= rooms", "= warm_rooms")
+    assert "property without a setter" in folder.refusal(ESTATE, computed)
 
 
 def test_a_copy_of_a_source_is_not_listed(folder):

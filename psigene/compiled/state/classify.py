@@ -9,7 +9,7 @@ from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ...runtime import Machine
-from ...runtime.backend import is_typed_by_site
+from ...runtime.backend import is_typed_by_site, plain_class
 from .buffers import format_of
 from .types import (
     ABSENT,
@@ -48,8 +48,8 @@ def classifier(cls: type, site: Hashable) -> Classifier:
         return lambda function: Variant(Kind.FUNCTION, function.__code__, site)
     if cls in (tuple, memoryview, array) or cls is _numpy("ndarray"):
         return lambda value: _of_sequence(value, site)
-    if cls in _COLLECTIONS:
-        return Variant(Kind.COLLECTION, cls, site)
+    if plain_class(cls) in _COLLECTIONS:
+        return Variant(Kind.COLLECTION, plain_class(cls), site)
     if cls.__module__ == "numpy":
         for variant in NUMBERS.values():
             if variant.cls is cls:
