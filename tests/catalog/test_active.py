@@ -249,3 +249,12 @@ def test_the_note_on_a_failing_timeout_names_the_object(folder, sim):
     with pytest.raises(ZeroDivisionError) as caught:
         sim.run(until=2)
     assert caught.value.__notes__ == ["in the timeout 'after 1 s' of den at t = 1 s"]
+
+
+def test_a_timeout_does_not_end_a_state_that_was_assigned_since(folder, sim):
+    rows = "a | b | | 5 s", "b | c | | 5 s"
+    room = sim.add(folder.load(MODEL, machine(*rows)).Room())
+    sim.run(until=4)
+    room.state = "b"
+    sim.run(until=6)
+    assert room.state == "b"

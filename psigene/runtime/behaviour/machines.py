@@ -61,8 +61,8 @@ class Machine(NamedTuple):
     def time_out(self, obj: object, event: str, delay: Duration) -> None:
         """Fire `event` after `delay`, unless the present state is left before."""
         if run := _run_on(obj, self):
-            timer = simulation_of(obj).after(delay, _Timeout(run, event))
-            run.timeouts.append(timer)
+            timeout = _Timeout(run, run.state(), event)
+            run.timeouts.append(simulation_of(obj).after(delay, timeout))
 
     @compilable
     def _require(
@@ -148,6 +148,9 @@ class _Run:
         if self.is_live():
             self._enter()
 
+    def state(self) -> str:
+        return str(getattr(self.obj, self._machine.attribute))
+
     def is_live(self) -> bool:
         return _run_on(self.obj, self._machine) is self
 
@@ -157,10 +160,12 @@ class _Timeout:
     """The callback that ends a state."""
 
     run: _Run
+    state: str
     event: str
 
     def __call__(self) -> None:
-        if self.run.is_live():
+        # An assignment to the attribute leaves a state without cancelling this.
+        if self.run.is_live() and self.run.state() == self.state:
             self.run.handle(self.event, None)
 
     def __repr__(self) -> str:
