@@ -1,5 +1,7 @@
 """Bind patterns to your own classes, generate Python, and run it as a simulation."""
 
+import time as _time
+
 from .compiled.engine import engine_for
 from .runtime import VERSION as __version__
 from .runtime import (
@@ -31,6 +33,8 @@ from .runtime import (
 from .runtime.backend import engine_makers
 
 engine_makers.append(engine_for)  # the runtime knows no back end by name
+# A user's file that is newer than this may have changed since it was imported.
+_IMPORT_TIME = _time.time()
 
 __all__ = [
     "ActiveObject",

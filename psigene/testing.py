@@ -9,6 +9,7 @@ from types import ModuleType
 from .generator.binder.reflection.importing import ProjectImporter
 from .generator.pipeline import generate
 from .generator.project import Project
+from .generator.reloading import current_code
 from .support.diagnostics import Mistake, Report
 
 __all__ = ["Mistake", "generate_and_import"]
@@ -25,5 +26,6 @@ def generate_and_import(binding_file: str | os.PathLike[str]) -> ModuleType:
     (output,) = generate([path], Report())
     ProjectImporter(project.import_paths).activate()
     name = project.module_name(output.path)
-    sys.modules.pop(name, None)
-    return importlib.import_module(name)
+    with current_code(project.import_paths):
+        sys.modules.pop(name, None)
+        return importlib.import_module(name)

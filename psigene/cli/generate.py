@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..support.diagnostics import Report, shown
+from ..support.diagnostics import Mistake, Report, shown
 from .common import add_files, conclude
 
 
@@ -49,9 +49,13 @@ def _generate(options: argparse.Namespace) -> int:
     files = options.files or pipeline.binding_files(Path.cwd())
     report = Report()
     if options.check:
+        for orphan in pipeline.orphans(files):
+            report.add(Mistake(orphan))
         outputs = pipeline.check_current(files, report)
     else:
         outputs = pipeline.generate(files, report, options.force)
+        for orphan in pipeline.orphans(files):
+            report.warn(orphan, None)
     conclude(report)
     for output in outputs:
         path = shown(output.path)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..support.collector import collector_paused
-from ..support.diagnostics import Mistake, Report, Reported, shown
+from ..support.diagnostics import Diagnostic, Mistake, Report, Reported, shown
 from .binder.binder import Binder, load_model
 from .binder.model import Model
 from .binder.reflection.importing import ProjectImporter
@@ -29,10 +29,12 @@ def binding_files(folder: Path) -> list[Path]:
         return list(listed)
     files = sorted(folder.glob("*.bind"))
     if not files:
-        raise Mistake(
+        none = Mistake(
             "there is no .bind file in this folder",
             help="name one, or list them as `bindings` in [tool.psigene]",
         )
+        none.diagnostics += map(Diagnostic, orphans([folder]))
+        raise none
     parts: set[Path] = set()
     for path in files if len(files) > 1 else ():
         # Mistakes are ignored here, and reported when the file is generated.
@@ -140,6 +142,15 @@ def check_current(paths: Sequence[Path], report: Report) -> list[Output]:
             )
     report.raise_if_failed()
     return outputs
+
+
+def orphans(paths: Sequence[Path]) -> Iterator[str]:
+    """A message for each module in the projects of `paths` whose binding file is gone."""
+    for project in dict.fromkeys(map(Project.around, paths)):
+        for module in sorted(project.output.glob("*.py")):
+            origin = origin_of(module)
+            if origin and not (project.root / origin).is_file():
+                yield f"{shown(module)} is left over, since {origin} is gone; delete it"
 
 
 def _refuse_rival(output: Output, project: Project) -> None:

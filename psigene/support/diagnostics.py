@@ -147,7 +147,7 @@ class Report:
             enough.diagnostics[:0] = self.diagnostics
             raise enough
 
-    def warn(self, message: str, place: Place, help: str | None = None) -> None:
+    def warn(self, message: str, place: Place | None, help: str | None = None) -> None:
         self._diagnostics[Diagnostic(message, place, help, severity="warning")] = None
 
     @contextmanager

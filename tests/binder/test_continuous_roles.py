@@ -94,7 +94,8 @@ def test_the_users_own_members_are_neither_replaced_nor_captured(folder, make_si
         class Tank:
             priority = "high"
             def __init__(self):
-                self.interval, self.event, self.log = (1, 2), "party", []
+                self.interval = (1, 2)
+                self.event, self.log = "party", []
             def init(self): self.log.append("mine")
             def establish(self): self.log.append("mine")
             def update(self, now): self.log.append(now)

@@ -120,8 +120,11 @@ def test_a_path_through_an_unset_relation_says_so(folder):
 
 def test_a_role_with_a_default_captures_nothing(folder):
     getter(folder, "Attribute use amount = 3", "self.{{ amount }}")
-    room = get(folder)
-    assert (room.get(), room.amount) == (3, 10)
+    assert "write `amount = amount`" in folder.refusal(
+        HOUSE, bind("Get", "target = Room")
+    )
+    room = folder.load(HOUSE, bind("Get as my", "target = Room")).Room()
+    assert (room.my_get(), room.amount) == (3, 10)
 
 
 def test_a_preset_is_the_users_member_or_else_is_created(folder):

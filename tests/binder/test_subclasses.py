@@ -56,10 +56,10 @@ def test_an_excepted_class_can_be_bound_in_its_own_way(folder, make_sim):
 
 def test_a_member_of_a_subclass_is_not_captured(folder, make_sim):
     classes = (
-        FAMILY + "class Own(Base):\n  interval = 'x'\n  def init(self): self.n = -9"
+        FAMILY + "class Own(Base):\n  interval = ['x']\n  def init(self): self.n = -9"
     )
     own = folder.load(classes, bind("Base")).Own()
-    assert (counts(make_sim(), own), own.interval) == ([1], "x")
+    assert (counts(make_sim(), own), own.interval) == ([1], ["x"])
 
 
 def test_a_constructor_of_a_subclass_sees_the_generated_attributes(folder):
@@ -82,7 +82,7 @@ def test_a_constructor_of_a_subclass_sees_the_generated_attributes(folder):
         assert cls(interval=2).rate == 0.5, cls
 
 
-def test_a_value_that_a_subclass_gives_to_a_declared_attribute_is_kept(folder):
+def test_a_value_that_a_subclass_gives_to_a_declared_attribute_is_kept(folder, sim):
     classes = """
         class Base:
             interval: float
@@ -92,8 +92,12 @@ def test_a_value_that_a_subclass_gives_to_a_declared_attribute_is_kept(folder):
         class Quick(Base):
             interval = 10.0
     """
-    app = folder.load(classes, bind("Base"))
+    refusal = folder.refusal(classes, bind("Base"))
+    assert "Quick has its own `interval`" in refusal and "give Base a value" in refusal
+    classes = classes.replace("interval: float", "interval = 30.0")
+    app = folder.load(classes, bind("Base", "tick", "interval = interval"))
     assert app.Quick().interval == 10
+    assert counts(sim, app.Base(), app.Quick()) == [1, 3]
 
 
 def test_an_override_with_other_parameters_is_refused(folder):

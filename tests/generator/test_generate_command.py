@@ -174,3 +174,21 @@ def test_bad_settings_are_explained(plant, line, message):
     plant.write("pyproject.toml", f"[tool.psigene]\n{line}\n")
     assert "pyproject.toml:2:" in (text := plant.psigene("generate").err)
     assert message in text
+
+
+def test_the_module_of_a_renamed_file_is_named_and_kept(plant):
+    plant.write("generated/mine.py", "# This one is the user's.")
+    (plant.root / "plant.bind").rename(plant.root / "works.bind")
+    left = f"{OUTPUT} is left over, since plant.bind is gone"
+    generated, checked = plant.psigene("generate"), plant.psigene("generate", "--check")
+    assert (generated.status, checked.status) == (0, 1)
+    assert left in generated.err and left in checked.err and "mine" not in checked.err
+    plant.write("old.toml", 'model = "generated.plant"')
+    assert left in plant.psigene("run", "old.toml").err
+    (plant.root / OUTPUT).unlink()
+    assert plant.psigene("generate", "--check").status == 0
+
+
+def test_the_module_of_the_last_file_is_named_once_that_is_deleted(plant):
+    (plant.root / "plant.bind").unlink()
+    assert f"{OUTPUT} is left over" in plant.psigene("generate", "--check").err

@@ -2,7 +2,17 @@
 
 from .bindings import parse_bindings, read_bindings
 from .descriptions import parse_pattern
-from .records import Assignment, Bind, BindingFile, Kind, Pattern, Role, TableRow, Text
+from .records import (
+    Assignment,
+    Bind,
+    BindingFile,
+    Kind,
+    Pattern,
+    Role,
+    RoleColumn,
+    TableRow,
+    Text,
+)
 
 __all__ = [
     "Assignment",
@@ -11,6 +21,7 @@ __all__ = [
     "Kind",
     "Pattern",
     "Role",
+    "RoleColumn",
     "TableRow",
     "Text",
     "parse_bindings",

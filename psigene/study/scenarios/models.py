@@ -4,17 +4,25 @@ import ast
 import importlib
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from types import ModuleType
 
 from ...generator.project import Project
-from ...support.diagnostics import Report, Source
+from ...support.diagnostics import Mistake, Report, Source, shown
 
 
 def activate(project: Project) -> None:
     from ...generator.binder.reflection.importing import ProjectImporter
 
     ProjectImporter(project.import_paths).activate()
+
+
+def current_code(project: Project, near: Path) -> AbstractContextManager[None]:
+    """A block that imports anew what has changed in the project, or beside a script."""
+    from ...generator import reloading
+
+    return reloading.current_code([*project.import_paths, near])
 
 
 def bindings_behind(modules: Iterable[str], project: Project, near: Path) -> list[Path]:
@@ -27,6 +35,9 @@ def bindings_behind(modules: Iterable[str], project: Project, near: Path) -> lis
     for home, _, name in (module.rpartition(".") for module in modules):
         file = project.output / f"{name}.py"
         if home == package and (origin := origin_of(file)):
+            if not (project.root / origin).is_file():
+                message = f"{shown(file)} is left over, since {origin} is gone"
+                raise Mistake(message, help="use the module that has taken its place")
             found.append(project.root / origin)
         elif home == package:
             found += [b for b in loose if b.stem.replace("-", "_") == name][:1]

@@ -49,7 +49,9 @@ class Scenario:
         )
         project = Project.around(path)
         models.activate(project)
-        return (_load_python if path.suffix == ".py" else _load_toml)(source, project)
+        load = _load_python if path.suffix == ".py" else _load_toml
+        with models.current_code(project, path.parent):
+            return load(source, project)
 
     def build(
         self,

@@ -2,7 +2,6 @@
 
 import ast
 import dataclasses
-import inspect
 import sys
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -13,7 +12,12 @@ from ....support.annotations import annotations_of
 from ..reflection.construction import has_default, is_pydantic
 from ..reflection.hints import alternatives, unwrapped
 from ..reflection.scopes import Scope, unconditional
-from ..reflection.signatures import evaluated_signature, is_untyped, signature_of_node
+from ..reflection.signatures import (
+    evaluated_signature,
+    is_untyped,
+    signature_of_node,
+    suspends,
+)
 from .records import ClassMember
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__", "model_post_init")
@@ -144,11 +148,8 @@ class _ClassBody:
         member = ClassMember(name, "method", self.scope.place(node) if node else None)
         abstract = getattr(function, "__isabstractmethod__", False)
         member.declared = abstract or (node is not None and _is_stub(node))
-        member.suspends = (
-            inspect.isgeneratorfunction(function)
-            or inspect.iscoroutinefunction(function)
-            or inspect.isasyncgenfunction(function)
-        )
+        member.empty = node is not None and _is_empty(node)
+        member.suspends = suspends(function)
         member.signature = evaluated_signature(function, self.scope, bound)
         member.untyped = is_untyped(function)
         member.hint = member.signature.return_annotation if member.signature else Any
@@ -223,11 +224,24 @@ def _left_to_others(cls: type) -> set[str]:
 
 
 def _is_stub(node: _Function) -> bool:
-    body = node.body[1:] if ast.get_docstring(node, clean=False) else node.body
-    match body:
+    match _statements_of(node):
         case [ast.Expr(ast.Constant(value))]:
             return value is ...
     return False
+
+
+def _is_empty(node: _Function) -> bool:
+    match _statements_of(node):
+        case [] | [ast.Pass()]:
+            return True
+        case [ast.Raise(ast.Name(error) | ast.Call(ast.Name(error)))]:
+            return error == "NotImplementedError"
+    return False
+
+
+def _statements_of(node: _Function) -> list[ast.stmt]:
+    has_docstring = ast.get_docstring(node, clean=False) is not None
+    return node.body[1:] if has_docstring else node.body
 
 
 def _assignments_to_self(function: _Function) -> Iterator[tuple[str, ast.stmt]]:

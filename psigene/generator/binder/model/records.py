@@ -30,6 +30,9 @@ class ClassMember:
     read_only: str | None = None  # the reason
     # A declared member is only announced by the user, for a pattern to define.
     declared: bool = False
+    # An empty method is a declaration in the class that is bound. In a subclass of that,
+    # it is an override which does nothing.
+    empty: bool = False
     # A fillable field has no value. A binding may define it by naming it explicitly.
     fillable: bool = False
     # Calling a generator or a coroutine does not run its body.
@@ -45,6 +48,13 @@ class ClassMember:
     annotation: str | None = None  # as the template wrote it
     initial: str | None = None  # source of the value that it starts with
     callees: list["ClassMember"] = field(default_factory=list)  # that it forwards to
+    # These are the only values that its parameters accept, by parameter.
+    choices: dict[str, list[Any]] = field(default_factory=dict)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it declares a member for the patterns that are bound to its class."""
+        return self.declared or self.empty
 
 
 @dataclass(eq=False)
@@ -56,6 +66,8 @@ class UserClass:
     members: dict[str, ClassMember]  # the user's, inherited ones included
     generated: dict[str, ClassMember] = field(default_factory=dict)
     additions: list["Addition"] = field(default_factory=list)
+    # These are the user's attributes that a binding keeps its own state in.
+    adopted: dict[str, "Binding"] = field(default_factory=dict)
     excepted: bool = False
 
     @property
@@ -73,10 +85,10 @@ class UserClass:
 
     def find(self, name: str) -> ClassMember | None:
         """The member that an object of the twin has under this name."""
-        own = self.members.get(name)
-        if own and not (own.declared or own.fillable):
-            return own
-        return self.generated.get(name, own)
+        own, made = self.members.get(name), self.generated.get(name)
+        if own and made and (own.declared or own.fillable or made.stub is own):
+            return made
+        return own or made
 
     def member_names(self) -> list[str]:
         return [n for n in {**self.members, **self.generated} if not n.startswith("__")]
@@ -105,6 +117,8 @@ class Binding:
     excepted: list[UserClass] = field(default_factory=list)
     # This holds the member name that each role is bound to.
     names: dict[str, Text] = field(default_factory=dict)
+    # For each role whose name was taken, this holds that name and the member made.
+    displaced: dict[str, tuple[str, ClassMember]] = field(default_factory=dict)
     fillings: dict[str, Any] = field(default_factory=dict)  # what the template sees
     # These are the asserts that must precede the use of each dotted path.
     guards: dict[str, list[str]] = field(default_factory=dict)

@@ -53,7 +53,7 @@ class ProjectImporter(MetaPathFinder):
                 getattr(module, "__file__", None),
                 *vars(module).get("__path__", ()),
             ]
-            if any(home and self._holds(Path(home)) for home in homes):
+            if any(home and self.holds(Path(home)) for home in homes):
                 sys.modules[name] = module
         sys.path[:] = dict.fromkeys([*self.folders, *sys.path])
         importlib.invalidate_caches()
@@ -80,7 +80,14 @@ class ProjectImporter(MetaPathFinder):
             context = "it failed here", self._place_of(error)
             raise Mistake(message, name.place, context=context) from None
 
-    def _holds(self, path: Path) -> bool:
+    def loaded(self) -> dict[str, ModuleType]:
+        """The imported modules that have a name of the project's."""
+        packages = {name.partition(".")[0] for name in sys.modules} - {"__main__"}
+        ours = set(filter(self._is_ours, packages))
+        names = [name for name in sys.modules if name.partition(".")[0] in ours]
+        return {name: sys.modules[name] for name in names}
+
+    def holds(self, path: Path) -> bool:
         return any(path.is_relative_to(folder) for folder in self.folders)
 
     def _is_ours(self, package: str) -> bool:
@@ -92,10 +99,7 @@ class ProjectImporter(MetaPathFinder):
         return spec is not None and (spec.origin is not None or loaded is None)
 
     def _evict(self) -> dict[str, ModuleType]:
-        packages = {name.partition(".")[0] for name in sys.modules} - {"__main__"}
-        ours = set(filter(self._is_ours, packages))
-        names = [name for name in sys.modules if name.partition(".")[0] in ours]
-        return {name: sys.modules.pop(name) for name in names}
+        return {name: sys.modules.pop(name) for name in self.loaded()}
 
     def _not_found(self, name: Text, missing: str) -> Mistake:
         package, dot, last = missing.rpartition(".")
@@ -117,11 +121,7 @@ class ProjectImporter(MetaPathFinder):
             stops.append((error.filename or "", error.lineno))
         for filename, line in reversed(stops):
             path = Path(filename)
-            if (
-                self._holds(path)
-                and path != _HERE
-                and "site-packages" not in path.parts
-            ):
+            if self.holds(path) and path != _HERE and "site-packages" not in path.parts:
                 text = path.read_text("utf-8-sig", errors="replace")
                 return Source(path, text).whole_line(line or 1)
         return None

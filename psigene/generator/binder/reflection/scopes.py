@@ -12,6 +12,16 @@ from typing import Any, get_type_hints
 
 from ....support.diagnostics import Place, Source
 
+# A class that uses one of these can have attributes of any name.
+_DYNAMIC = {
+    "setattr",
+    "vars",
+    "__dict__",
+    "__getattr__",
+    "__getattribute__",
+    "__setattr__",
+}
+
 
 class Scope:
     """One of the user's modules: its source, and the names that annotations can use."""
@@ -64,6 +74,30 @@ class Scope:
                         code = compile(ast.Module([node], []), "<annotations>", "exec")
                         exec(code, names)  # noqa: S102
         return names
+
+    @cached_property
+    def assigned_from_outside(self) -> set[str]:
+        """The attributes that this module sets on other objects than `self`."""
+        return {
+            node.attr
+            for statement in self._statements
+            for node in ast.walk(statement)
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+            if getattr(node.value, "id", None) != "self"
+        }
+
+    def may_create(self, class_name: str, attribute: str) -> bool:
+        """Whether a class statement may give its objects this attribute, in any way."""
+        if class_name not in self.class_nodes:
+            return True
+        for node in ast.walk(self.class_nodes[class_name]):
+            match node:
+                case ast.Attribute(_, name, ast.Store()) if name == attribute:
+                    return True
+                case ast.Attribute(_, name) | ast.Name(name) | ast.FunctionDef(name):
+                    if name in _DYNAMIC:
+                        return True
+        return False
 
     def hint(self, annotation: object) -> Any:
         if isinstance(annotation, ast.expr):

@@ -65,6 +65,15 @@ def is_untyped(function: Any) -> bool:
     return inspect.isfunction(inspect.unwrap(function)) and not annotations_of(function)
 
 
+def suspends(function: object) -> bool:
+    """Whether it is a generator or a coroutine, whose body a mere call does not run."""
+    return (
+        inspect.isgeneratorfunction(function)
+        or inspect.iscoroutinefunction(function)
+        or inspect.isasyncgenfunction(function)
+    )
+
+
 def is_required(parameter: inspect.Parameter) -> bool:
     return parameter.default is parameter.empty and parameter.kind not in _STARS
 

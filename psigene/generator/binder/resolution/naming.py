@@ -36,10 +36,15 @@ class Namer:
     def claim_chosen(self, role: Role, cls: UserClass) -> None:
         """Step 1: what the pattern implements, under a name that the user chose."""
         given = self.binding.given.get(role.name)
-        if given and role.implemented and not self._initial_value(role):
+        if not (given and role.implemented) or self._initial_value(role):
+            return
+        own = cls.members.get(given.value.text)
+        if own and role.preset and _kind(role) == "attribute" and _has_value(own):
+            self._adopt(cls, given.value)
+        else:
             member = self.claim(cls, given.value, _kind(role), role.shared)
             self._describe(member, role, None)
-            self.binding.names[role.name] = given.value
+        self.binding.names[role.name] = given.value
 
     def claim_preset(self, role: Role, cls: UserClass) -> None:
         """Step 2: presets, and the attributes that hold literals."""
@@ -57,6 +62,8 @@ class Namer:
         name = snake_case(role.name)
         name = name.removeprefix("get_") if initial else name
         member = self.claim_like(cls, name, kind, role.shared)
+        if member.name != (wanted := next(self._candidates(name, role.shared))):
+            self.binding.displaced[role.name] = wanted, member
         self._describe(member, role, initial)
         place = given.value.place if given else self.binding.place
         self.binding.names[role.name] = Text(member.name, place)
@@ -69,7 +76,7 @@ class Namer:
         name = given.value
         known = cls.find(name.text)
         if known and known.owner is self.binding and self._only_presets_name(name):
-            raise _implemented_twice(cls, name, known)
+            raise _implemented_twice(cls, name, known.place)
         if not is_name(name.text) or (known and not _awaits_value(known)):
             return None
         if not known and closest(name.text, cls.members, cutoff=0.75):
@@ -98,10 +105,10 @@ class Namer:
         for each in self.model.family(cls, self.binding):
             rival = each.generated.get(name.text)
             if rival and not (shared and rival.shared):
-                raise _implemented_twice(each, name, rival)
+                raise _implemented_twice(each, name, rival.place)
             own = each.members.get(name.text)
             overrides = each is not cls and own and own.kind == kind == "method"
-            if own and not (own.declared or own.fillable or overrides):
+            if own and not (_declares(own, cls) or own.fillable or overrides):
                 raise _would_replace(each, name, own)
             if kind == "attribute" and name.text in each.unkept_parameters:
                 raise Mistake(
@@ -118,9 +125,16 @@ class Namer:
         """Take this name, or else the first free one with a prefix."""
         family = self.model.family(cls, self.binding)
         for name in self._candidates(wanted, shared):
-            if all(_is_free(each, name, kind, shared) for each in family):
+            if all(_is_free(each, cls, name, kind, shared) for each in family):
                 break
         return self._register(cls, name, kind, shared, self.binding.place)
+
+    def _adopt(self, cls: UserClass, name: Text) -> None:
+        """Let the user's attribute serve for one that the pattern would make."""
+        for each in self.model.family(cls, self.binding):
+            first = each.adopted.setdefault(name.text, self.binding)
+            if first not in self.binding.lineage():
+                raise _implemented_twice(each, name, first.place)
 
     def _candidates(self, wanted: str, shared: bool) -> Iterator[str]:
         lineage = list(self.binding.lineage())
@@ -207,13 +221,26 @@ def _awaits_value(member: ClassMember) -> bool:
     return member.declared and member.kind == "attribute"
 
 
-def _is_free(cls: UserClass, name: str, kind: MemberKind, shared: bool) -> bool:
+def _has_value(member: ClassMember) -> bool:
+    return member.kind != "method" and not (member.is_blank or member.fillable)
+
+
+def _declares(member: ClassMember, bound: UserClass) -> bool:
+    """Whether a binding of the class `bound` is to fill this member."""
+    return member.declared or (
+        member.empty and bound.members.get(member.name) is member
+    )
+
+
+def _is_free(
+    cls: UserClass, bound: UserClass, name: str, kind: MemberKind, shared: bool
+) -> bool:
     rival, own = cls.generated.get(name), cls.members.get(name)
     if rival and not (shared and rival.shared):
         return False
     if own is None:
         return kind == "method" or name not in cls.unkept_parameters
-    return own.declared and (own.kind == "method") == (kind == "method")
+    return _declares(own, bound) and (own.kind == "method") == (kind == "method")
 
 
 def _refuse_literal(
@@ -231,17 +258,19 @@ def _refuse_literal(
         )
 
 
-def _implemented_twice(cls: UserClass, name: Text, rival: ClassMember) -> Mistake:
+def _implemented_twice(cls: UserClass, name: Text, other: Place | None) -> Mistake:
     return Mistake(
         f"{cls.name}.{name.text} is implemented twice",
         name.place,
         "give one of them another name",
-        ("it is implemented here too", rival.place),
+        ("it is implemented here too", other),
     )
 
 
 def _would_replace(cls: UserClass, name: Text, own: ClassMember) -> Mistake:
-    declaration = "a `...` body" if own.kind == "method" else "a bare annotation"
+    declaration = (
+        "`raise NotImplementedError`" if own.kind == "method" else "a bare annotation"
+    )
     return Mistake(
         f"{cls.name} has its own {own.kind} `{name.text}`, which psigene never replaces",
         name.place,

@@ -2,7 +2,9 @@
 
 import re
 
-from ..model import Binding
+from ...pedit import Role
+from ..model import Binding, Model
+from ..reflection.hints import shape_of
 
 _IN_PYTHON = {
     "duration": "psigene.Duration",
@@ -27,6 +29,12 @@ def spell_role_type(type_: str, binding: Binding) -> str:
     """A type may name an ObjectType role, as in `list[source]`."""
     words = _IN_PYTHON | {role: cls.name for role, cls in binding.classes.items()}
     return re.sub(r"[\w.]+", lambda word: words.get(word[0], word[0]), type_)
+
+
+def classes_wanted(model: Model, binding: Binding, role: Role) -> tuple[type, ...]:
+    """The classes that a relation's role names in its type."""
+    hint = model.speller.hint(spell_role_type(role.type or "Any", binding))
+    return shape_of(hint).classes
 
 
 def zero_of(annotation: str) -> str:

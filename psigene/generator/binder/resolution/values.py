@@ -1,4 +1,4 @@
-"""Reading what stands after `=`: literals, expressions and tables."""
+"""Reading what stands after `=` or in a cell: literals and expressions."""
 
 import ast
 import keyword
@@ -6,12 +6,11 @@ import math
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ....support.diagnostics import Mistake, Place
 from ....support.durations import UNITS_HELP, looks_like_duration, parse_duration
-from ...pedit import Role, TableRow, Text
+from ...pedit import Text
 from ..reflection.scopes import Scope
 
 DURATIONS = ("duration", "period")
@@ -59,13 +58,23 @@ class Expression:
     items: list[str] = field(default_factory=list)  # the parts between its commas
     # These are the names that the expression reads but does not define itself.
     names: dict[str, Place | None] = field(default_factory=dict)
-    members: dict[str, Place | None] = field(default_factory=dict)  # used on `self`
+    tree: ast.AST | None = None  # unless it is a literal, a name or text
+    type: str | None = None  # that its role or column asks for
     scope: Scope | None = None
     # Some expressions, such as tuples, need parentheses even as an argument.
     always_enclosed: bool = False
 
     def __str__(self) -> str:
         return self.bare if self.atomic else f"({self.bare})"
+
+    def place_of(self, node: ast.expr | ast.stmt, last: int = 0) -> Place | None:
+        """Where a node of its tree stands, or only the `last` characters of that."""
+        start, stop = (
+            len(self.text.encode()[:offset].decode())  # ast counts bytes
+            for offset in (node.col_offset, node.end_col_offset)
+        )
+        start = stop - last if last else start
+        return Text(self.text, self.place).part(start, stop).place
 
 
 class Argument(NamedTuple):
@@ -117,10 +126,12 @@ def read_expression(value: Text, type_: str | None, scope: Scope) -> Expression:
     if type_ != "statement" and (literal := read_literal(value, type_)):
         return literal
     tree = _parse(value, "exec" if type_ == "statement" else "eval")
-    expression = Expression(text, text, value.place, items=[text], scope=scope)
+    expression = Expression(
+        text, text, value.place, items=[text], scope=scope, type=type_
+    )
     if isinstance(tree, ast.Expression):
         _note_shape(expression, tree.body)
-    _note_names(expression, tree, value)
+    _note_names(expression, tree)
     return expression
 
 
@@ -164,39 +175,12 @@ def _read_arguments(value: Text, scope: Scope) -> Expression:
     )
     nodes = [node for each in arguments for node in each[1:] if node]
     tree = ast.Tuple(nodes, ast.Load())
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name | ast.Attribute) and node.end_col_offset:
+    for node in (each for top in nodes for each in ast.walk(top)):
+        if isinstance(node, ast.expr) and node.end_col_offset:
+            node.col_offset -= len("f(")
             node.end_col_offset -= len("f(")
-    _note_names(expression, tree, value)
+    _note_names(expression, ast.Expression(tree))
     return expression
-
-
-def read_table(
-    role: Role, rows: tuple[TableRow, ...], scope: Scope
-) -> list[SimpleNamespace]:
-    columns = role.columns or ()
-    layout = "a row is | " + " | ".join(column.name for column in columns) + " |"
-    table = []
-    for row in rows:
-        texts = [cell.text.casefold() for cell in row.cells]
-        is_heading = texts == [
-            column.name.casefold() for column in columns[: len(texts)]
-        ]
-        if is_heading or not "".join(texts).strip("-: "):
-            continue
-        if len(row.cells) > len(columns):
-            raise Mistake(
-                "this row has too many cells", row.cells[len(columns)].place, layout
-            )
-        cells: dict[str, Any] = {column.name: UNBOUND for column in columns}
-        for column, cell in zip(columns, row.cells, strict=False):
-            if cell.text:
-                cells[column.name] = read_expression(cell, column.type, scope)
-        for column in columns:
-            if not column.optional and not cells[column.name]:
-                raise Mistake(f"this row has no `{column.name}`", row.place, layout)
-        table.append(SimpleNamespace(**{"place": row.place} | cells))
-    return table
 
 
 def free_names(tree: ast.AST) -> list[ast.Name]:
@@ -275,17 +259,8 @@ def _note_shape(expression: Expression, node: ast.expr) -> None:
         expression.items = list(map(ast.unparse, node.elts))
 
 
-def _note_names(expression: Expression, tree: ast.AST, value: Text) -> None:
-    def place(end: int | None, name: str) -> Place | None:
-        stop = len(value.text.encode()[:end].decode())  # ast counts bytes
-        return value.part(stop - len(name), stop).place
-
+def _note_names(expression: Expression, tree: ast.AST) -> None:
+    expression.tree = tree
     for name in free_names(tree):
         if name.id != "self":
-            expression.names.setdefault(name.id, place(name.end_col_offset, name.id))
-    for node in ast.walk(tree):
-        match node:
-            case ast.Attribute(ast.Name("self"), member, ast.Load()):
-                expression.members.setdefault(
-                    member, place(node.end_col_offset, member)
-                )
+            expression.names.setdefault(name.id, expression.place_of(name))

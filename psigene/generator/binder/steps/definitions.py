@@ -61,7 +61,7 @@ class Definer:
                 if fragment.cls is None:
                     statement = Statement(self.binding.order, "\n".join(lines))
                     self.model.statements.append(statement)
-                else:
+                elif not self._is_adopted(fragment.cls, nodes[0]):
                     definitions.append(
                         self._define(fragment, fragment.cls, nodes, lines)
                     )
@@ -97,6 +97,11 @@ class Definer:
             for view in filling if isinstance(filling, Relations) else [filling]:
                 if isinstance(view, MemberView) and view.created:
                     yield view
+
+    def _is_adopted(self, cls: UserClass, node: ast.stmt) -> bool:
+        """Whether it declares an attribute for which the user's own serves."""
+        owner = cls.adopted.get(defined_name(node) or "")
+        return isinstance(node, ast.AnnAssign) and owner in [*self.binding.lineage()]
 
     def _define(
         self,
@@ -178,13 +183,14 @@ class Definer:
         member.annotation = ast.unparse(node.returns) if node.returns else "Any"
         member.hint = self.model.speller.hint(member.annotation)
         member.signature = signature if member.kind == "method" else None
+        member.suspends = _suspends(node, member.callees)
 
     def _note_override(self, member: ClassMember) -> None:
         if member.stub and member.stub.fillable and member.kind != "attribute":
             raise Mistake(
                 f"`{member.name}` is a field of the constructor, so it cannot be computed",
                 member.place,
-                "declare it as a method or a property with a `...` body",
+                "declare it as a method or a property that raises NotImplementedError",
                 ("it is declared here", member.stub.place),
             )
         if member.stub and member.stub.kind == "attribute" and member.read_only:
@@ -240,6 +246,22 @@ def _kind_of(node: ast.stmt) -> MemberKind:
         return "attribute"
     decorators = " ".join(map(ast.unparse, node.decorator_list))
     return "property" if "property" in decorators else "method"
+
+
+def _suspends(function: _Function, callees: list[ClassMember]) -> bool:
+    """Whether it is a generator or a coroutine, or hands on what one returns."""
+    suspending = {each.name for each in callees if each.suspends}
+    pending: list[ast.AST] = [*function.body]
+    for node in pending:
+        match node:
+            case ast.Yield() | ast.YieldFrom():
+                return True
+            case ast.Return(ast.Call(ast.Attribute(_, name))) if name in suspending:
+                return True
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+                continue
+        pending += ast.iter_child_nodes(node)
+    return isinstance(function, ast.AsyncFunctionDef)
 
 
 def _check_sharing(

@@ -1,5 +1,6 @@
 """Filling one role, and checking that what fills it fits."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,8 +11,9 @@ from ..reflection import hints
 from ..reflection.signatures import is_required
 from ..resolution.naming import usual_names
 from ..resolution.paths import follow
-from ..resolution.types import spell_role_type
-from ..resolution.values import NUMBERS, UNBOUND, is_name, read_expression, read_table
+from ..resolution.tables import read_table
+from ..resolution.types import classes_wanted
+from ..resolution.values import NUMBERS, UNBOUND, is_name, read_expression
 from ..views import ClassView, MemberView, Relations
 
 _IN_WORDS = {
@@ -20,6 +22,10 @@ _IN_WORDS = {
     Kind.SINGLE_RELATION: "relation",
     Kind.COMPLEX_RELATION: "relation",
 }
+# A method's role takes a generator or a coroutine only if it returns such a type.
+_TAKES_SUSPENDING = re.compile(
+    r"^([\w.]+\.)?(Any|Awaitable|Coroutine|(Async)?(Generator|Iterable|Iterator))\b"
+)
 
 
 def missing_role(binding: Binding, role: Role, near: str | None = None) -> Mistake:
@@ -154,7 +160,7 @@ class RoleFiller:
             trail.member.kind = "method"
         if trail.member.untyped:
             self.model.mypy_flags.add("allow-untyped-calls")
-        if not view.created and not role.implemented:
+        if view.adopted or not (view.created or role.implemented):
             for problem, help in self._misfits(role, view):
                 label = f"{cls.name}.{name.text}"
                 context = "it is declared here", trail.member.place
@@ -187,23 +193,17 @@ class RoleFiller:
         if role.kind is Kind.COMPLEX_RELATION and not shape.many and not shape.classes:
             help = "annotate it, as in `walls: list[Wall]` or `room: Room | None`"
             yield "has no annotation that tells whether it holds one object or many", help
-        wanted = self._classes_wanted(role)
+        wanted = classes_wanted(self.model, self.binding, role)
         for cls in shape.classes if wanted else ():
             if not any(cls in each.__mro__ or each in cls.__mro__ for each in wanted):
                 names = " or ".join(_a(each.__name__) for each in wanted)
                 yield f"refers to {_a(cls.__name__)}, not to {names}", None
 
-    def _classes_wanted(self, role: Role) -> tuple[type, ...]:
-        hint = self.model.speller.hint(
-            spell_role_type(role.type or "Any", self.binding)
-        )
-        return hints.shape_of(hint).classes
-
     def _call_misfits(
         self, role: Role, view: MemberView
     ) -> Iterator[tuple[str, str | None]]:
         member = view.trail.member
-        if member.suspends and role.type is not None:
+        if view.suspends and not _TAKES_SUSPENDING.search(role.type or "Any"):
             help = "write a plain method that does the work of one call and returns"
             yield "is a generator or a coroutine, so calling it would do nothing", help
         if role.columns is None or member.signature is None:

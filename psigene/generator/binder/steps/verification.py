@@ -1,24 +1,31 @@
 """The checks that wait for the whole model: what generated code writes, calls and reads."""
 
 import ast
+from collections import defaultdict
 
-from ....support.diagnostics import Mistake, Place, Report, suggest
+from ....support.diagnostics import Mistake, Place, Report
 from ...pedit import Text
-from ..model import Binding, Model, UserClass
+from ..model import Binding, Model
 from ..reflection.signatures import is_required
 from ..resolution.paths import Trail, follow
 from ..views import MemberView, Relations
+from .clashes import open_clashes
 from .definitions import Definition, self_path
-from .fragments import expressions_of
+from .slips import slips_in
 
 
 def verify(model: Model, definitions: list[Definition], report: Report) -> None:
+    by_binding = defaultdict(list)
     for definition in definitions:
+        by_binding[definition.binding].append(definition)
         for node in (each for top in definition.nodes for each in ast.walk(top)):
             if isinstance(node, ast.Attribute | ast.Call | ast.Expr):
                 with report.collecting():
                     _check_node(model, definition, node)
     for binding in model.bindings:
+        slips = slips_in(model, binding, by_binding[binding])
+        for mistake in (*open_clashes(model, binding), *slips):
+            report.add(mistake)
         if not binding.failed:
             with report.collecting():
                 _check_roles(model, binding)
@@ -29,17 +36,17 @@ def _check_roles(model: Model, binding: Binding) -> None:
         view = binding.fillings[name]
         if not isinstance(view, MemberView):
             continue
-        if role.writable:
+        if role.writable or view.adopted:
             _check_write(binding, view.trail, view.place)
         if name == "init" and any(map(is_required, view.signature.parameters.values())):
             raise Mistake(f"`{view}` runs on joining, without arguments", view.place)
+        if name == "init" and view.suspends:
+            raise _does_not_run(view)
 
 
 def _check_node(model: Model, definition: Definition, node: ast.AST) -> None:
     binding = definition.binding
     match node:
-        case ast.Attribute(ast.Name("self"), name, ast.Load()):
-            _check_read(model, binding, definition.cls, name)
         case ast.Attribute(ctx=ast.Store()) if path := self_path(node):
             view = _view_named(binding, path)
             if view and view.created and _holds_literal(binding, view):
@@ -51,19 +58,13 @@ def _check_node(model: Model, definition: Definition, node: ast.AST) -> None:
                 _check_write(binding, trail, view.place if view else binding.place)
         case ast.Call(callee) if view := _view_named(binding, self_path(callee)):
             _check_call(binding, view, node)
+        case ast.Expr(ast.Call(ast.Attribute() as callee)):
+            view = _view_called(binding, callee)
+            if view and view.suspends:
+                raise _does_not_run(view)
         case ast.Expr(value) if view := _view_named(binding, self_path(value)):
             if view.stands_in:
                 raise _not_a_method(binding, view)
-
-
-def _check_read(model: Model, binding: Binding, cls: UserClass, name: str) -> None:
-    if cls.find(name) or hasattr(cls.cls, name) or "__getattr__" in cls.members:
-        return
-    for expression in expressions_of(binding):
-        if name in expression.members:
-            help = suggest(name, cls.member_names())
-            message = f"{cls.name} has no member `{name}`"
-            raise Mistake(message, expression.members[name], help)
 
 
 def _check_write(binding: Binding, trail: Trail, place: Place | None) -> None:
@@ -101,6 +102,24 @@ def _not_a_method(binding: Binding, view: MemberView) -> Mistake:
     return Mistake(
         message, view.place, context=("it is declared here", view.trail.member.place)
     )
+
+
+def _does_not_run(view: MemberView) -> Mistake:
+    return Mistake(
+        f"`{view}` is a generator or a coroutine, so calling it would do nothing",
+        view.place,
+        "write a plain method that does the work of one call and returns",
+        ("it is declared here", view.trail.member.place),
+    )
+
+
+def _view_called(binding: Binding, callee: ast.Attribute) -> MemberView | None:
+    """The role that is called, on `self` or on an object that the role is `at`."""
+    view = _view_named(binding, self_path(callee))
+    for role in binding.pattern.roles.values():
+        if role.at and binding.fillings[role.name] is _view_named(binding, callee.attr):
+            view = view or binding.fillings[role.name]
+    return view
 
 
 def _view_named(binding: Binding, path: str | None) -> MemberView | None:

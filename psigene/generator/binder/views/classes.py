@@ -139,8 +139,11 @@ class MemberView:
 
     @property
     def suspends(self) -> bool:
-        """Whether it is a generator or a coroutine, which a mere call does not run."""
-        return self._member.suspends
+        """Whether it or an override is a generator or a coroutine."""
+        holder, name = self.trail.holder, self._member.name
+        family = self._model.family(holder, self._binding) if holder else []
+        overrides = filter(None, (each.find(name) for each in family))
+        return any(each.suspends for each in (self._member, *overrides))
 
     @property
     def stands_in(self) -> bool:
@@ -153,6 +156,11 @@ class MemberView:
     def created(self) -> bool:
         """Whether this binding makes the member, so that its template may define it."""
         return self._member.owner is self._binding
+
+    @property
+    def adopted(self) -> bool:
+        """Whether the user's attribute serves for one that the pattern implements."""
+        return bool(self._role and self._role.implemented) and not self._member.owner
 
     @property
     def generated(self) -> bool:
@@ -295,6 +303,10 @@ class MemberView:
         positional, keywords = self.offered_arguments()
         arguments = [*positional, *(f"{name}={name}" for name in keywords)]
         return f"{self.name}({', '.join(arguments)})"
+
+    def accepts(self, parameter: str, choices: list[Any]) -> None:
+        """State all the values of a parameter, so that calls in bindings are checked."""
+        self._member.choices[parameter] = list(choices)
 
     def forward(
         self,
