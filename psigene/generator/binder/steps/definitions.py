@@ -126,6 +126,7 @@ class Definer:
         else:
             if isinstance(first, _Function):
                 self._describe_function(member, first, place)
+                member.suspends = _suspends(first, lines, member.callees)
             code = "\n".join(self._guarded(lines, nodes))
             self.model.add(cls, Addition(self.binding, Part.CODE, name, code))
         member.defined = True
@@ -183,7 +184,6 @@ class Definer:
         member.annotation = ast.unparse(node.returns) if node.returns else "Any"
         member.hint = self.model.speller.hint(member.annotation)
         member.signature = signature if member.kind == "method" else None
-        member.suspends = _suspends(node, member.callees)
 
     def _note_override(self, member: ClassMember) -> None:
         if member.stub and member.stub.fillable and member.kind != "attribute":
@@ -248,10 +248,14 @@ def _kind_of(node: ast.stmt) -> MemberKind:
     return "property" if "property" in decorators else "method"
 
 
-def _suspends(function: _Function, callees: list[ClassMember]) -> bool:
+def _suspends(
+    function: _Function, lines: list[str], callees: list[ClassMember]
+) -> bool:
     """Whether it is a generator or a coroutine, or hands on what one returns."""
     suspending = {each.name for each in callees if each.suspends}
-    pending: list[ast.AST] = [*function.body]
+    # Most methods need no search.
+    is_suspect = suspending or any("yield" in line for line in lines)
+    pending: list[ast.AST] = [*function.body] if is_suspect else []
     for node in pending:
         match node:
             case ast.Yield() | ast.YieldFrom():

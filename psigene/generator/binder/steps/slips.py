@@ -28,10 +28,12 @@ def slips_in(
 ) -> Iterator[Mistake]:
     """The slips in a binding's expressions and cells, given the code that it has made."""
     written = [each for each in expressions_of(binding) if each.tree]
-    for cls in dict.fromkeys(each.cls for each in definitions) if written else ():
+    classes = {each.cls: None for each in definitions}
+    has_one_class = len(classes | dict.fromkeys(binding.classes.values())) == 1
+    for cls in classes:
         host = _Host([n for each in definitions if each.cls is cls for n in each.nodes])
         for expression in written:
-            if host.holds(expression):
+            if has_one_class or host.holds(expression):
                 yield from _Proofreader(model, cls, expression, host).slips()
 
 
@@ -40,7 +42,10 @@ class _Code:
 
     def __init__(self, trees: list[Any]) -> None:
         self.trees = trees
-        self.nodes = [node for tree in trees for node in ast.walk(tree)]
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return [node for tree in self.trees for node in ast.walk(tree)]
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
@@ -186,8 +191,9 @@ class _Proofreader:
     def _global(self, node: ast.expr) -> object:
         """What a name such as `helpers.is_night` is in the user's module, if anything."""
         match node, self.expression.scope:
-            case ast.Name(name), scope if scope and name not in self.host.local_names:
-                return vars(scope.module).get(name)
+            case ast.Name(name), scope if scope and name in vars(scope.module):
+                if name not in self.host.local_names:
+                    return vars(scope.module)[name]
             case ast.Attribute(value, name), _:
                 if inspect.ismodule(module := self._global(value)):
                     return vars(module).get(name)
