@@ -9,6 +9,8 @@ from contextlib import suppress
 from operator import attrgetter
 from typing import Any
 
+from .turns import Turns
+
 RESERVED = "_psigene"
 """The one attribute that psigene puts on an object."""
 
@@ -86,6 +88,7 @@ class Registry:
         self._departed = 0  # members still listed whose object has left
         self._numbered = 0  # the members before this index all have names
         self._counts: dict[str, int] = {}
+        self._turns = Turns()
 
     def __iter__(self) -> Iterator[Any]:
         return iter([each.obj for each in self.members if each.obj is not None])
@@ -159,6 +162,8 @@ class Registry:
             raise ValueError(f"{name} is in {where} simulation already")
         if name is not None:
             self._check_name(name)
+            if "#" in name and self._is_default(name):
+                self._turns.add(name)
         member = self._new_member(obj, name)
         self.members.append(member)
         if name is not None:
@@ -193,6 +198,19 @@ class Registry:
                 if self.named.setdefault(name, member) is member:
                     member.name = name
         self._numbered = len(self.members)
+
+    def take_turn(self, name: str) -> int:
+        """How many holders of `name` have taken a turn before the present one."""
+        turn = self._turns.count(name)
+        # A default name is given once, so `enrol` counts it only if it is asked for.
+        if not self._is_default(name):
+            self._turns.add(name)
+        return turn
+
+    def _is_default(self, name: str) -> bool:
+        """Whether `name` is among those, such as `Tank#3`, that have been given out."""
+        kind, _, number = name.rpartition("#")
+        return number.isdecimal() and 0 < int(number) <= self._counts.get(kind, 0)
 
     def _check_name(self, name: str) -> None:
         if not isinstance(name, str) or not name:
