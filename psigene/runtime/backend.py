@@ -7,6 +7,7 @@ from .behaviour.observers import differs, has_other_hooks, observers_of
 from .objects.containers import plain_class
 from .objects.hooks import override_of, unhooked
 from .objects.marks import association_for, is_typed_by_site, revision, why_python_only
+from .objects.ordered_sets import FrozenSetInOrder, SetInOrder
 from .scheduler.agenda import NEVER, EventSource
 from .scheduler.batches import Batches, PeriodicSource, Timing
 from .scheduler.engines import Engine, Progress, engine_makers
@@ -18,9 +19,11 @@ __all__ = [
     "Batches",
     "Engine",
     "EventSource",
+    "FrozenSetInOrder",
     "Lease",
     "PeriodicSource",
     "Progress",
+    "SetInOrder",
     "Timing",
     "association_for",
     "differs",

@@ -210,7 +210,10 @@ class Simulation:
     # Copies
 
     def fork(self) -> "Simulation":
-        """An independent copy that goes on exactly as this one would. It is not paused."""
+        """An independent copy that goes on exactly as this one would. It is not paused.
+
+        Raises TypeError, naming the holder, for what has no such copy.
+        """
         return self.__deepcopy__({})
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Simulation":
@@ -221,9 +224,7 @@ class Simulation:
         raise TypeError("two simulations cannot share objects; use fork()")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = self.__getstate__()
-        if pickling.is_too_deep(self.registry, state):
-            state = pickling.flatten(self.registry, state)
+        state = pickling.picklable(self.registry, self.__getstate__())
         return pickling.blank, (type(self), VERSION), state
 
     def __getstate__(self) -> Any:
@@ -240,8 +241,6 @@ class Simulation:
         )
 
     def __setstate__(self, state: Any) -> None:
-        if isinstance(state, bytes):
-            state = pickling.unflatten(self, state)
         parts, sources, clock, speed, experience = state
         vars(self).update(parts)
         self._equip(clock, speed)

@@ -4,21 +4,17 @@ import random
 import subprocess
 import sys
 import threading
-from dataclasses import dataclass
 from functools import partial
+from multiprocessing.reduction import ForkingPickler
 from pathlib import Path
 
-import attrs
+import cloudpickle
 import psigene
-import pydantic
 import pytest
+from holders import Attrs, Frozen, FrozenAttrs, Plain, Pydantic, Slots, chain, pickled
 from psigene import Simulation, active_object, random_of
 from psigene.runtime import overrides
 from psigene.study import Recorder
-
-
-def pickled(value):
-    return pickle.loads(pickle.dumps(value))
 
 
 @pytest.fixture(params=[Simulation.fork, copy.deepcopy, pickled])
@@ -50,42 +46,6 @@ def still():
 def levels(sim, until):
     sim.run(until=until)
     return {sim.name_of(each): each.level for each in sim}
-
-
-class Plain:
-    def __init__(self, link=None):
-        self.link = link
-
-
-@dataclass(slots=True)
-class Slots:
-    link: object = None
-
-
-@dataclass(frozen=True)
-class Frozen:
-    link: object = None
-
-
-@attrs.define
-class Attrs:
-    link: object = None
-
-
-@attrs.frozen
-class FrozenAttrs:
-    link: object = None
-
-
-class Pydantic(pydantic.BaseModel):
-    link: object = None
-
-
-def chain(kind, length):
-    nodes = [kind()]
-    for _ in range(length - 1):
-        nodes.append(kind(link=nodes[-1]))
-    return nodes
 
 
 @pytest.mark.parametrize("added", [True, False])
@@ -204,6 +164,37 @@ def test_an_object_beside_its_simulation(sim, way, order, holds):
     assert levels(fork, 5) == levels(sim, 5)
 
 
+@pytest.mark.parametrize(
+    ("kind", "dumps"),
+    [
+        (Plain, pickle.dumps),
+        (Slots, ForkingPickler.dumps),
+        (Pydantic, cloudpickle.dumps),
+        (Plain, pickle._dumps),  # the one in Python, which dill and joblib build on
+    ],
+)
+def test_objects_beside_a_simulation_with_a_long_chain(kind, dumps):
+    sim, nodes, members = Simulation(), chain(kind, 30_000), set(vars(kind))
+    head, lone = sim.add(nodes[-1], "head"), sim.add(kind(link=[1]), "lone")
+    lone, loaded, head, second = pickle.loads(dumps((lone, sim, head, nodes[-2])))
+    assert loaded["lone"] is lone and lone.link == [1] and lone in loaded
+    assert loaded["head"] is head and head.link is second
+    assert set(vars(kind)) - {"__slotnames__"} <= members
+
+
+def test_a_pickle_that_is_cut_short_leaves_the_classes_alone():
+    class FullDisk:
+        def write(self, data):
+            if "__reduce_ex__" in vars(Plain):
+                raise OSError("full")
+
+    sim, nodes = Simulation(), chain(Plain, 30_000)
+    sim.add(nodes[-1])
+    with pytest.raises(OSError, match="full"):
+        pickle.dump(sim, FullDisk())
+    assert pickled(nodes[1]).link.link is None and "__reduce_ex__" not in vars(Plain)
+
+
 def test_an_override_is_carried_over(sim, clone):
     plain = sim.add(Plain(1), "a")
     overrides.override(plain, "link", 2)
@@ -253,10 +244,7 @@ def test_another_version_is_refused(sim):
 @pytest.mark.parametrize(
     "callback",
     [
-        "(lambda held: lambda: held.splash())(pond)",
         "lambda: pond.splash()",
-        "lambda held=pond: held.splash()",
-        "lambda *, held=pond: held.splash()",
         "lambda: helper()",
         "lambda: (lambda: sim.stop())()",
         "lambda: linked.splash()",
@@ -268,7 +256,8 @@ def test_an_entangled_callback_is_named(sim, callback):
     pond = sim.add(Pond())
     pond.other = Basin()
     names = {"sim": sim, "pond": pond, "linked": pond.other, "partial": partial}
-    names |= {"timer": sim.at(1, pond.splash), "helper": lambda: pond.splash()}
+    names |= {"timer": sim.at(1, pond.splash)}
+    names["helper"] = eval("lambda: pond.splash()", names)
     sim.at(1, eval(callback, names))
     with pytest.raises(TypeError, match=r"<lambda>.*line 1.*would still act on"):
         sim.fork()
@@ -279,9 +268,9 @@ def test_other_callbacks_are_carried_over(sim):
     outsider.other = sim.add(still(), "a")
     sim.at(1, partial(setattr, outsider.other, "level", 64))
     sim.at(2, partial(outsider.update, 1))
-    sim.at(3, lambda: calls.append("harmless"))
-    assert levels(sim.fork(), 3) == {"a": 64}
-    assert (outsider.level, outsider.other.level, calls) == (0, 0, ["harmless"])
+    sim.at(3, lambda: calls.append(outsider.other.update(64)))
+    assert levels(sim.fork(), 3) == {"a": 129}
+    assert (outsider.level, outsider.other.level, calls) == (0, 0, [])
 
 
 def test_pickling_names_a_lambda(sim):

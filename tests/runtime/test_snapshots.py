@@ -8,46 +8,20 @@ import tracemalloc
 import weakref
 from array import array
 from collections import Counter, OrderedDict, defaultdict, deque
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-import attrs
 import numpy
 import pandas
 import psigene
-import pydantic
 import pytest
+from holders import Attrs, Frozen, Plain, Pydantic, Slots, chain
 from psigene import Simulation, active_object, random_of
 from psigene.runtime import overrides
 from psigene.study import Recorder, Scenario
 
 HOUSE = Path(__file__).parents[2] / "examples/house/house.toml"
-
-
-class Plain:
-    def __init__(self, link=None):
-        self.link = link
-
-
-@dataclass(slots=True)
-class Slots:
-    link: object = None
-
-
-@dataclass(frozen=True)
-class Frozen:
-    link: object = None
-
-
-@attrs.define
-class Attrs:
-    link: object = None
-
-
-class Pydantic(pydantic.BaseModel, validate_assignment=True):
-    link: object = None
 
 
 VALVE = psigene.Machine("state", ("shut", "open"), ("turn",))
@@ -103,9 +77,7 @@ def holding(value):
 @pytest.mark.parametrize("kind", [Plain, Slots, Frozen, Attrs, Pydantic])
 @pytest.mark.parametrize("length", [2, 3000])
 def test_rings_of_any_make_of_class(kind, length):
-    sim, nodes = Simulation(), [kind()]
-    for _ in range(length - 1):
-        nodes.append(kind(link=nodes[-1]))
+    sim, nodes = Simulation(), chain(kind, length)
     object.__setattr__(nodes[0], "link", nodes[-1])
     sim.add(nodes[-1])
     snapshot = sim.snapshot()
@@ -200,7 +172,8 @@ def test_a_set_goes_on_in_the_same_order():
         ("numpy.random.default_rng(1)", "x.normal(), x.spawn(1)[0].random()"),
         ("numpy.random.RandomState(1)", "x.normal()"),
         ("itertools.count()", "next(x)"),
-        ("[itertools.cycle('abc')]", "next(x[0])"),
+        ("[itertools.count(0.5, 2)]", "next(x[0])"),
+        ("[reversed('abc')]", "next(x[0])"),
         ("Slots(iter([1, 2, 3]))", "next(x.link)"),
     ],
 )

@@ -9,7 +9,12 @@ from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ...runtime import Machine
-from ...runtime.backend import is_typed_by_site, plain_class
+from ...runtime.backend import (
+    FrozenSetInOrder,
+    SetInOrder,
+    is_typed_by_site,
+    plain_class,
+)
 from .buffers import format_of
 from .types import (
     ABSENT,
@@ -27,7 +32,11 @@ from .types import (
 Classifier = Variant | Callable[[Any], Variant]
 
 _PLAIN = {float: FLOAT, int: INT, bool: BOOL, type(None): NONE, type(ABSENT): MISSING}
-_COLLECTIONS = (list, tuple, set, frozenset, deque, dict)
+_COLLECTIONS: dict[type, type] = {
+    **{cls: cls for cls in (list, tuple, set, frozenset, deque, dict)},
+    SetInOrder: set,
+    FrozenSetInOrder: frozenset,
+}
 _NUMPY_FUNCTIONS = ("ufunc", "_ArrayFunctionDispatcher")
 
 
@@ -49,7 +58,7 @@ def classifier(cls: type, site: Hashable) -> Classifier:
     if cls in (tuple, memoryview, array) or cls is _numpy("ndarray"):
         return lambda value: _of_sequence(value, site)
     if plain_class(cls) in _COLLECTIONS:
-        return Variant(Kind.COLLECTION, plain_class(cls), site)
+        return Variant(Kind.COLLECTION, _COLLECTIONS[plain_class(cls)], site)
     if cls.__module__ == "numpy":
         for variant in NUMBERS.values():
             if variant.cls is cls:

@@ -105,6 +105,10 @@ class _Watches:
             elif obj is watch.subject():
                 yield MethodType(_teller(watch.method), watch.observer)
 
+    def called_methods(self) -> set[str]:
+        """The names of the observers' methods, which a fork must check."""
+        return {name for _, watches in self._lists.values() for _, name in watches}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The objects of a copy have other ids.
         vars(self).update(state)

@@ -1,15 +1,27 @@
-"""Where the instances of a class keep their state, as far as a snapshot must know."""
+"""Where the instances of a class keep their state, as far as a copy must know."""
 
+import os
+import site
 import struct
+import sys
 from collections.abc import Callable
-from functools import lru_cache
-from types import MemberDescriptorType
+from datetime import date, datetime, timedelta
+from enum import Enum
+from functools import cache, lru_cache
+from pathlib import PurePath
+from re import Pattern
+from types import CodeType, MemberDescriptorType, ModuleType, NoneType
 from typing import Any, NamedTuple, TypeVar
 
 from ..objects.hooks import Hooked
 
 T = TypeVar("T")
 
+ATOMS = {NoneType, bool, int, float, complex, str, bytes, range, type}
+ATOMS |= {date, datetime, timedelta}
+SHARED = (type, Enum, ModuleType, PurePath, Pattern, CodeType, property)
+# Their `__deepcopy__` would recurse; the state that they give does not.
+RECURSING = ("pydantic.main", "psigene.runtime.simulation")
 _POINTER = struct.calcsize("P")
 _COPYING = ("__deepcopy__", "__getstate__", "__reduce__", "__reduce_ex__")
 
@@ -53,6 +65,26 @@ def layout_of(cls: type) -> Layout:
 def overrides(cls: type, method: str) -> bool:
     """Whether `cls` has another `method` than `object` has."""
     return getattr(cls, method, None) is not getattr(object, method, None)
+
+
+def hashes_by_value(cls: Any) -> bool:
+    return cls.__hash__ not in (None, object.__hash__)
+
+
+def package_of(cls: type) -> str:
+    return str(cls.__module__).partition(".")[0]
+
+
+@cache
+def is_library(module: str | None) -> bool:
+    """Whether a module is psigene's, Python's or installed, and so not a model's own."""
+    package = str(module).partition(".")[0]
+    if package == "psigene" or package in sys.builtin_module_names:
+        return True
+    file = getattr(sys.modules.get(package), "__file__", None) or ""
+    python = os.path.dirname(os.__file__)
+    folders = python, site.getusersitepackages(), *site.getsitepackages()
+    return package != "__main__" and file.startswith(tuple(f + os.sep for f in folders))
 
 
 def _own_slots(cls: type) -> list[Any]:

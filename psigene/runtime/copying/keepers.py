@@ -6,7 +6,7 @@ are shallow: whatever a container holds has a keeper of its own.
 
 from array import array
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, compress, repeat
@@ -15,6 +15,7 @@ from random import Random
 from types import CellType
 from typing import Any
 
+from .caches import entries_for, entries_of
 from .copier import Uncopyable
 
 Place = tuple[Callable[[Any], object], Any]
@@ -232,6 +233,27 @@ class Cells(Keeper):
     def write(self, value: Any, saved: Any) -> None:
         if saved:
             value.cell_contents = saved[0]
+
+
+class MethodCaches(Keeper):
+    """Keeps the results of cached methods, for the objects whose ids are `owners`."""
+
+    def __init__(self, values: list[Any], owners: Container[int]) -> None:
+        self._owners = owners
+        super().__init__(values)
+
+    def read(self, value: Any) -> Any:
+        return entries_for(value, self._owners)
+
+    def write(self, value: Any, saved: Any) -> None:
+        if value.cache_info().maxsize is None:
+            entries = entries_of(value)
+            exhaust(map(entries.pop, self.read(value)))
+            entries.update(saved)
+        elif self.read(
+            value
+        ):  # It had no results of theirs, and cannot drop just some.
+            value.cache_clear()
 
 
 def _is_same(items: Any, others: Any) -> bool:

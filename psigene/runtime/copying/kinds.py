@@ -7,15 +7,26 @@ import types
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
-from weakref import ref
+from weakref import ProxyTypes, ref
 
 from ..objects.registry import Member
 from ..scheduler.agenda import Agenda
+from .arrays import objects_in_table
 from .attributes import attributes_of
-from .classes import layout_of, overrides, per_class
-from .copier import RECURSING, SHARED, hashes_by_value
+from .caches import Cache, entries_of
+from .classes import (
+    RECURSING,
+    SHARED,
+    hashes_by_value,
+    layout_of,
+    overrides,
+    package_of,
+    per_class,
+)
+from .functions import is_importable
 from .keepers import KEEPERS, Keeper
 from .numpy_keepers import numpy_keeper
+from .weak import target_of
 
 Parts = Callable[[Any], Iterable[Any]]
 
@@ -36,6 +47,13 @@ def _function_parts(function: types.FunctionType) -> Iterable[Any]:
     return *(function.__closure__ or ()), *defaults, vars(function) or None
 
 
+def _cache_parts(cached: Any) -> Iterable[Any]:
+    if is_importable(cached):
+        return ()
+    entries = entries_of(cached)
+    return *vars(cached).values(), *entries, *entries.values()
+
+
 # These cannot change, but they refer to values that can.
 _IMMUTABLE: dict[type, Parts] = {
     tuple: tuple.__iter__,
@@ -47,6 +65,7 @@ _IMMUTABLE: dict[type, Parts] = {
     partial: lambda call: (call.func, call.args, call.keywords),
     memoryview: lambda view: (view.obj,),
     ref: lambda reference: (ref.__call__(reference),),
+    **dict.fromkeys(ProxyTypes, lambda proxy: (target_of(proxy),)),
     slice: gc.get_referents,
     types.MappingProxyType: gc.get_referents,
     type({}.keys()): gc.get_referents,
@@ -56,6 +75,8 @@ _IMMUTABLE: dict[type, Parts] = {
     operator.itemgetter: gc.get_referents,
     operator.methodcaller: gc.get_referents,
 }
+# A table gets new columns, which its manager holds. An index never changes.
+_OF_PANDAS = {"BaseBlockManager": Kind(is_opaque=True), "Index": Kind(objects_in_table)}
 
 
 @per_class
@@ -64,11 +85,15 @@ def kind_of(cls: type) -> Kind:
         return Kind()
     if cls in _IMMUTABLE:
         return Kind(_IMMUTABLE[cls])
+    if cls is Cache:
+        return Kind(_cache_parts, is_opaque=True)
     layout = layout_of(cls)
     has_attributes = layout.has_dict or bool(layout.slots)
     for base in cls.__mro__:
         if keeper := KEEPERS.get(base) or numpy_keeper(base):
             return Kind(keeper.parts, keeper, has_attributes)
+        if package_of(base) == "pandas" and base.__name__ in _OF_PANDAS:
+            return _OF_PANDAS[base.__name__]
         if base in _IMMUTABLE:
             return Kind(_IMMUTABLE[base], None, has_attributes)
     # What hashes by value, such as a Decimal, has promised not to change.

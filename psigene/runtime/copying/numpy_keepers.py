@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+from .classes import package_of
 from .keepers import Keeper
 
 
@@ -109,5 +110,4 @@ _BY_NAME: dict[str, type[Keeper]] = {
 
 def numpy_keeper(cls: type) -> type[Keeper] | None:
     """The keeper for exactly this class, if it is one of NumPy's."""
-    is_numpys = str(cls.__module__).partition(".")[0] == "numpy"
-    return _BY_NAME.get(cls.__name__) if is_numpys else None
+    return _BY_NAME.get(cls.__name__) if package_of(cls) == "numpy" else None

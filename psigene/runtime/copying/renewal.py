@@ -5,6 +5,7 @@ from typing import Any
 from .copier import Copier, Uncopyable
 from .keepers import Keeper
 from .kinds import kind_of
+from .ways import way_of
 
 
 class Renewal(Keeper):
@@ -37,9 +38,10 @@ class Renewal(Keeper):
             store(copy)
 
     def _copies(self, values: list[Any]) -> list[Any]:
-        copier = Copier(self._kept.copy())
+        copier = Copier(self._kept.copy(), way_of)
         copies: list[Any] = copier.copy_all(values)
         for function in copier.functions:
-            if function.__closure__:  # The survey could not see its variables.
+            # The survey could not see its variables.
+            if getattr(function, "__closure__", None):
                 raise Uncopyable(function)
         return copies

@@ -14,10 +14,10 @@ from typing import Any, NoReturn
 from ..objects.registry import Registry
 from .attributes import keep_attributes
 from .copier import Uncopyable
-from .forking import holder_of
-from .keepers import Keeper
+from .keepers import Keeper, MethodCaches
 from .kinds import kind_of
 from .membership import Membership
+from .reach import explain, holder_of
 from .renewal import Renewal
 from .survey import Survey
 
@@ -35,10 +35,8 @@ class Snapshot:
             survey = Survey(registry.simulation)
             self._keepers = _keepers_for(survey)
         except Uncopyable as failure:
-            raise TypeError(
-                f"cannot take a snapshot: {holder_of(failure.value, registry)} holds a "
-                f"{type(failure.value).__name__}, which cannot be restored"
-            ) from None
+            problem = explain(failure, registry, "which cannot be restored")
+            raise TypeError(f"cannot take a snapshot: {problem}") from None
         found = survey.found.values()
         self._memberships = [Membership(v) for v in found if type(v) is Registry]
         self._checks = _hooks("__check_restore__", survey)
@@ -97,6 +95,8 @@ def _keepers_for(survey: Survey) -> list[Keeper]:
             opaque.append(value)
     keepers = keep_attributes(objects)
     keepers += [keeper(values) for keeper, values in by_keeper.items()]
+    if survey.caches:
+        keepers.append(MethodCaches(list(survey.caches), survey.found))
     return [*keepers, Renewal(opaque, survey.found, keepers)] if opaque else keepers
 
 

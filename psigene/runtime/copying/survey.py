@@ -5,9 +5,11 @@ from typing import Any
 
 from ..objects.registry import Member
 from .attributes import attributes_of
-from .classes import layout_of
-from .copier import ATOMS, RECURSING, Uncopyable
+from .caches import method_caches, movable_entries
+from .classes import ATOMS, RECURSING, layout_of
+from .copier import Copier, Uncopyable, recipe_for
 from .kinds import is_its_own_copy, kind_of
+from .ways import way_of
 
 
 class Survey:
@@ -22,9 +24,23 @@ class Survey:
         self.shared: set[int] = set()  # the ids of the objects that forks share
         self.states: dict[int, Any] = {}  # by id: what `__snapshot__` returned
         self._doubtful: list[tuple[Any, Any]] = []  # an owner, and a value it holds
-        self._walk(root)
-        while self._doubtful:
-            self._try_attribute(*self._doubtful.pop())
+        self.caches: set[Any] = set()  # those that decorate the methods of the values
+        roots = [root]
+        while roots:
+            for each in roots:
+                self._walk(each)
+            while self._doubtful:
+                self._try_attribute(*self._doubtful.pop())
+            roots = self._unseen_results()
+
+    def _unseen_results(self) -> list[Any]:
+        self.caches = method_caches(set(map(type, self.found.values())))
+        return [
+            result
+            for cached in self.caches
+            for result in movable_entries(cached, self.found).values()
+            if type(result) not in ATOMS and id(result) not in self.found
+        ]
 
     def _walk(self, root: object) -> None:
         found, pending = self.found, [root]
@@ -34,8 +50,8 @@ class Survey:
                 continue
             found[id(value)] = value
             kind = kind_of(type(value))
-            if kind.is_opaque and not hasattr(value, "__deepcopy__"):
-                _recipe_for(value)  # This raises if it cannot even be copied.
+            if kind.is_opaque and way_of(type(value)) is Copier.reduced:
+                recipe_for(value)  # This raises if it cannot even be copied.
             elif kind.has_attributes:
                 pending += self._open(value)
             pending += kind.parts(value)
@@ -77,16 +93,9 @@ class Survey:
 def _what_a_fork_takes(obj: Any) -> Any:
     own = getattr(type(obj), "__deepcopy__", None)
     if own is None:
-        return _recipe_for(obj)[:3]
+        return recipe_for(obj)[:3]
     if own.__module__ not in RECURSING and type(obj) is not Member:
         with suppress(TypeError):
             own(obj, {})
             return None  # Its own way of copying gets round the trouble.
     return [value for _, value in attributes_of(obj)]
-
-
-def _recipe_for(value: Any) -> Any:
-    try:
-        return value.__reduce_ex__(4)
-    except TypeError:
-        raise Uncopyable(value) from None

@@ -10,6 +10,8 @@ from functools import wraps
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
+from .ordered_sets import SetInOrder
+
 
 class Change(NamedTuple):
     """The items that have come into a container, and those that have left it."""
@@ -62,7 +64,9 @@ def watch(value: object) -> Watch | None:
     if plain_class(type(value)) in _SUBCLASSES:
         return _watches.get(id(value)) or Watch(value)
     if isinstance(value, _MUTABLE):
-        kinds = ", ".join(each.__name__ for each in _SUBCLASSES)
+        kinds = ", ".join(
+            each.__name__ for each in _SUBCLASSES if each is not SetInOrder
+        )
         raise TypeError(
             f"changes to a {type(value).__name__} cannot be seen; use a tuple, {kinds}"
         )
@@ -133,7 +137,8 @@ _Dict = _subclass(dict, "_Dict")
 _Deque = _subclass(deque, "_Deque")
 _DefaultDict = _subclass(defaultdict, "_DefaultDict")
 _OrderedDict = _subclass(OrderedDict, "_OrderedDict")
+_SetInOrder = _subclass(SetInOrder, "_SetInOrder")
 _SUBCLASSES = {
     each.__bases__[0]: each
-    for each in (_List, _Set, _Dict, _Deque, _DefaultDict, _OrderedDict)
+    for each in (_List, _Set, _Dict, _Deque, _DefaultDict, _OrderedDict, _SetInOrder)
 }

@@ -82,6 +82,9 @@ class Registry:
         # Each of these is called with every object that is removed.
         self.on_departure: list[Callable[[Any], None]] = []
         self.changes = 0  # how often an object or a service has come or gone
+        self.outsiders: list[Any] = (
+            []
+        )  # in a fork: copies that nothing else keeps alive
         self._unlisted: list[Member] = []
         self._unmarked: dict[int, Member] = {}  # by id: objects without a __dict__
         self._serial = 0
