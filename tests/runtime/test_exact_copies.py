@@ -300,7 +300,10 @@ def test_a_thinned_set_goes_on_in_its_order():
 
 
 def test_a_forks_set_can_be_a_relation():
-    inverse = psigene.Inverse(Counter, "house", ("rooms",), many=False)
+    class Room:
+        house = None
+
+    inverse = psigene.Inverse(Room, "house", ("rooms",), many=False, polled=True)
 
     @inverse.watch
     class House:
@@ -308,11 +311,11 @@ def test_a_forks_set_can_be_a_relation():
             self.rooms = rooms
 
     sim = Simulation()
-    inverse.join(sim.add(House({sim.add(Counter()) for _ in range(20)}), "a"))
+    inverse.join(sim.add(House({sim.add(Room()) for _ in range(20)}), "a"))
     sim.run(until=0)
     fork = sim.fork().fork()
     names = [[*map(each.name_of, each["a"].rooms)] for each in (sim, fork)]
-    fork["a"].rooms.add(room := fork.add(Counter()))
+    fork["a"].rooms.add(room := fork.add(Room()))
     assert names[0] == names[1] and room.house is fork["a"]
     assert fork["a"].rooms.pop().house is None
 
