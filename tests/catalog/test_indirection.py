@@ -269,6 +269,16 @@ def test_a_watched_list_is_watched_in_a_copy_and_compiles(folder, sim, way):
     assert (sim["den"].house is None) == (other is not sim)
 
 
+def test_a_set_is_watched_in_a_fork_of_a_fork(folder):
+    app, sim = folder.load(ESTATE, HOUSE), Simulation()
+    sim.add(app.House({sim.add(app.Room(), name) for name in "abc"}), "house")
+    fork = sim.fork().fork()
+    fork["house"].rooms.remove(fork["a"])
+    popped = fork["house"].rooms.pop()
+    assert fork["a"].house is popped.house is None
+    assert sim["a"].house is sim["house"]
+
+
 def test_a_room_may_move_within_an_event_but_not_stay_in_two_houses(folder, sim):
     app = folder.load(ESTATE, HOUSE)
     room = sim.add(app.Room())

@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from psigene import Timeline
+from psigene import Simulation, Timeline
 
 
 def test_the_ends_hold_without_a_period():
@@ -26,3 +26,17 @@ def test_a_rounding_error_does_not_miss_a_point(error):
 def test_bad_times_are_refused(times):
     with pytest.raises(ValueError, match="time"):
         Timeline(times, (1, 2), period=30)
+
+
+class Nurse:
+    pass
+
+
+def test_a_timeline_of_objects_leads_to_the_forks_own():
+    sim = Simulation()
+    day, night = sim.add(Nurse(), "day"), sim.add(Nurse(), "night")
+    day.rota = Timeline((0, 12), (day, night))
+    fork = sim.fork()
+    assert fork["day"].rota.at(13) is fork["night"]
+    sim.restore(sim.snapshot())
+    assert day.rota.at(13) is night

@@ -2,9 +2,13 @@
 
 import math
 from bisect import bisect_right
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from datetime import datetime
+from enum import Enum
+from functools import cached_property
 from itertools import pairwise
+from numbers import Number
 from typing import Any, Generic, TypeVar
 
 from ..objects.marks import compilable, typed_by_site
@@ -37,8 +41,15 @@ class Timeline(Generic[T]):
         if self.period and not times[-1] - times[0] < self.period:
             raise ValueError(f"the times must lie within one period of {self.period} s")
 
-    def __deepcopy__(self, memo: object) -> "Timeline[T]":
-        return self  # It is immutable and may be long, so copies share it.
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Timeline[T]":
+        if self._is_plain:
+            return self  # It is immutable and may be long, so copies share it.
+        return replace(self, values=deepcopy(self.values, memo))
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        kinds = set(map(type, self.values))
+        return all(issubclass(each, Number | str | Enum | None) for each in kinds)
 
     @compilable
     def at(self, seconds: float) -> T:
