@@ -7,8 +7,10 @@ import pytest
 from psigene.building import read_epw
 
 
-def epw_lines(days=365, fields=35, minute=0):
-    """A year whose dry bulb, in thousandths, counts its hours."""
+def epw_lines(days=365, fields=35, minute=0, first=None, per_hour=1):
+    """A file whose dry bulb, in thousandths, counts its hours."""
+    first = first or date(2024 if days == 366 else 2023, 1, 1)
+    last = first + timedelta(days - 1)
     lines = [
         "LOCATION,Zürich,ZH,CHE,test,0,47.4,8.5,1,400",
         "DESIGN CONDITIONS,0",
@@ -17,11 +19,14 @@ def epw_lines(days=365, fields=35, minute=0):
         "HOLIDAYS/DAYLIGHT SAVINGS,,0,0,0",
         'COMMENTS 1,"made up, for tests"',
         "COMMENTS 2,",
-        "DATA PERIODS,1,1,Data,Sunday,1/1,12/31",
+        f"DATA PERIODS,1,{per_hour},Data,Sunday,{first:%m/%d},{last:%m/%d}",
     ]
-    for hour in range(days * 24):
-        day = date(2024 if days == 366 else 2023, 1, 1) + timedelta(hour // 24)
-        row = [1999, day.month, day.day, hour % 24 + 1, minute, "?", (hour + 1) / 1000]
+    for record in range(days * 24 * per_hour):
+        hour, part = divmod(record, per_hour)
+        day = first + timedelta(hour // 24)
+        end = 60 * (part + 1) // per_hour if per_hour > 1 else minute
+        row = [1999, day.month, day.day, hour % 24 + 1, end, "?"]
+        row += [(record + 1) / per_hour / 1000]
         row += [99.9, 999, 999999, 9999, 9999, 9999, 100, 0, 100] + [999] * 19
         lines.append(",".join(map(str, row[:fields])))
     return lines
@@ -78,7 +83,10 @@ def test_missing_values_are_nan(tmp_path):
         ("0.012", "warm", "dry_bulb is `warm`"),
         ("0.012", "inf", "dry_bulb is `inf`"),
         ("0.012", "0,012", "this row has 36 fields"),
-        ("1,1,12", "1,1,13", "expected month 1, day 1, hour 12"),
+        ("1,1,12", "1,1,11", "hour 11 has more rows than the 1 of DATA PERIODS"),
+        ("1,1,12", "1,1,3", "this row is earlier than the one above"),
+        ("1,1,12", "1,1,0", "hour is 0, outside 1 to 24"),
+        ("1,1,12", "2,30,12", "month 2, day 30 is not a date"),
     ],
 )
 def test_bad_rows(tmp_path, old, new, message):
@@ -93,8 +101,11 @@ def test_wrong_length(tmp_path):
     for wrong, message in [
         ([], "line 1: an EPW file starts"),
         (lines[:8], "line 8: the file ends"),
-        (lines[:-1], "line 8767: the file has 8759 hours"),
-        (lines + lines[8:10], "line 8769: the file has 8762 hours"),
+        (lines[:-24], "line 8744: the file ends on 30 December, but .* says 12/31"),
+        (lines + lines[8:10], "line 8769: 1 January follows 31 December"),
+        (lines[:32] + lines[56:], "line 33: the rows skip 2 January"),
+        ([*lines[:7], "DATA PERIODS,1,4", *lines[8:]], "line 8: .* too few for 4"),
+        ([*lines[:7], "DATA PERIODS,1,0", *lines[8:]], "line 8: 0 records an hour"),
     ]:
         with pytest.raises(ValueError, match=message):
             read_epw(save(tmp_path, wrong))

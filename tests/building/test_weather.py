@@ -1,4 +1,5 @@
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from psigene import Simulation
@@ -6,6 +7,8 @@ from psigene.building import read_epw
 from test_epw import epw_lines, save
 
 HOUR, DAY = 3600, 86400
+BERLIN = ZoneInfo("Europe/Berlin")
+DRY_BULB, GLOBAL, DIRECT = 6, 13, 14
 CLASSES = """
     from dataclasses import dataclass
 
@@ -44,6 +47,14 @@ def app(folder):
     return folder.load(CLASSES, BINDINGS)
 
 
+def with_field(lines, position, value, rows):
+    for row in rows:
+        cells = lines[8 + row].split(",")
+        cells[position] = str(value)
+        lines[8 + row] = ",".join(cells)
+    return lines
+
+
 def test_calendar(app, tmp_path):
     for days, start, until, hour in [
         (365, None, 1.5 * HOUR, 1.5),
@@ -54,6 +65,12 @@ def test_calendar(app, tmp_path):
         (365, datetime(2024, 2, 29, 23), 2 * HOUR, 59 * 24 + 1),
         (366, datetime(2024, 2, 29, 12), 0, 59 * 24 + 12),
         (366, datetime(2023, 2, 28, 23), 2 * HOUR, 60 * 24 + 1),
+        (366, datetime(2023, 3, 1), 0, 59 * 24),
+        (365, datetime(2100, 2, 28, 23), 2 * HOUR, 59 * 24 + 1),
+        (365, datetime(1900, 2, 28, 23), 2 * HOUR, 59 * 24 + 1),
+        (366, datetime(2400, 2, 28, 23), 2 * HOUR, 59 * 24 + 1),
+        (365, datetime(2023, 7, 1, 12, tzinfo=BERLIN), 0, 181 * 24 + 11),
+        (365, datetime(2023, 3, 26, tzinfo=BERLIN), 5 * HOUR, 84 * 24 + 5),
     ]:
         sim = Simulation(start=start)
         outside = sim.add(app.Outside(file=save(tmp_path, epw_lines(days))))
@@ -61,12 +78,104 @@ def test_calendar(app, tmp_path):
         assert outside.temperature == pytest.approx(hour / 1000), (days, start)
 
 
-@pytest.mark.parametrize(("value", "problem"), [("99.9", "missing"), ("-99", "-99")])
-def test_a_gap_in_a_used_column(app, tmp_path, value, problem):
-    lines = epw_lines()
-    lines[19] = lines[19].replace("0.012", value)
+def test_a_run_of_centuries_keeps_to_the_calendar(folder, make_sim, tmp_path):
+    app = folder.load(CLASSES, "Bind Weather\ntarget = Outside\nEnd\n")
+    start = datetime(1999, 1, 1)
+    sim = make_sim(start=start)
+    outside = app.Outside(file=save(tmp_path, epw_lines()))
+    outside.interval = (datetime(2201, 1, 2) - start).total_seconds() / 2
+    sim.add(outside)
+    sim.run(until=2 * outside.interval)
+    assert outside.temperature == pytest.approx(0.024)
+
+
+@pytest.mark.parametrize(
+    ("shape", "start", "until", "hour"),
+    [
+        ({"days": 2, "per_hour": 4}, None, 1.25 * HOUR, 1.25),
+        ({"days": 2}, None, 0, 1),
+        ({"days": 2}, None, 2 * DAY, 48),
+        ({"days": 2, "first": date(2023, 7, 1)}, None, 5 * HOUR, 5),
+        ({"days": 2, "first": date(2023, 12, 31)}, datetime(2031, 1, 1), HOUR, 25),
+        ({"days": 3, "first": date(2024, 2, 28)}, None, 2.5 * DAY, 60),
+        ({"first": date(2022, 7, 1)}, datetime(2030, 1, 1), 0, 184 * 24),
+        ({"first": date(2022, 7, 1)}, datetime(2030, 6, 30), 26 * HOUR, 2),
+    ],
+)
+def test_data_periods(app, make_sim, tmp_path, shape, start, until, hour):
+    sim = make_sim(start=start)
+    outside = sim.add(app.Outside(file=save(tmp_path, epw_lines(**shape))))
+    sim.run(until=until)
+    assert outside.temperature == pytest.approx(hour / 1000)
+
+
+def test_a_run_outside_the_periods(app, make_sim, tmp_path):
+    lines = epw_lines(2) + epw_lines(1, first=date(2023, 7, 1))[8:]
+    lines[7] = "DATA PERIODS,2,1,Cold,Sunday,1/1,1/2,Warm,Saturday,7/1,7/1"
+    file = save(tmp_path, lines)
+    message = "year.epw, which covers 1 January to 2 January and 1 July to 1 July"
+    with pytest.raises(ValueError, match=message):
+        make_sim(start=datetime(2023, 6, 30, 23)).add(app.Outside(file=file))
+    sim = make_sim(start=datetime(2023, 7, 1))
+    sim.add(app.Outside(file=file))
+    with pytest.raises(ValueError, match=message):
+        sim.run(until=2 * DAY)
+    assert sim.now == DAY + 30
+
+
+def test_small_faults_are_mended(app, tmp_path):
+    lines = with_field(epw_lines(2, per_hour=2), DRY_BULB, 99.9, range(2, 14))
+    with_field(lines, GLOBAL, -3, [8])
+    del lines[8 + 20 : 8 + 25]
+    sim = Simulation()
+    outside = sim.add(app.Outside(file=save(tmp_path, lines)))
+    sim.run(until=4 * HOUR)
+    assert (outside.temperature, outside.sunshine) == (pytest.approx(0.004), 0)
+    for hour in 11, 13:
+        sim.run(until=hour * HOUR)
+        assert outside.temperature == pytest.approx(hour / 1000)
+        assert outside.sunshine == 100
+
+
+@pytest.mark.parametrize(
+    ("value", "count", "problem"),
+    [(99.9, 7, "missing for 7 hours"), (-99, 1, "-99, far outside -70 to 70")],
+)
+def test_large_faults_are_not(app, tmp_path, value, count, problem):
+    lines = with_field(epw_lines(2), DRY_BULB, value, range(11, 11 + count))
     with pytest.raises(ValueError, match=f"epw, line 20: dry_bulb is {problem}"):
         Simulation().add(app.Outside(file=save(tmp_path, lines)))
+
+
+@pytest.mark.parametrize("blank", [9999, 0])
+def test_global_radiation_is_derived(app, shared, tmp_path, blank):
+    file = shared / "weather" / "chicago-tmy3.epw"
+    lines = with_field(file.read_text().splitlines(), GLOBAL, blank, range(8760))
+    with_field(lines, DIRECT, 9999, [*range(6), *range(18, 30)])  # two nights
+    sim = Simulation(start=datetime(2023, 6, 21))
+    outside = sim.add(app.Outside(file=save(tmp_path, lines)))
+    for hour, mean in enumerate(read_epw(file).global_horizontal[171 * 24 :][:24]):
+        sim.run(until=hour * HOUR)
+        assert outside.sunshine == pytest.approx(mean, abs=10)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("", ""), (",1,250", ",3,250"), ("Irradiance Time Offset (h):-0.8239", "")],
+    ids=["as it comes", "in another zone", "without the offset"],
+)
+def test_pvgis_rows_are_in_utc(app, shared, tmp_path, old, new):
+    file = shared / "weather" / "pvgis-45n-8e.epw"
+    year, first = read_epw(file), 171 * 24
+    moved = save(tmp_path, file.read_text().replace(old, new).splitlines())
+    sim = Simulation(start=datetime(2023, 6, 21, tzinfo=UTC))
+    skylight, outside = sim.add(app.Window(tilt=0)), sim.add(app.Outside(file=moved))
+    for hour in range(1, 24):
+        sim.run(until=(hour - 0.3) * HOUR)
+        assert outside.sunshine == year.global_horizontal[first + hour]
+        assert skylight.power == pytest.approx(outside.sunshine, abs=4)
+        sim.run(until=hour * HOUR)
+        assert outside.temperature == year.dry_bulb[first + hour]
 
 
 def test_a_skylight_gets_the_measured_radiation(app, shared):

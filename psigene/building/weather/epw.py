@@ -2,19 +2,21 @@
 
 import csv
 import math
+import re
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...support.extras import require
 from ...support.tables import CsvRow, decode, error_at
+from .rows import Period, lay_out, number
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-Hourly: TypeAlias = "NDArray[np.float64]"
+Records: TypeAlias = "NDArray[np.float64]"
 
 
 class Field(NamedTuple):
@@ -23,27 +25,26 @@ class Field(NamedTuple):
     position: int
     # This value, and anything above it, marks a missing measurement.
     missing: float
-    low: float = 0.0
-    high: float = math.inf
+    low: float
+    high: float
+    slack: float  # A value this far outside the range is clipped, not refused.
 
 
 FIELDS = {
-    "dry_bulb": Field(6, 99.9, -70, 70),
-    "dew_point": Field(7, 99.9, -70, 70),
-    "relative_humidity": Field(8, 999, 0, 110),
-    "pressure": Field(9, 999999, 31000, 120000),
-    "horizontal_infrared": Field(12, 9999),
-    "global_horizontal": Field(13, 9999),
-    "direct_normal": Field(14, 9999),
-    "diffuse_horizontal": Field(15, 9999),
-    "wind_direction": Field(20, 999, 0, 360),
-    "wind_speed": Field(21, 999, 0, 40),
-    "total_sky_cover": Field(22, 99, 0, 10),
-    "opaque_sky_cover": Field(23, 99, 0, 10),
+    "dry_bulb": Field(6, 99.9, -70, 70, 5),
+    "dew_point": Field(7, 99.9, -70, 70, 5),
+    "relative_humidity": Field(8, 999, 0, 110, 5),
+    "pressure": Field(9, 999999, 31000, 120000, 5000),
+    "horizontal_infrared": Field(12, 9999, 0, math.inf, 20),
+    "global_horizontal": Field(13, 9999, 0, math.inf, 20),
+    "direct_normal": Field(14, 9999, 0, math.inf, 20),
+    "diffuse_horizontal": Field(15, 9999, 0, math.inf, 20),
+    "wind_direction": Field(20, 999, 0, 360, 5),
+    "wind_speed": Field(21, 999, 0, 40, 5),
+    "total_sky_cover": Field(22, 99, 0, 10, 1),
+    "opaque_sky_cover": Field(23, 99, 0, 10, 1),
 }
-_FEWEST_FIELDS, _MOST_FIELDS = 32, 35
-# This is the index of the first hour of 29 February.
-_LEAP_DAY = 59 * 24
+RADIATION = ("global_horizontal", "direct_normal", "diffuse_horizontal")
 
 
 class Location(NamedTuple):
@@ -60,43 +61,38 @@ class Location(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Epw:
-    """A year of weather. Index 0 is the hour that ends at 01:00 on 1 January."""
+    """Up to a year of weather. A column has `per_hour` records for each hour of `days`."""
 
     path: Path
     location: Location
+    periods: tuple[Period, ...]
+    per_hour: int
     lines: tuple[int, ...]
-    dry_bulb: Hourly
-    dew_point: Hourly
-    relative_humidity: Hourly
-    pressure: Hourly
-    horizontal_infrared: Hourly
-    global_horizontal: Hourly
-    direct_normal: Hourly
-    diffuse_horizontal: Hourly
-    wind_direction: Hourly
-    wind_speed: Hourly
-    total_sky_cover: Hourly
-    opaque_sky_cover: Hourly
+    dry_bulb: Records
+    dew_point: Records
+    relative_humidity: Records
+    pressure: Records
+    horizontal_infrared: Records
+    global_horizontal: Records
+    direct_normal: Records
+    diffuse_horizontal: Records
+    wind_direction: Records
+    wind_speed: Records
+    total_sky_cover: Records
+    opaque_sky_cover: Records
+    is_pvgis: bool = False  # Then the rows are in UTC, whatever the location says.
+    irradiance_offset: float | None = None  # hours from a row's stamp to its radiation
 
     def __repr__(self) -> str:
-        return f"<Epw of {len(self.lines)} hours in {self.location.city}>"
+        return f"<Epw of {len(self.days)} days in {self.location.city}>"
 
-    def complete(self, name: str) -> Hourly:
-        """A column to compute with: each of its values is there, and in range."""
-        column: Hourly = getattr(self, name)
-        _, _, low, high = FIELDS[name]
-        for line, value in zip(self.lines, column.tolist(), strict=True):
-            if math.isnan(value):
-                problem = f"{name} is missing, but the simulation needs it"
-                raise error_at(self.path, line, problem)
-            if not low <= value <= high:
-                problem = f"{name} is {value:g}, outside {low:g} to {high:g}"
-                raise error_at(self.path, line, problem)
-        return column
+    @property
+    def days(self) -> list[date]:
+        return [day for period in self.periods for day in period]
 
 
 def read_epw(path: Path | str) -> Epw:
-    """Read a year of hourly weather. Missing values are NaN; bad data is a ValueError."""
+    """Read the EPW file at `path`. Missing values are NaN; bad data is a ValueError."""
     return parse_epw(Path(path), Path(path).read_bytes())
 
 
@@ -109,13 +105,24 @@ def parse_epw(path: Path, content: bytes) -> Epw:
         if text.strip(", \t")
     ]
     location = _location(path, rows[0] if rows else CsvRow(1, ("",)))
-    hours = _below_header(path, rows)
-    _check_hours(path, hours)
+    last = _end_of_header(path, rows)
+    periods, per_hour, records = lay_out(path, rows[last], rows[last + 1 :])
     columns = {
-        name: numpy.array([_measurement(path, row, name) for row in hours])
+        name: numpy.array([_measurement(path, row, name) for row in records])
         for name in FIELDS
     }
-    return Epw(path, location, tuple(row.line for row in hours), **columns)
+    offset = _irradiance_offset(rows[:last])
+    return Epw(
+        path,
+        location,
+        periods,
+        per_hour,
+        tuple(row.line for row in records),
+        **columns,
+        # Older files of PVGIS state no offset, but have this source and station.
+        is_pvgis=offset is not None or rows[0].cells[4:6] == ("ECMWF/ERA", "unknown"),
+        irradiance_offset=offset,
+    )
 
 
 def _location(path: Path, row: CsvRow) -> Location:
@@ -125,59 +132,30 @@ def _location(path: Path, row: CsvRow) -> Location:
     limits = {"latitude": 90, "longitude": 180, "time zone": 14, "elevation": 9999.9}
     numbers = []
     for position, (name, limit) in enumerate(limits.items(), 6):
-        numbers.append(number := _number(path, row, position, name))
-        if abs(number) > limit:
-            raise error_at(path, row.line, f"{name} is {number:g}, beyond ±{limit}")
+        numbers.append(value := number(path, row, position, name))
+        if abs(value) > limit:
+            raise error_at(path, row.line, f"{name} is {value:g}, beyond ±{limit}")
     city, region, country = map(str.strip, row.cells[1:4])
     return Location(city, region, country, *numbers)
 
 
-def _below_header(path: Path, rows: list[CsvRow]) -> list[CsvRow]:
+def _end_of_header(path: Path, rows: list[CsvRow]) -> int:
     for index, row in enumerate(rows[:-1]):
         if row.cells[0].strip().upper() == "DATA PERIODS":
-            return rows[index + 1 :]
+            return index
     problem = "the file ends without a DATA PERIODS line and hours below it"
     raise error_at(path, rows[-1].line, problem)
 
 
-def _check_hours(path: Path, rows: list[CsvRow]) -> None:
-    """Years and minutes say nothing, and producers leave the leap-year flag empty."""
-    stamps = [_stamp(path, row) for row in rows]
-    leap = stamps[_LEAP_DAY : _LEAP_DAY + 1] == [(2, 29, 1)]
-    new_year, count = date(2000 if leap else 2001, 1, 1), 8784 if leap else 8760
-    for index, (row, stamp) in enumerate(zip(rows[:count], stamps, strict=False)):
-        day = new_year + timedelta(days=index // 24)
-        if stamp != (due := (day.month, day.day, index % 24 + 1)):
-            words = "month {:g}, day {:g}, hour {:g}".format
-            problem = f"expected {words(*due)}, but found {words(*stamp)}"
-            raise error_at(path, row.line, problem)
-    if len(rows) != count:
-        problem = f"the file has {len(rows)} hours, but its year has {count}"
-        raise error_at(path, rows[: count + 1][-1].line, problem)
-
-
-def _stamp(path: Path, row: CsvRow) -> tuple[float, ...]:
-    if len(row.cells) < _FEWEST_FIELDS or any(row.cells[_MOST_FIELDS:]):
-        expected = f"{_FEWEST_FIELDS} to {_MOST_FIELDS}"
-        problem = f"this row has {len(row.cells)} fields instead of {expected}"
-        raise error_at(path, row.line, problem)
-    names = enumerate(("month", "day", "hour"), 1)
-    return tuple(_number(path, row, position, name) for position, name in names)
+def _irradiance_offset(header: list[CsvRow]) -> float | None:
+    text = " ".join(cell for row in header for cell in row.cells)
+    found = re.search(r"Irradiance Time Offset \(h\): *([-+]?\d*\.?\d+)", text)
+    return float(found[1]) if found else None
 
 
 def _measurement(path: Path, row: CsvRow, name: str) -> float:
     field = FIELDS[name]
-    if not row.cells[field.position].strip():
+    if not row.cells or not row.cells[field.position].strip():
         return math.nan
-    value = _number(path, row, field.position, name)
+    value = number(path, row, field.position, name)
     return value if value < field.missing else math.nan
-
-
-def _number(path: Path, row: CsvRow, position: int, name: str) -> float:
-    text = row.cells[position]
-    try:
-        if math.isfinite(value := float(text)):
-            return value
-    except ValueError:
-        pass
-    raise error_at(path, row.line, f"{name} is `{text}`, which is not a number")

@@ -16,7 +16,7 @@ class Aperture(NamedTuple):
     tilt: str
     g_value: str
     shading_factor: str
-    # The sky writes the next three: a Timeline of irradiance, an offset into it in
+    # The sky writes the next three: an Annual of irradiance, an offset into it in
     # seconds, and the azimuth and tilt that it was computed for.
     irradiance: str
     offset: str

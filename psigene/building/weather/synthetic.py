@@ -1,10 +1,13 @@
 """A made-up year in central Europe, for models that name no weather file."""
 
+from dataclasses import replace
+from datetime import date, timedelta
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from .epw import FIELDS, Epw, Hourly, Location
+from .epw import FIELDS, Epw, Location, Records
 from .sun import Sun
 
 PLACE = Location("synthetic", "", "", 50.0, 10.0, 1.0, 200.0)
@@ -17,21 +20,25 @@ def synthetic_year() -> Epw:
     clear = 0.6 * _wave(73, peak=2.5) + 0.4 * _wave(31, peak=4)
     mild = _wave(41, peak=7)
     swing = 3.5 + 1.5 * summer + 1.5 * clear
-    total, direct, diffuse = Sun(PLACE, HOURS).through_clouds(
+    days = tuple(date(2021, 1, 1) + timedelta(days=day) for day in range(365))
+    blank: dict[str, Any] = {name: np.full(HOURS, np.nan) for name in FIELDS}
+    lines = tuple(range(1, HOURS + 1))
+    year = Epw(Path("synthetic weather"), PLACE, (days,), 1, lines, **blank)
+    total, direct, diffuse = Sun(year).through_clouds(
         0.56 + 0.1 * summer + 0.33 * clear
     )
-    columns = {name: np.full(HOURS, np.nan) for name in FIELDS} | {
-        "dry_bulb": 9 + 9 * summer + 3 * mild + 2 * clear * summer + swing * afternoon,
-        "relative_humidity": 76 - 8 * summer - 2.5 * swing * afternoon,
-        "wind_speed": 3.5 - 0.5 * summer - 1.5 * clear + 0.7 * afternoon,
-        "global_horizontal": total,
-        "direct_normal": direct,
-        "diffuse_horizontal": diffuse,
-    }
-    return Epw(Path("synthetic weather"), PLACE, tuple(range(1, HOURS + 1)), **columns)
+    return replace(
+        year,
+        dry_bulb=9 + 9 * summer + 3 * mild + 2 * clear * summer + swing * afternoon,
+        relative_humidity=76 - 8 * summer - 2.5 * swing * afternoon,
+        wind_speed=3.5 - 0.5 * summer - 1.5 * clear + 0.7 * afternoon,
+        global_horizontal=total,
+        direct_normal=direct,
+        diffuse_horizontal=diffuse,
+    )
 
 
-def _wave(cycles: int, peak: float) -> Hourly:
+def _wave(cycles: int, peak: float) -> Records:
     """Whole cycles in a year, so that its ends meet; highest `peak` days into it."""
     days = np.arange(1, HOURS + 1) / 24
     return np.cos(2 * np.pi * cycles * (days - peak) / 365)
