@@ -2,7 +2,7 @@
 
 from .network.parts import Boundary, IdealController, Junction, Mass, Source
 from .network.service import ThermalNetwork, network
-from .series.reading import UNREAD, Series
+from .series.reading import UNREAD, Playback, Series
 from .weather.annual import NO_WEATHER, Annual
 from .weather.epw import Epw, Location, read_epw
 from .weather.sky import Aperture, sky
@@ -18,6 +18,7 @@ __all__ = [
     "Junction",
     "Location",
     "Mass",
+    "Playback",
     "Series",
     "Source",
     "ThermalNetwork",

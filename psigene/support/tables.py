@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -38,16 +38,27 @@ class CsvTable:
     path: Path
     header: CsvRow
     rows: tuple[CsvRow, ...]
+    separator: str = ","
 
     def error(self, line: int, message: str) -> ValueError:
         return error_at(self.path, line, message)
+
+    def checked(self) -> "CsvTable":
+        """This table. Raises ValueError if a row is wider than the header."""
+        width = len(self.header.cells)
+        for line, cells in self.rows:
+            if len(cells) > width:
+                problem = f"this row has {len(cells)} cells, but the header has {width}"
+                fix = f"quote cells that hold {self.separator!r}"
+                raise self.error(line, f"{problem}; {fix}")
+        return self
 
     def has(self, name: str) -> bool:
         return bool(_places(self.header, name))
 
     def column(self, name: str | int) -> list[CsvCell]:
         """The cells under a heading, in any letter case, or at a position from 0."""
-        index = name if isinstance(name, int) else self._index(name)
+        index = name if isinstance(name, int) else self.index(name)
         cells = [CsvCell(row.line, row.cells[index]) for row in self.rows]
         for line, text in cells:
             if _UNDECODED in text:
@@ -64,33 +75,42 @@ class CsvTable:
         return self.interpret(cells, "a number", readers)
 
     def interpret(
-        self, cells: list[CsvCell], kind: str, readers: Mapping[str, Callable[[str], T]]
+        self,
+        cells: Iterable[tuple[int, str]],
+        kind: str,
+        readers: Mapping[str, Callable[[str], T]],
     ) -> list[T]:
         """Read all cells in one way, and refuse if several ways fit but disagree.
 
         Each reader is named by the setting that selects it, and may raise ValueError.
         """
-        readings: dict[str, list[T]] = {setting: [] for setting in readers}
+        texts, lines = [], dict[str, int]()
         for line, text in cells:
+            texts.append(text)
+            lines.setdefault(text, line)
+        readings: dict[str, dict[str, T]] = {setting: {} for setting in readers}
+        for text, line in lines.items():
             settled = len(readings) < len(readers)
             for setting in list(readings):
                 try:
-                    readings[setting].append(readers[setting](text))
+                    readings[setting][text] = readers[setting](text)
                 except ValueError:
                     del readings[setting]
             if not readings:
                 shown = f"`{text}`" if text else "an empty cell"
                 like = " like those above it" if settled and text else ""
                 raise self.error(line, f"{shown} is not {kind}{like}")
-        for (line, text), *values in zip(cells, *readings.values(), strict=True):
-            if len(set(values)) > 1:
-                fixes = map("`{}` for {}".format, readings, values)
+        reading, *rivals = readings.values()
+        for text, line in lines.items():
+            if any(rival[text] != reading[text] for rival in rivals):
+                fixes = (f"`{way}` for {read[text]}" for way, read in readings.items())
                 raise self.error(
                     line, f"`{text}` is ambiguous; set {' or '.join(fixes)}"
                 )
-        return next(iter(readings.values()))
+        return [reading[text] for text in texts]
 
-    def _index(self, name: str) -> int:
+    def index(self, name: str) -> int:
+        """The position of the one column with this heading, in any letter case."""
         places = _places(self.header, name)
         if len(places) == 1:
             return places[0]
@@ -112,11 +132,11 @@ def decode(content: bytes) -> str:
 
 def read_table(path: Path | str, heading: str | None = None) -> CsvTable:
     """Read a CSV file. A known `heading` tells the header from the titles above it."""
-    return parse_table(Path(path), Path(path).read_bytes(), heading)
+    return parse_table(Path(path), Path(path).read_bytes(), heading).checked()
 
 
 def parse_table(path: Path, content: bytes, heading: str | None = None) -> CsvTable:
-    """`read_table`, for content that is already at hand."""
+    """`read_table` for content that is at hand. Rows that are too wide are kept."""
     text = decode(content)
     if "\0" in text:
         raise ValueError(f"{path} {_SAVE_AS_UTF8}")
@@ -125,17 +145,14 @@ def parse_table(path: Path, content: bytes, heading: str | None = None) -> CsvTa
     if not rows:
         raise ValueError(f"{path} is empty")
     header = _named_header(rows, heading) or _first_full(rows)
-    width, body = len(header.cells), []
-    for line, cells in rows[rows.index(header) + 1 :]:
-        if len(cells) > width:
-            problem = f"this row has {len(cells)} cells, but the header has {width}"
-            raise error_at(
-                path, line, f"{problem}; quote cells that hold {separator!r}"
-            )
-        body.append(CsvRow(line, cells + ("",) * (width - len(cells))))
+    width = len(header.cells)
+    body = [
+        CsvRow(line, cells + ("",) * (width - len(cells)))
+        for line, cells in rows[rows.index(header) + 1 :]
+    ]
     if not body:
         raise error_at(path, header.line, "there are no rows below the header")
-    return CsvTable(path, header, tuple(body))
+    return CsvTable(path, header, tuple(body), separator)
 
 
 def _split(path: Path, text: str, separator: str, *, strict: bool) -> list[CsvRow]:
@@ -184,6 +201,8 @@ def _places(row: CsvRow, name: str) -> list[int]:
 
 
 def _number(decimal: str, text: str) -> float:
+    if text.removeprefix("-").replace(decimal, "", 1).isdecimal():
+        return float(text.replace(",", "."))  # Most are this plain, and files are long.
     group = rf"[{',' if decimal == '.' else '.'}\s'\u2019]"
     whole = rf"\d*|[1-9]\d{{0,2}}({group}\d{{3}})+"
     text = text.replace("\u2212", "-")

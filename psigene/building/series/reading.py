@@ -1,131 +1,138 @@
-"""A column of a CSV file as values over time."""
+"""A column of a CSV file as values over a simulation's time."""
 
+import math
 import re
-from datetime import datetime
-from functools import lru_cache
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from ...runtime import Timeline, describe, simulation_of
-from ...support.durations import UNITS, parse_duration
-from ...support.tables import CsvCell, CsvTable, parse_table
-from .dates import CLOCK, DATE, clock_seconds, read_dates
+from ...runtime import Timeline, WallClock, describe, simulation_of
+from .dates import DAY, Yearless
+from .samples import Notation, Samples, read_samples
+from .track import Setting, Track, track_of
+from .years import first_year
+from .zones import UNIX_EPOCH
 
-UNREAD = Timeline((0.0,), (0.0,))  # what an input holds until its file is read
+_LONGEST_RAMP = 10  # Up to so many rows without dates are a ramp, whose ends hold.
 
-_TIME_HEADINGS = ("time", "timestamp", "datetime", "date")
-_UNIT_WORDS = {
-    "s": "s|secs?|seconds?",
-    "ms": "ms|milliseconds?",
-    "min": "mins?|minutes?",
-    "h": "h|hrs?|hours?",
-    "d": "d|days?",
-}
+
+@dataclass(frozen=True)
+class Playback:
+    """A series, placed in one simulation."""
+
+    timeline: Timeline[float]
+    offset: float = 0.0
+    clock: WallClock | None = None  # This is set if the series follows summer time.
+    first: float = -math.inf
+    last: float = math.inf
+    too_early: str = ""
+    too_late: str = ""
+
+    def __deepcopy__(self, memo: object) -> "Playback":
+        return self  # It is immutable, so copies share it.
+
+    def at(self, now: float) -> float:
+        """The value at a simulated time. Raises ValueError outside the series."""
+        time = (now if self.clock is None else self.clock.read(now)) + self.offset
+        if time < self.first:
+            raise ValueError(self.too_early)
+        if time > self.last:
+            raise ValueError(self.too_late)
+        return self.timeline.at(time)
+
+
+UNREAD = Playback(
+    Timeline((0.0,), (0.0,))
+)  # what an input holds until its file is read
 
 
 class Series(NamedTuple):
     """How to read a file. The fields are the roles of the TimeSeries pattern."""
 
     time_column: str | None = None
-    decimal: str | None = None
+    time_format: str | None = None
+    time_zone: str | None = None
     date_order: str | None = None
-    interpolate: bool = True
+    decimal: str | None = None
+    missing: str | None = None
+    interpolate: bool | None = None
     repeat: float = 0.0
+    hold: bool = False
+    max_gap: float = DAY
 
-    def load(
-        self, obj: object, file: Path | str | None, column: str
-    ) -> tuple[Timeline[float], float]:
-        """The values, and the time among them at which `obj`'s simulation starts."""
+    def load(self, obj: object, file: Path | str | None, column: str) -> Playback:
+        """A column of a file, for `obj`'s simulation. Bad data is a ValueError."""
         path = Path(file or "")
         if path == Path():
             raise ValueError(f"{describe(obj)} names no file to read `{column}` from")
-        timeline, first = _read(self, path, path.read_bytes(), column)
+        notation = Notation(*(getattr(self, role) for role in Notation._fields))
+        samples = read_samples(path, path.read_bytes(), column, notation)
         start = simulation_of(obj).start
-        if first is None or start is None:
-            return timeline, 0.0
-        if first.tzinfo and not start.tzinfo:
-            raise ValueError(f"{path} has UTC offsets, so the start needs one too")
-        offset = (
-            start - first.replace(tzinfo=first.tzinfo or start.tzinfo)
-        ).total_seconds()
-        # Loggers often stamp a row with the end of its interval.
-        earliest = -timeline.until_next(0.0)
-        if not self.repeat and not earliest <= offset <= timeline.times[-1]:
-            span = f"{timeline.times[-1] / 86400:g} days from {first}"
-            raise ValueError(f"{path} covers {span}, but the start is {start}")
-        return timeline, offset
-
-
-@lru_cache(maxsize=256)
-def _read(
-    series: Series, path: Path, content: bytes, column: str
-) -> tuple[Timeline[float], datetime | None]:
-    table = parse_table(path, content, column)
-    values = table.numbers(table.column(column), series.decimal)
-    heading, cells = _time_cells(table, series.time_column)
-    if cells == table.column(column) and not series.time_column:
-        problem = f"`{column}` would be its own time; name another as `timeColumn`"
-        raise table.error(table.header.line, problem)
-    first = None
-    if DATE.fullmatch(cells[0].text):
-        dates = read_dates(table, cells, series.date_order)
-        first = dates[0]
-        times = [(date - first).total_seconds() for date in dates]
-    else:
-        times = _elapsed(table, heading, cells, series.decimal)
-    for (earlier, later), (line, text) in zip(pairwise(times), cells[1:], strict=True):
-        if later <= earlier:
-            raise table.error(line, f"`{text}` is not later than the time above it")
-        if series.repeat and later - times[0] >= series.repeat:
-            raise table.error(line, f"`{text}` is not within one `repeat` of the first")
-    return (
-        Timeline(tuple(times), tuple(values), series.repeat, series.interpolate),
-        first,
-    )
-
-
-def _time_cells(table: CsvTable, heading: str | None) -> tuple[str, list[CsvCell]]:
-    if not heading and table.has("date") and table.has("time"):
-        pairs = zip(table.column("date"), table.column("time"), strict=True)
-        return "date", [CsvCell(day.line, f"{day.text} {at.text}") for day, at in pairs]
-    heading = heading or next(filter(table.has, _TIME_HEADINGS), None)
-    if heading:
-        return heading, table.column(heading)
-    heading, index = next(
-        (cell, i) for i, cell in enumerate(table.header.cells) if cell
-    )
-    if any(row.cells[0] for row in table.rows):
-        heading, index = table.header.cells[0], 0
-    return heading, table.column(index)
-
-
-def _elapsed(
-    table: CsvTable, heading: str, cells: list[CsvCell], decimal: str | None
-) -> list[float]:
-    """Seconds from clock times, durations, or numbers in the heading's unit."""
-    line, sample = cells[0]
-    if CLOCK.fullmatch(sample):
-        return table.interpret(cells, "a time such as 6:30", {"": clock_seconds})
-    if re.search(r"[^\W\deE]", sample):
-        kind = "a duration such as `90 min`, or a date such as 2024-01-31 06:30"
-        return table.interpret(cells, kind, {"": parse_duration})
-    numbers = table.numbers(cells, decimal)
-    words = re.findall(r"[a-z]+", heading.lower())
-    for word in reversed(words):
-        for unit, spellings in _UNIT_WORDS.items():
-            if re.fullmatch(spellings, word):
-                return [float(number * UNITS[unit]) for number in numbers]
-    if words not in (["time"], ["t"]) or _could_be_dates(numbers):
-        problem = f"`{sample}` under `{heading}` has no unit"
-        fix = (
-            "write dates, put one in the heading, as in `time (h)`, or set `timeColumn`"
+        if start and not start.tzinfo and (samples.zone or any(samples.times.zones)):
+            raise ValueError(f"{path} has a time zone, so the start needs one too")
+        track = track_of(samples, self._setting(samples, start))
+        playback = self._placed(samples, track, start)
+        is_ramp = not samples.times.days and len(samples.lines) <= _LONGEST_RAMP
+        if self.repeat or self.hold or is_ramp:
+            return playback
+        name = f"{describe(obj)} reads `{column}` from {path}"
+        ends = track.timeline.times[0], track.timeline.times[-1]
+        first, last = (_shown(samples, track, time) for time in ends)
+        fix = "or set `hold = True` to keep the nearest value, or `repeat`"
+        return replace(
+            playback,
+            first=track.covered[0],
+            last=track.covered[1],
+            too_early=f"{name}, which only begins at {first}; start later, {fix}",
+            too_late=f"{name}, which ended at {last}; stay within it, {fix}",
         )
-        raise table.error(line, f"{problem}; {fix}")
-    return numbers
+
+    def _setting(self, samples: Samples, start: datetime | None) -> Setting:
+        times, zone = samples.times, (start and start.tzinfo) or UTC
+        is_yearless = times.days and isinstance(times.days[0], Yearless)
+        return Setting(
+            not times.are_ranges if self.interpolate is None else self.interpolate,
+            self.repeat,
+            self.max_gap,
+            first_year(samples, start) if is_yearless else None,
+            zone,
+        )
+
+    def _placed(
+        self, samples: Samples, track: Track, start: datetime | None
+    ) -> Playback:
+        timeline = track.timeline
+        if start is None or not (samples.times.days or self._is_profile(samples)):
+            return Playback(timeline)
+        start = start if start.tzinfo else start.replace(tzinfo=UTC)
+        start = start.astimezone(UTC).astimezone(track.zone)
+        wall = (start.replace(tzinfo=None) - UNIX_EPOCH).total_seconds()
+        if not samples.times.days:
+            return _by_clock(timeline, start, wall % DAY)
+        if self.repeat and not self.repeat % DAY and track.utc_offset is not None:
+            return _by_clock(timeline, start, wall - track.utc_offset - track.origin)
+        return Playback(timeline, start.timestamp() - track.origin)
+
+    def _is_profile(self, samples: Samples) -> bool:
+        """Whether times without dates are times of day, rather than since the start."""
+        heading = samples.heading.lower()
+        if samples.times.by_clock:
+            is_too_long = not self.repeat and max(samples.times.seconds) > DAY
+            return not is_too_long and not re.search("elapsed|duration", heading)
+        return self.repeat == DAY and heading in ("hour", "hour of day")
 
 
-def _could_be_dates(numbers: list[float]) -> bool:
-    """Unix times, or a spreadsheet's days since 1900, from 1970 to 2100."""
-    first, step = numbers[0], (numbers[-1] - numbers[0]) / len(numbers)
-    return first > 1e9 or (25569 <= first <= 73051 and step < 7)
+def _by_clock(timeline: Timeline[float], start: datetime, position: float) -> Playback:
+    """The timeline follows the local clock, and is at `position` at the start."""
+    if start.tzinfo and start.tzinfo.utcoffset(None) is not None:
+        return Playback(timeline, position)  # The zone has a fixed offset.
+    clock = WallClock(start)
+    return Playback(timeline, position - clock.read(0.0), clock)
+
+
+def _shown(samples: Samples, track: Track, time: float) -> str:
+    if not samples.times.days:
+        return str(timedelta(seconds=time))
+    moment = UNIX_EPOCH.replace(tzinfo=UTC) + timedelta(seconds=track.origin + time)
+    return str(moment.astimezone(track.zone).replace(tzinfo=None))

@@ -54,14 +54,15 @@ class Timeline(Generic[T]):
     @compilable
     def at(self, seconds: float) -> T:
         """The value at a time."""
-        position = self._position(seconds)
+        position = self._position(seconds) if self.period else seconds
         index = bisect_right(self.times, position + _SLACK) - 1
         if index < 0:
             return self.values[0]
         if not self.linear:
             return self.values[index]
         start = self.times[index]
-        share = max(position - start, 0.0) / (self._time_after(index) - start)
+        passed = position - start if position > start else 0.0
+        share = passed / (self._time_after(index) - start)
         here: Any = self.values[index]
         following = self.values[(index + 1) % len(self.values)]
         between: T = here + share * (following - here) if share else here
