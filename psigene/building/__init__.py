@@ -1,11 +1,32 @@
 """Building physics: the thermal network, weather and sun. Units are SI and °C."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .network.parts import Boundary, IdealController, Junction, Mass, Source
 from .network.service import ThermalNetwork, network
-from .series.reading import UNREAD, Playback, Series
-from .weather.annual import NO_WEATHER, Annual
-from .weather.epw import Epw, Location, read_epw
-from .weather.sky import Aperture, sky
+
+if TYPE_CHECKING:
+    from .series.reading import UNREAD, Playback, Series
+    from .weather.annual import NO_WEATHER, Annual
+    from .weather.epw import Epw, Location, read_epw
+    from .weather.sky import Aperture, sky
+else:
+    # Few models use both readers, so each is loaded when it is first asked for.
+    _MODULES = {
+        ".series.reading": ("UNREAD", "Playback", "Series"),
+        ".weather.annual": ("NO_WEATHER", "Annual"),
+        ".weather.epw": ("Epw", "Location", "read_epw"),
+        ".weather.sky": ("Aperture", "sky"),
+    }
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(module, __name__), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = [
     "NO_WEATHER",

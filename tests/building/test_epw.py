@@ -112,6 +112,6 @@ def test_wrong_length(tmp_path):
 
 
 def test_importing_is_light():
-    code = "import sys, psigene.building; print(*sys.modules)"
+    code = "import sys; from psigene.building import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pandas", "pvlib", "scipy"} & set(loaded)

@@ -1,8 +1,10 @@
+import pickle
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 from psigene import Simulation
+from psigene.compiled.report import explain
 
 HOUR, DAY = 3600, 86400
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -156,7 +158,7 @@ EXPORTS = {
     "offsets": "time,load\n2024-01-15 06:00-05:00,1\n2024-01-15 07:00-05:00,2",
     "unsorted": "time,load\n2024-01-15 13:00,2\n2024-01-15 12:00,1\n2024-01-15 13:00,2",
     "sunrise": "date,sunrise,load\n2024-01-15 12:00,8:10,1\n2024-01-15 13:00,8:10,2",
-    "unit below": "time,load\nh,kW\n0,1\n1,2",
+    "unit below": "time,load\nh,kW\nMin,1\n0,1\n1,2",
 }
 
 
@@ -307,3 +309,13 @@ def test_hold(loads_at):
 
 def test_a_ramp_holds_its_ends(loads_at):
     assert loads_at(table("time", ["5 h", "6 h"]), [0, 100]) == [0, 1]
+
+
+def test_every_kind_of_series_compiles_and_can_be_copied(folder, boiler_class):
+    boiler, sim = boiler_class("repeat = 1 d"), Simulation(start=NOON)
+    for name, times in ("clock", ["0:00", "13:00"]), ("since", ["0 h", "1 h"]):
+        sim.add(boiler(file=folder.write(f"{name}.csv", table("time", times))), name)
+    assert [verdict.compiles for verdict in explain(sim).verdicts] == [True]
+    for copy in sim.fork(), pickle.loads(pickle.dumps(sim)):
+        copy.run(until=HOUR)
+        assert (copy["clock"].load, copy["since"].load) == (1, 1)

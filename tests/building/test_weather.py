@@ -243,3 +243,12 @@ def test_turning_a_window_is_never_ignored(app, sim):
     sim.add(window)
     sim.step()
     assert 0 < window.power < facing_south
+
+
+def test_another_weather_is_never_ignored(app, sim):
+    first, second = sim.add(app.Outside()), sim.add(app.Outside())
+    window = sim.add(app.Window(weather=first))
+    sim.run(until=HOUR)
+    window.weather = second
+    with pytest.raises(ValueError, match="weather changed during the run"):
+        sim.run(until=2 * HOUR)

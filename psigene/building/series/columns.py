@@ -42,7 +42,8 @@ def find_data(table: CsvTable, column: str, time_column: str | None) -> Data:
         problem = f"`{column}` would be its own time; name another as `timeColumn`"
         raise table.error(table.header.line, problem)
     first, last = _span(table.rows, sample, min(parts.values()), value)
-    above = (table.header, *table.rows[:first])
+    units = [row for row in table.rows[:first] if not _is_number(row.cells[value])]
+    above = (table.header, *units)
     heading = " ".join(row.cells[index] for row in above for index in parts.values())
     table = replace(table, rows=table.rows[first : last + 1]).checked()
     others = set(range(len(table.header.cells))) - {value, *parts.values()}

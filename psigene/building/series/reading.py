@@ -24,19 +24,15 @@ class Playback:
     timeline: Timeline[float]
     offset: float = 0.0
     clock: WallClock | None = None  # This is set if the series follows summer time.
-    first: float = -math.inf
     last: float = math.inf
-    too_early: str = ""
     too_late: str = ""
 
     def __deepcopy__(self, memo: object) -> "Playback":
         return self  # It is immutable, so copies share it.
 
     def at(self, now: float) -> float:
-        """The value at a simulated time. Raises ValueError outside the series."""
+        """The value at a simulated time. Raises ValueError after the series' end."""
         time = (now if self.clock is None else self.clock.read(now)) + self.offset
-        if time < self.first:
-            raise ValueError(self.too_early)
         if time > self.last:
             raise ValueError(self.too_late)
         return self.timeline.at(time)
@@ -68,7 +64,8 @@ class Series(NamedTuple):
             raise ValueError(f"{describe(obj)} names no file to read `{column}` from")
         notation = Notation(*(getattr(self, role) for role in Notation._fields))
         samples = read_samples(path, path.read_bytes(), column, notation)
-        start = simulation_of(obj).start
+        simulation = simulation_of(obj)
+        start = simulation.start
         if start and not start.tzinfo and (samples.zone or any(samples.times.zones)):
             raise ValueError(f"{path} has a time zone, so the start needs one too")
         track = track_of(samples, self._setting(samples, start))
@@ -80,13 +77,13 @@ class Series(NamedTuple):
         ends = track.timeline.times[0], track.timeline.times[-1]
         first, last = (_shown(samples, track, time) for time in ends)
         fix = "or set `hold = True` to keep the nearest value, or `repeat`"
-        return replace(
-            playback,
-            first=track.covered[0],
-            last=track.covered[1],
-            too_early=f"{name}, which only begins at {first}; start later, {fix}",
-            too_late=f"{name}, which ended at {last}; stay within it, {fix}",
-        )
+        now = playback.clock.read(simulation.now) if playback.clock else simulation.now
+        if now + playback.offset < track.covered[0]:
+            raise ValueError(
+                f"{name}, which only begins at {first}; start later, {fix}"
+            )
+        too_late = f"{name}, which ended at {last}; stay within it, {fix}"
+        return replace(playback, last=track.covered[1], too_late=too_late)
 
     def _setting(self, samples: Samples, start: datetime | None) -> Setting:
         times, zone = samples.times, (start and start.tzinfo) or UTC

@@ -30,6 +30,11 @@ def lay_out(path: Path, header: CsvRow, rows: list[CsvRow]) -> Layout:
     if not per_hour.is_integer() or per_hour < 1 or 60 % per_hour:
         problem = f"{per_hour:g} records an hour do not divide it into whole minutes"
         raise error_at(path, header.line, problem)
+    for row in rows:
+        if len(row.cells) < _FEWEST_FIELDS or any(row.cells[_MOST_FIELDS:]):
+            expected = f"{_FEWEST_FIELDS} to {_MOST_FIELDS}"
+            problem = f"this row has {len(row.cells)} fields instead of {expected}"
+            raise error_at(path, row.line, problem)
     days = _days(path, rows)
     periods = _periods(path, header, days)
     records = [
@@ -59,7 +64,8 @@ def name_of(day: date) -> str:
 
 def _days(path: Path, rows: list[CsvRow]) -> dict[date, list[CsvRow]]:
     """The rows of each day. A typical year mixes years, so those say nothing."""
-    groups = [(day, list(each)) for day, each in groupby(rows, lambda r: _day(path, r))]
+    alike = [list(each) for _, each in groupby(rows, lambda row: row.cells[1:3])]
+    groups = [(_day(path, each[0]), each) for each in alike]
     first, leap_day = groups[0][0], date(_LEAP_YEAR, 2, 29)
     is_leap = any(day == leap_day for day, _ in groups)
     year = _LEAP_YEAR - (first > leap_day) if is_leap else _LEAP_YEAR + 1
@@ -75,10 +81,6 @@ def _days(path: Path, rows: list[CsvRow]) -> dict[date, list[CsvRow]]:
 
 
 def _day(path: Path, row: CsvRow) -> date:
-    if len(row.cells) < _FEWEST_FIELDS or any(row.cells[_MOST_FIELDS:]):
-        expected = f"{_FEWEST_FIELDS} to {_MOST_FIELDS}"
-        problem = f"this row has {len(row.cells)} fields instead of {expected}"
-        raise error_at(path, row.line, problem)
     month, day = number(path, row, 1, "month"), number(path, row, 2, "day")
     try:
         return date(_LEAP_YEAR, int(month), int(day))

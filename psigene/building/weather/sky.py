@@ -21,6 +21,7 @@ class Aperture(NamedTuple):
     irradiance: str
     offset: str
     faced: tuple[str, str]
+    linked: str | None = None  # The sky writes the `weather` that it has used here.
 
 
 _LIMITS = {
@@ -54,7 +55,11 @@ class Sky:
         self._windows = [each for each in self._windows if each[0] in simulation]
         climates = {id(obj): climate for obj, climate in self._weathers}
         for window, aperture in self._windows:
-            climate = _climate_for(window, aperture.weather, climates)
+            link = aperture.weather
+            weather = formulas.read([window], link)[0] if link else None
+            climate = _climate_for(window, link, weather, climates)
+            if aperture.linked:
+                setattr(window, aperture.linked, weather)
             given = {name: _checked(window, aperture, name) for name in _LIMITS}
             irradiance = climate.irradiance(given["azimuth"], given["tilt"])
             setattr(window, aperture.irradiance, irradiance)
@@ -71,9 +76,8 @@ def sky(obj: object) -> Sky:
 
 
 def _climate_for(
-    window: Any, link: str | None, climates: dict[int, Climate]
+    window: Any, link: str | None, weather: object, climates: dict[int, Climate]
 ) -> Climate:
-    weather = formulas.read([window], link)[0] if link else None
     if weather is None and len(climates) == 1:
         return next(iter(climates.values()))
     if id(weather) in climates:
