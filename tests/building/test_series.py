@@ -319,3 +319,11 @@ def test_every_kind_of_series_compiles_and_can_be_copied(folder, boiler_class):
     for copy in sim.fork(), pickle.loads(pickle.dumps(sim)):
         copy.run(until=HOUR)
         assert (copy["clock"].load, copy["since"].load) == (1, 1)
+
+
+def test_a_long_series_may_end_a_few_hours_early(loads_at):
+    hours = [NOON + timedelta(hours=hour) for hour in range(480)]
+    text = table("time", hours)
+    assert loads_at(text, [500]) == [479]
+    with pytest.raises(ValueError, match="ended at 2024-02-04 11:00"):
+        loads_at(text, [504])

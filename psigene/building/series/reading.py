@@ -38,9 +38,8 @@ class Playback:
         return self.timeline.at(time)
 
 
-UNREAD = Playback(
-    Timeline((0.0,), (0.0,))
-)  # what an input holds until its file is read
+UNREAD = Playback(Timeline((0.0,), (0.0,)))
+"""What an input holds until its file is read."""
 
 
 class Series(NamedTuple):

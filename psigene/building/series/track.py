@@ -127,11 +127,11 @@ def _distinct(samples: Samples, points: list[Point]) -> dict[float, float]:
 def _covered(
     points: list[Point], times: list[float], max_gap: float
 ) -> tuple[float, float]:
-    """A row may be stamped with the start of its interval, or with the end."""
+    """A row may be stamped with either end of its interval. A long series may fall short."""
     step = max((later - earlier for earlier, later in pairwise(times)), default=DAY)
     first = max(points[0][0], times[0] - max_gap)
     last = min(points[-1][0], times[-1] + max_gap)
-    return first - step, last + step
+    return first - step, last + max(step, min(max_gap, (last - first) / 10))
 
 
 def _close_period(
