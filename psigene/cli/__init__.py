@@ -11,6 +11,7 @@ from types import TracebackType
 
 from ..support.diagnostics import Mistake
 from ..support.extras import MissingExtra
+from ..support.processes import is_closed_pipe
 from . import check, explain, generate, list_, new, run, show, sweep
 
 _COMMANDS = (generate, run, sweep, check, explain, list_, show, new)
@@ -28,7 +29,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _run(_parser().parse_args(arguments))
         finally:
             sys.stdout.flush()  # so that a closed pipe shows here, not at exit
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
 

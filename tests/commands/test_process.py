@@ -1,5 +1,6 @@
 """What shows only when the command is a process of its own."""
 
+import errno
 import os
 import queue
 import subprocess
@@ -39,6 +40,24 @@ def test_a_closed_pipe_gives_no_traceback(folder, argument):
             check=False,
         )
     assert done.stderr == b""
+
+
+@pytest.mark.parametrize("name", [None, "what?.csv"])
+def test_a_closed_pipe_as_windows_reports_it(folder, name):
+    code = f"""
+    import sys
+    from psigene import cli
+
+    def run(options):
+        sys.platform = "win32"
+        raise OSError({errno.EINVAL}, "Invalid argument", {name!r})
+
+    cli.list_.run = run
+    sys.exit(cli.main(["list"]))
+    """
+    command = [sys.executable, folder.write("windows.py", code)]
+    done = subprocess.run(command, capture_output=True, check=False)
+    assert (done.returncode, bool(done.stderr)) == ((1, True) if name else (141, False))
 
 
 def test_a_missing_extra_is_one_line(folder, monkeypatch):

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from ...support.processes import shielded
+
 _spare: list["subprocess.Popen[bytes]"] = []
 if hasattr(os, "register_at_fork"):  # A child must not talk to its parent's worker.
     os.register_at_fork(after_in_child=_spare.clear)
@@ -49,7 +51,7 @@ def _start() -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join([home, *sys.path[1:]])},
-        start_new_session=True,  # Ctrl-C is meant for the simulation.
+        **shielded(),  # Ctrl-C is meant for the simulation.
     )
     atexit.register(process.kill)
     return process

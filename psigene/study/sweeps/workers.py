@@ -11,6 +11,7 @@ from contextlib import suppress
 from queue import LifoQueue
 from typing import IO, cast
 
+from ...support.processes import shielded
 from .jobs import Job, Result, Task
 
 LOST = Result(error="its worker died at every try")
@@ -66,14 +67,15 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ENVIRONMENT,
-            start_new_session=True,  # Ctrl-C is for the sweep
+            **shielded(),  # Ctrl-C is meant for the sweep.
         )
 
     def _stop(self) -> None:
         with self._lock:
             process, self._process = self._process, None
         if process:
-            with suppress(BrokenPipeError), process:
+            # Closing the pipe flushes it, which fails with EPIPE, or EINVAL on Windows.
+            with suppress(OSError), process:
                 process.kill()
 
 
