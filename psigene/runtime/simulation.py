@@ -2,7 +2,8 @@
 
 import difflib
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 from threading import get_ident
 from typing import Any, Literal, NoReturn, TypeVar, get_args
@@ -14,7 +15,7 @@ from .objects.failures import note_origin, refuse_suspended
 from .objects.links import check_links
 from .objects.marks import association, revision
 from .objects.registry import Member, Registry, describe, find_member, member_of
-from .objects.twins import plan_of, twin_of, why_not_plain
+from .objects.twins import Plan, plan_of, twin_of, why_not_plain
 from .scheduler.agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
 from .scheduler.engines import Engine, engine_makers
 from .scheduler.events import Delivery, SimEvent
@@ -45,6 +46,8 @@ class Simulation:
     """
 
     transient = _EQUIPMENT
+    around_init: Callable[[Any], AbstractContextManager[object]] | None = None
+    """If set, it gets each object that joins, and gives a context for its `init`."""
 
     def __init__(
         self,
@@ -108,6 +111,14 @@ class Simulation:
         if plan is not None and plan.links:
             self._unchecked.append(member)
         self._note_change()
+        if self.around_init is None:
+            self._init(obj, plan)
+        else:
+            with self.around_init(obj):
+                self._init(obj, plan)
+        return obj
+
+    def _init(self, obj: object, plan: Plan | None) -> None:
         if plan is not None:
             self._models.add(plan.model)
             try:
@@ -117,7 +128,6 @@ class Simulation:
                 note_origin(error, f"{describe(obj)}.{method}", self.now)
                 self.remove(obj)
                 raise
-        return obj
 
     def create(self, cls: type[T], /, *args: Any, **values: Any) -> T:
         """Make and add the twin of `cls`, for code that cannot import the twin."""
