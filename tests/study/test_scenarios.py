@@ -198,3 +198,35 @@ def test_explain_does_not_doubt_a_singleton(plant):
     out = plant.psigene("explain", "one.bind").out
     assert "compiled  Tank.update(now)" in out
     assert "unknown" not in out
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        ("2025-03-29T12:00:00", "2025-03-30T13:00:00+02:00"),
+        ("2025-10-26T02:30:00", "2025-10-27T01:30:00+01:00"),
+        ("2025-10-26T02:30:00+01:00", "2025-10-27T02:30:00+01:00"),
+    ],
+)
+def test_a_start_is_in_the_scenarios_zone(plant, start, expected):
+    keys = f'start = "{start}"\ntimezone = "Europe/Berlin"\n'
+    for path in plant.scenario(keys), plant.write("script.py", keys + SCRIPT):
+        sim = Scenario.load(path).build()
+        sim.run(86400)
+        assert sim.date.isoformat() == expected
+
+
+@pytest.mark.parametrize(
+    ("start", "zone", "message"),
+    [
+        ("start = 2025-01-01", "Europe/Berln", "did you mean `Europe/Berlin`"),
+        ("start = 2025-01-01", "Europe", "no time zone `Europe`"),
+        ("start = 2025-01-01", "", "no time zone"),
+        ("start = 2025-03-30T02:30:00", "Europe/Berlin", "skip 2025-03-30 02:30"),
+        ("start = 2025-07-01T00:00:00+01:00", "Europe/Berlin", "offset contradicts"),
+        ("", "Europe/Berlin", "needs a `start`"),
+    ],
+)
+def test_a_start_that_does_not_fit_its_zone(plant, start, zone, message):
+    with pytest.raises(Mistake, match=message):
+        Scenario.load(plant.scenario(f'{start}\ntimezone = "{zone}"'))

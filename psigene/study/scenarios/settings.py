@@ -11,6 +11,7 @@ from ...support.diagnostics import suggest
 from ..values import Converter, Unfit, duration
 from .figures import Figure, read_figure
 from .places import Places
+from .zones import in_zone, read_zone
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ KEYS: dict[str, Any] = {
     "model": _typed(str),
     "until": duration,
     "start": _typed(datetime),
+    "timezone": read_zone,
     "seed": _typed(int),
     "backend": _typed(Backend),
     "record": {
@@ -80,4 +82,11 @@ def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
                     raise Unfit("this must be a table", f"it takes {', '.join(reader)}")
 
     read(table, KEYS)
+    if zone := found.pop("timezone", None):
+        if "start" not in table:
+            help = "add one, such as start = 2025-01-13T00:00:00"
+            places.refuse(("timezone",), "it needs a `start`", help)
+        elif "start" in found:
+            with places.at("start"):
+                found["start"] = in_zone(found["start"], zone)
     return Settings(**found)
