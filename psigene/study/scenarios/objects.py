@@ -1,7 +1,9 @@
 """Making, setting and linking the objects of a scenario."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +12,9 @@ from ...support.diagnostics import closest, suggest
 from ..attributes import attributes_of, hint_from, is_read_only, parameters_of
 from ..columns import matches
 from ..values import Converter, ObjectName, Unfit
+from .accesses import is_audible
 from .places import Places
+from .watch import Watch
 
 
 class Given(NamedTuple):
@@ -18,6 +22,10 @@ class Given(NamedTuple):
 
     value: Any
     keys: tuple[str, ...]  # where it was said
+
+    @property
+    def is_option(self) -> bool:
+        return self.keys[0].startswith("--")
 
 
 @dataclass
@@ -34,12 +42,14 @@ class Assembly:
     It makes none while a mistake is known.
     """
 
-    def __init__(self, places: Places, folder: Path) -> None:
-        self._places = places
+    def __init__(self, places: Places, folder: Path, sim: Simulation) -> None:
+        self._places, self._sim, self._watch = places, sim, Watch(sim)
         self._drafts: dict[str, _Draft] = {}
         self._objects: dict[str, Any] = {}
         self._classes: dict[str, type] = {}
         self._converter = Converter(folder, self._classes)
+        # For what a script's objects were to get as they joined: whether they did.
+        self._early: dict[tuple[int, str], bool] = {}
 
     def declare(self, tables: Mapping[str, Any], classes: Mapping[str, type]) -> None:
         for kind, table in tables.items():
@@ -55,12 +65,27 @@ class Assembly:
                     with self._places.at(kind, name):
                         self._declare(classes[likely], kind, name, values)
 
-    def adopt(self, sim: Simulation) -> None:
+    def run_script(
+        self, build: Callable[[Simulation], object], overrides: Mapping[str, Any]
+    ) -> None:
+        """Call a Python scenario's `build`, and set each object before its `init`."""
+        if not overrides:
+            build(self._sim)
+            return
+        self._sim.around_init = partial(self._joining, overrides)
+        try:
+            with self._watch:
+                build(self._sim)
+        finally:
+            del self._sim.around_init
+        self.adopt()
+
+    def adopt(self) -> None:
         """Take the objects that Python code has made, so that they can be set."""
-        for obj in sim:
-            name = sim.name_of(obj)
-            self._objects[name], self._classes[name] = obj, type(obj)
-            self._drafts[name] = _Draft(type(obj), (name,))
+        for known in self._drafts, self._objects, self._classes:
+            known.clear()
+        for obj in self._sim:
+            self._adopt(obj)
 
     def override(self, overrides: Mapping[str, Any], option: str = "--set") -> None:
         for target, value in overrides.items():
@@ -87,15 +112,56 @@ class Assembly:
                     self._hint(name, key)
         self._places.report.raise_if_failed()
 
-    def finish(self, sim: Simulation) -> None:
+    def finish(self) -> None:
         new = [name for name in self._drafts if name not in self._objects]
         for step in (self._convert, self._construct, self._assign):
             step(new)
             self._places.report.raise_if_failed()
-        for name in new:
-            with self._places.at(*self._drafts[name].keys):
-                sim.add(self._objects[name], name)
+        options = [
+            (self._objects[name], key, " ".join(given.keys))
+            for name, draft in self._drafts.items()
+            for key, given in draft.given.items()
+            if given.is_option and (id(self._objects[name]), key) not in self._early
+        ]
+        with self._watch if options else nullcontext(), self._watch.initialising():
+            for option in options:
+                self._watch.add(*option)
+            for name in new:
+                with self._places.at(*self._drafts[name].keys):
+                    self._sim.add(self._objects[name], name)
         self._places.report.raise_if_failed()
+
+    def _adopt(self, obj: object) -> str:
+        name = self._sim.name_of(obj)
+        self._objects[name], self._classes[name] = obj, type(obj)
+        self._drafts[name] = _Draft(type(obj), (name,))
+        return name
+
+    @contextmanager
+    def _joining(self, overrides: Mapping[str, Any], obj: object) -> Iterator[None]:
+        name = self._adopt(obj)
+        givens = self._drafts[name].given
+        for target, value in overrides.items() if is_audible(obj) else ():
+            who, _, key = target.rpartition(".")
+            if (who == name or matches(who, name, type(obj))) and self._has(name, key):
+                givens[key] = Given(value, ("--set", target))
+        for key, given in givens.items():
+            is_set = self._early[id(obj), key] = self._try_to_set(name, key)
+            self._watch.add(obj, key, " ".join(given.keys), is_held=is_set)
+        with self._places.at(name) if givens else nullcontext():
+            with self._watch.initialising():
+                yield
+        self._places.report.raise_if_failed()
+
+    def _try_to_set(self, name: str, key: str) -> bool:
+        """If this fails, `finish` tries again with all objects, and tells the mistake."""
+        draft = self._drafts[name]
+        with suppress(ValueError):
+            hint = self._hint(name, key)
+            draft.values[key] = self._value(draft.cls, key, draft.given[key], hint)
+            self._set(self._objects[name], draft, key)
+            return True
+        return False
 
     def _named(self, who: str, attribute: str) -> list[str]:
         """Those that match and have the attribute, or else one to refuse it."""
@@ -145,8 +211,7 @@ class Assembly:
         converter, plan = self._converter, plan_of(cls)
         if plan and key in plan.links:
             converter = replace(converter, is_relation=True)
-        is_option = given.keys[0].startswith("--")
-        return (converter.from_text if is_option else converter.convert)(
+        return (converter.from_text if given.is_option else converter.convert)(
             given.value, hint
         )
 
@@ -192,9 +257,23 @@ class Assembly:
         for wants_links in (False, True):
             for name, draft in self._drafts.items():
                 for key, value in draft.values.items():
-                    if any(_links(value)) == wants_links:
+                    obj = self._objects[name]
+                    # Links are set again, as a script may have added to their list.
+                    is_due = wants_links or not self._early.get((id(obj), key))
+                    if is_due and any(_links(value)) == wants_links:
                         with self._places.at(*draft.given[key].keys):
-                            self._set(self._objects[name], draft, key)
+                            self._set(obj, draft, key)
+                            self._refuse_if_late(obj, key)
+
+    def _refuse_if_late(self, obj: object, key: str) -> None:
+        plan, is_early = plan_of(type(obj)), self._early.get((id(obj), key), True)
+        # Patterns expect that their relations are filled after `init`.
+        if is_early or (plan and key in plan.links) or self._watch.is_unread(obj, key):
+            return
+        raise Unfit(
+            "an `init` has read it before the object that it names was added",
+            "have `build` add that object first",
+        )
 
     def _set(self, obj: Any, draft: _Draft, key: str) -> None:
         value = draft.values[key]

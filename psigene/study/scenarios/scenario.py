@@ -60,7 +60,11 @@ class Scenario:
         backend: Backend | None = None,
         speed: float | None = None,
     ) -> Simulation:
-        """A new simulation. `overrides` are values, or text, by `object.attribute`."""
+        """A new simulation. `overrides` are values, or text, by `object.attribute`.
+
+        Raises Mistake for a value that does not fit, or that an `init` overwrites unread.
+        If an event at time 0 does that, the simulation's first run raises it.
+        """
         if str(self.project.root) not in sys.path:  # it was loaded in another process
             models.activate(self.project)
         settings = self.settings
@@ -71,16 +75,14 @@ class Scenario:
 
             sim.service(ThermalNetwork).interval = settings.interval
         places = Places(self.source)
-        assembly = Assembly(places, self.source.path.parent)
+        assembly = Assembly(places, self.source.path.parent, sim)
         if self.modules:
             assembly.declare(self.tables, models.classes_in(self.modules))
         else:
-            _script(self.source).build(sim)
+            assembly.run_script(_script(self.source).build, overrides or {})
             self._refuse_stale(list(sys.modules))
-            if overrides:
-                assembly.adopt(sim)
         assembly.override(overrides or {})
-        assembly.finish(sim)
+        assembly.finish()
         for pattern in settings.columns if settings.columns != ("*.*",) else ():
             with places.at("record", "columns"):
                 select(sim, [pattern])
@@ -126,9 +128,9 @@ def _load_toml(source: Source, project: Project) -> Scenario:
     modules = (*models.class_modules(bindings), model)
     if _is_importable(model, project, places) and places.report.failures:
         # The objects are assembled only so that their mistakes are reported as well.
-        assembly = Assembly(places, source.path.parent)
+        assembly = Assembly(places, source.path.parent, Simulation())
         assembly.declare(tables, models.classes_in(modules))
-        assembly.finish(Simulation())
+        assembly.finish()
     places.report.raise_if_failed()
     scenario = Scenario(source, project, settings, tables, modules, set(bindings))
     scenario._refuse_stale(list(sys.modules))

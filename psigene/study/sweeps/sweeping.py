@@ -157,8 +157,8 @@ def _end(scenario: Scenario, until: Duration | str | None) -> float:
 def _check_names(job: Job, names: list[str], vary: Container[str]) -> None:
     sim = job.scenario.build(backend="python")
     places = Places(job.scenario.source)
-    assembly = Assembly(places, job.folder)
-    assembly.adopt(sim)
+    assembly = Assembly(places, job.folder, sim)
+    assembly.adopt()
     options = {name: "--vary" if name in vary else "--variants" for name in names}
     assembly.check_targets(overrides_of(options))
     Summary(job.scenario, sim, job.until)
