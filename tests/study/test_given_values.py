@@ -171,3 +171,20 @@ def test_a_sweep_varies_what_init_reads_and_refuses_what_is_driven(rooms):
     one, seven, driven = sweep("s.py", variants=variants, workers=1).rows
     assert (one["load"], seven["load"]) == (1, 7)
     assert "overwrites it at time 0" in driven["error"]
+
+
+def test_a_value_that_a_constructor_has_used_up_is_refused(folder):
+    script = """
+    class Tank:
+        def __init__(self, side=1.0, level=0.0):
+            assert level >= 0
+            self.side, self.level = side, level
+            self.area = side * side
+
+    def build(sim):
+        sim.add(Tank(), "a")
+    """
+    scenario = Scenario.load(folder.write("s.py", script))
+    assert scenario.build({"a.level": 3})["a"].level == 3
+    with pytest.raises(Mistake, match=r"already worked out `self\.area`"):
+        scenario.build({"a.side": 2})

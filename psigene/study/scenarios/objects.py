@@ -13,6 +13,7 @@ from ..attributes import attributes_of, hint_from, is_read_only, parameters_of
 from ..columns import matches
 from ..values import Converter, ObjectName, Unfit
 from .accesses import is_audible
+from .constructors import derived_from
 from .places import Places
 from .watch import Watch
 
@@ -148,9 +149,9 @@ class Assembly:
         for key, given in givens.items():
             is_set = self._early[id(obj), key] = self._try_to_set(name, key)
             self._watch.add(obj, key, " ".join(given.keys), is_held=is_set)
-        with self._places.at(name) if givens else nullcontext():
-            with self._watch.initialising():
-                yield
+        blaming = self._places.at(name) if givens else nullcontext()
+        with blaming, self._watch.initialising():
+            yield
         self._places.report.raise_if_failed()
 
     def _try_to_set(self, name: str, key: str) -> bool:
@@ -191,6 +192,8 @@ class Assembly:
                 with self._places.at(*given.keys):
                     hint = self._hint(name, key)
                     draft.values[key] = self._value(draft.cls, key, given, hint)
+                    if name in self._objects:
+                        _refuse_if_consumed(draft.cls, key)
         for draft in map(self._drafts.__getitem__, new):
             for key in _required(draft.cls):
                 if key not in draft.given:
@@ -293,6 +296,14 @@ class Assembly:
         if isinstance(value, list | tuple | set | frozenset):
             return type(value)(map(self._resolved, value))
         return value
+
+
+def _refuse_if_consumed(cls: type, key: str) -> None:
+    if other := derived_from(cls, key):
+        raise Unfit(
+            f"{cls.__name__}'s constructor has already worked out `{other}` from it",
+            "make that a property, or make the object in a .toml scenario",
+        )
 
 
 def _required(cls: type) -> list[str]:
