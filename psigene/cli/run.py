@@ -43,14 +43,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from ..study import Scenario, running
+    from ..study.inputs import Inputs
 
     for name in ("host", "token", "paused") if options.serve is None else ():
         if getattr(options, name):
             raise Mistake(f"--{name} needs --serve", help="add --serve 8000")
     is_live = options.serve is not None or options.mqtt is not None
     speed = options.speed or (1.0 if is_live else None)
-    scenario = Scenario.load(options.scenario)
-    sim = scenario.build(dict(options.set), backend=options.backend, speed=speed)
+    inputs, outputs = Inputs(), (options.out, options.plot)
+    with inputs.listening(*outputs):
+        scenario = Scenario.load(options.scenario)
+        sim = scenario.build(dict(options.set), backend=options.backend, speed=speed)
     until = scenario.settings.until if options.until is None else options.until
     if until is None and sim.speed is None:
         until = scenario.end()
@@ -59,7 +62,7 @@ def run(options: argparse.Namespace) -> int:
             _go_live(sim, options, stack)
         except ValueError as error:
             raise Mistake(str(error)) from None
-        outcome = running.run(scenario, sim, until, options.out, options.plot)
+        outcome = running.run(scenario, sim, until, *outputs, inputs.paths)
     print(outcome.summary)
     if options.explain:
         from ..compiled.report import as_it_stands

@@ -56,7 +56,7 @@ def run(options: argparse.Namespace) -> int:
     counts = f"{results.reused} reused, {results.failed} failed"
     lines = [
         f"{len(results.rows)} variants: {counts}",
-        *(f"wrote {shown(path)}" for path in (options.out, options.plot) if path),
+        *(f"wrote {shown(path)}" for path in results.files),
     ]
     print("\n".join(lines), file=sys.stdout if options.out else sys.stderr)
     return 1 if results.failed else 0

@@ -1,14 +1,16 @@
 """A picture of a recording, with one panel for each unit."""
 
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ..support.atomic import replacing
-from ..support.diagnostics import writing
+from ..support.durations import UNITS
 from ..support.extras import require
 from .columns import Column
-from .sinks import Block, check_destination
+from .inputs import Inputs
+from .outputs import Output
+from .sinks import Block, File
 
 _MOST_POINTS = 4000
 _MOST_PANELS = 8
@@ -19,30 +21,40 @@ _COLOURS = (
     "#e377c2 #7f7f7f #bcbd22 #17becf #1b2a49 #f2c14e"
 )
 
+Placing = Callable[[float], float]
+"""Gives the place on the axis for a time of the simulation."""
 
-def check_picture(path: Path) -> None:
-    check_destination(path, [".png", ".svg", ".pdf"])
+
+def picture(path: Path, inputs: Inputs) -> Output:
+    output = Output(path, [".png", ".svg", ".pdf"], inputs)
     require("matplotlib", "plotting", extra="study")
+    return output
 
 
-def save(draw: Callable[[], Any], path: Path) -> None:
+def save(draw: Callable[[], Any], output: Output) -> None:
     import matplotlib
 
     # A name with a dollar sign must not be read as a formula.
     style: Any = {"text.parse_math": False, "font.size": 9}
-    with matplotlib.rc_context(style), writing(path), replacing(path) as scratch:
-        draw().savefig(scratch, format=path.suffix[1:])
+    with matplotlib.rc_context(style), output.writing_whole() as draft:
+        draw().savefig(draft)
 
 
-class Plot:
+class Plot(File):
     """A destination for recorded rows that draws them when it is closed.
 
     It keeps a bounded number of points, however long the run is.
     """
 
-    def __init__(self, path: Path, columns: Sequence[Column], title: str) -> None:
-        check_picture(path)
-        self.path, self.title = path, title
+    def __init__(
+        self,
+        output: Output,
+        columns: Sequence[Column],
+        title: str,
+        start: datetime | None,
+    ) -> None:
+        super().__init__(output)
+        self.title, self._start = title, start
         panels: dict[str, list[Column]] = {}
         for column in columns:
             if column.is_number:
@@ -52,14 +64,14 @@ class Plot:
         self._traces = {c.name: Trace() for p in self._panels for c in p[:_MOST_LINES]}
         self._end: float | None = None
 
-    def write(self, block: Block) -> None:
+    def _write(self, block: Block) -> None:
         for name, trace in self._traces.items():
             trace.extend(block["time"], block[name])
         self._end = block["time"][-1] if block["time"] else 0.0
 
-    def close(self) -> None:
+    def _finish(self) -> None:
         if (end := self._end) is not None:
-            save(lambda: self._figure(end), self.path)
+            save(lambda: self._figure(end), self.output)
 
     def _figure(self, end: float) -> Any:
         from matplotlib.figure import Figure
@@ -71,18 +83,18 @@ class Plot:
         rows = figure.subplots(
             len(heights), sharex=True, squeeze=False, height_ratios=heights
         )[:, 0]
-        unit, size = next((u for u in _TIME_UNITS if end >= 3 * u[1]), _TIME_UNITS[-1])
+        start = self._start
+        place = _dates(rows[-1], start) if start else _durations(rows[-1], end)
         for axes, columns in zip(rows, self._panels, strict=False):
-            self._draw(axes, columns, size)
-        rows[-1].set_xlabel(f"time ({unit})")
-        rows[-1].set_xlim(0, end / size or 1)
+            self._draw(axes, columns, place)
+        rows[-1].set_xlim(place(0), place(end or 1))
         return figure
 
-    def _draw(self, axes: Any, columns: list[Column], time_unit: int) -> None:
+    def _draw(self, axes: Any, columns: list[Column], place: Placing) -> None:
         drawn = columns[:_MOST_LINES]
         for column, colour in zip(drawn, _COLOURS.split(), strict=False):
             trace = self._traces[column.name]
-            times = [time / time_unit for time, _ in trace.points()]
+            times = [place(time) for time, _ in trace.points()]
             axes.plot(
                 times, [value for _, value in trace.points()], colour, linewidth=1
             )
@@ -100,6 +112,24 @@ class Plot:
             frameon=False,
             fontsize=8,
         )
+
+
+def _durations(axes: Any, end: float) -> Placing:
+    unit, size = next((u for u in _TIME_UNITS if end >= 3 * u[1]), _TIME_UNITS[-1])
+    axes.set_xlabel(f"time ({unit})")
+    return lambda time: time / size
+
+
+def _dates(axes: Any, start: datetime) -> Placing:
+    """Time runs evenly along the axis, and its labels show the clock of the start's zone."""
+    dates: Any = require("matplotlib.dates", "plotting", extra="study")
+    zone = start.tzinfo or UTC
+    ticks = dates.AutoDateLocator(zone)
+    axes.xaxis.set_major_locator(ticks)
+    axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(ticks, zone))
+    axes.set_xlabel(f"date ({zone})" if start.tzinfo else "date")
+    first = float(dates.date2num(start))
+    return lambda time: first + time / UNITS["d"]
 
 
 class Trace:

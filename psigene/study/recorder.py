@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from ..runtime import Duration, Simulation, to_period, to_seconds
 from ..support.extras import require
 from .columns import select
+from .inputs import Inputs
 from .sampling import ACCUMULATE, LABEL, SAMPLE, Labeller, Sampler, grouped
 from .sinks import Block, CsvFile, File, Memory, ParquetFile, Sink, file_sink
 
@@ -32,7 +33,8 @@ class Recorder:
 
     Rows are samples, from now on, or the means of the intervals that end at their
     times. With `out`, a .csv or .parquet file, they are streamed there; then close
-    the recorder, or use it in a `with` statement.
+    the recorder, or use it in a `with` statement. A file that cannot be written, or that
+    is an input, raises ValueError here, or Mistake if only the run shows it.
     """
 
     def __init__(
@@ -52,7 +54,7 @@ class Recorder:
         )
         self.every = to_seconds(self._period)
         self.sinks: list[Sink] = [
-            Memory() if out is None else file_sink(Path(out), live=bool(sim.speed))
+            Memory() if out is None else file_sink(Path(out), Inputs(sim))
         ]
         self.rows = 0  # that have reached the sinks
         self._sim = sim
@@ -100,7 +102,7 @@ class Recorder:
                 self.rows = 0
 
     def _open_file(self) -> Path | None:
-        paths = (sink.path for sink in self.sinks if isinstance(sink, File))
+        paths = (sink.output.path for sink in self.sinks if isinstance(sink, File))
         return None if self._closed else next(paths, None)
 
     def __enter__(self) -> Self:
@@ -110,18 +112,23 @@ class Recorder:
         self.close(complete=error is None)
 
     def close(self, complete: bool = True) -> None:
-        """Stop and finish the file. One without rows is written only if `complete`."""
+        """Stop and finish the file. Unless `complete`, it replaces no earlier one."""
         if self._closed:
             return
         self._closed = True
         atexit.unregister(self.close)
         self._beginning.cancel()
-        with ExitStack() as stack:
-            for sink in self.sinks:
-                stack.callback(sink.close)
+        try:
             self._sampler.hand_over()
             if complete and not self.rows:
                 self._deliver(array("d"))
+        except BaseException:
+            complete = False
+            raise
+        finally:
+            with ExitStack() as stack:
+                for sink in self.sinks:
+                    stack.callback(sink.close, complete)
         self._sim.periodic.discard(self._sampler)
         self._sim.periodic.discard(self._labeller)
 
@@ -135,20 +142,25 @@ class Recorder:
         if isinstance(sink, Memory):
             columns = sink.columns
             return pandas.DataFrame({name: columns.get(name, []) for name in names})
-        if isinstance(sink, CsvFile):
+        path = sink.output.written if isinstance(sink, File) else None
+        if not path and not self.rows:
+            return pandas.DataFrame(columns=names)
+        if path and isinstance(sink, CsvFile):
             # Before 3.1, pandas's own parser may miss the last digit.
             numbers = ["time", *(c.name for c in self.columns if c.is_number)]
             exact = dict.fromkeys(numbers, lambda text: float(text or "nan"))
-            return pandas.read_csv(
-                sink.rows_at, header=0, names=names, converters=exact
-            )
-        if isinstance(sink, ParquetFile) and self._closed:
-            return pandas.read_parquet(sink.path)
+            return pandas.read_csv(path, header=0, names=names, converters=exact)
+        if path and isinstance(sink, ParquetFile) and self._closed:
+            return pandas.read_parquet(path)
         raise ValueError(
             "these rows are in a file that is unfinished; close() it first"
         )
 
     def _begin(self) -> None:
+        # Not before the run, since a simulation may be built only to be looked at.
+        for sink in self.sinks:
+            if isinstance(sink, File):
+                sink.claim()
         sampler = self._sampler
         if self.mode == "means":
             sampler.averages = True

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +13,12 @@ from pathlib import Path
 from ..runtime import Simulation
 from ..support.diagnostics import Mistake, shown
 from ..support.durations import UNITS
-from .plots import Plot
+from .inputs import Inputs
+from .plots import Plot, picture
 from .recorder import Recorder, Recorders, usual_interval
 from .scenarios.places import Places
 from .scenarios.scenario import Scenario
-from .sinks import Memory, Sink, file_sink
+from .sinks import File, Memory, Sink, file_sink
 
 _PACKAGE = str(Path(__file__).parents[1])
 
@@ -36,9 +37,14 @@ def run(
     until: float | None,
     out: Path | None = None,
     plot: Path | None = None,
+    opened: Iterable[str] = (),
 ) -> Outcome:
-    """Run `sim`, which was built from `scenario`, and finish its files come what may."""
-    recorder = _record(scenario, sim, until, out, plot) if out or plot else None
+    """Run `sim`, which was built from `scenario`, and finish its files come what may.
+
+    `opened` are the files that were read to build it.
+    """
+    inputs = Inputs(sim, opened)
+    recorder = _record(scenario, sim, until, out, plot, inputs) if out or plot else None
     with ExitStack() as stack:
         signals = stack.enter_context(_stopping_on_sigterm(sim))
         for each in sim.service(Recorders):
@@ -59,14 +65,8 @@ def run(
     ]
     if sim.speed:
         lines.append(f"missed {sim.missed_deadlines} deadlines")
-    if recorder and signals and not recorder.rows:
-        # Nothing was recorded, so the output files were left as they were.
-        out = plot = None
-    if recorder and out:
-        size = f"{recorder.rows} rows, {len(recorder.columns) + 1} columns"
-        lines.append(f"wrote {shown(out)}: {size}")
-    if plot:
-        lines.append(f"wrote {shown(plot)}")
+    if recorder:
+        lines += _written(recorder)
     return Outcome("\n".join(lines), signals[0] if signals else None)
 
 
@@ -102,19 +102,29 @@ def _record(
     until: float | None,
     out: Path | None,
     plot: Path | None,
+    inputs: Inputs,
 ) -> Recorder:
     recorder, places = recorder_for(scenario, sim, until), Places(scenario.source)
     sinks: list[Sink] = [s for s in recorder.sinks if not isinstance(s, Memory)]
     if out:
         with places.at("--out"):
-            sinks.append(file_sink(out, live=bool(sim.speed)))
+            sinks.append(file_sink(out, inputs))
     if plot:
         with places.at("--plot"):
             title = f"{scenario.source.path.stem}: {recorder.mode} every {spelled(recorder.every)}"
-            sinks.append(Plot(plot, recorder.columns, title))
+            sinks.append(
+                Plot(picture(plot, inputs), recorder.columns, title, sim.start)
+            )
     places.report.raise_if_failed()
     recorder.sinks = sinks
     return recorder
+
+
+def _written(recorder: Recorder) -> Iterator[str]:
+    size = f": {recorder.rows} rows, {len(recorder.columns) + 1} columns"
+    for sink in recorder.sinks:
+        if isinstance(sink, File) and (path := sink.output.written):
+            yield f"wrote {shown(path)}{'' if isinstance(sink, Plot) else size}"
 
 
 def _as_mistake(

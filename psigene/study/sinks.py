@@ -4,14 +4,15 @@ import csv
 import math
 import os
 from array import array
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
-from ..support.atomic import replacing
-from ..support.diagnostics import writing
+from ..support.diagnostics import shown, writing
 from ..support.extras import require
+from .inputs import Inputs
+from .outputs import Output
 from .values import Unfit
 
 Block = dict[str, Sequence[Any]]
@@ -25,7 +26,7 @@ class Sink(Protocol):
 
     def write(self, block: Block) -> None: ...
 
-    def close(self) -> None: ...
+    def close(self, complete: bool) -> None: ...
 
 
 class _Rows:
@@ -77,71 +78,67 @@ class Memory:
     def clear(self) -> None:
         self._rows = None
 
-    def close(self) -> None:
+    def close(self, complete: bool) -> None:
         pass
 
 
 class File:
-    """Written beside an earlier file of its name, which stays until this one is whole."""
+    """A sink that ends in a file. After a failure, it takes no more rows."""
 
-    transient: tuple[str, ...] = ("rows_at", "_draft", "_failed")
+    transient: tuple[str, ...] = ("output", "_failed")
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.rows_at = path
-        self._draft: ExitStack | None = None
+    def __init__(self, output: Output) -> None:
+        self.output = output
         self._failed = False
 
-    @contextmanager
-    def _writing(self) -> Iterator[ExitStack]:
-        """Gives a stack that is closed with the draft. A failure discards the draft."""
-        with writing(self.path):
-            try:
-                if self._draft is None:
-                    self._draft = ExitStack()
-                    self.rows_at = self._draft.enter_context(replacing(self.path))
-                yield self._draft
-            except OSError:
-                self._failed = True
-                with self._draft or ExitStack():
-                    raise
+    def claim(self) -> None:
+        self._attempt(self.output.claim)
 
-    def _publish(self) -> None:
-        if self._draft:
-            with writing(self.path):
-                self._draft.close()
-        self.rows_at = self.path
+    def write(self, block: Block) -> None:
+        self._attempt(lambda: self._write(block))
+
+    def close(self, complete: bool) -> None:
+        with closing(self.output):
+            self._finish()
+            self.output.offer(complete and not self._failed)
+
+    def _attempt(self, step: Callable[[], None]) -> None:
+        if not self._failed:
+            self._failed = True  # This stays if the step raises.
+            step()
+            self._failed = False
+
+    def _write(self, block: Block) -> None:
+        raise NotImplementedError
+
+    def _finish(self) -> None:
+        """Write what is still in memory."""
 
 
 class CsvFile(File):
-    """A `live` one is there to be read while it grows."""
+    """It can be read while it grows: under its name, or else beside an earlier file."""
 
     transient = ("_size",)
 
-    def __init__(self, path: Path, live: bool) -> None:
-        super().__init__(path)
-        self._live = live
+    def __init__(self, output: Output) -> None:
+        super().__init__(output)
         self._size = 0
 
-    def write(self, block: Block) -> None:
-        if self._failed:
-            return
-        with self._writing():
+    def _write(self, block: Block) -> None:
+        with writing(self.output.path):
+            path = self.output.place()
             try:
-                self._append(block)
-            except OSError:
-                with suppress(OSError):  # half a number would pass for a whole one
-                    os.truncate(self.rows_at, self._size)
+                self._append(path, block)
+            except BaseException:
+                with suppress(OSError):  # Half a number would pass for a whole one.
+                    os.truncate(path, self._size)
+                if not self._size:
+                    self.output.discard()
                 raise
-        if self._live or not self.path.exists():
-            self._publish()
+        self.output.offer(complete=False)
 
-    def close(self) -> None:
-        self._publish()
-
-    def _append(self, block: Block) -> None:
-        mode: Literal["a", "w"] = "a" if self._size else "w"
-        with self.rows_at.open(mode, encoding="utf-8", newline="") as file:
+    def _append(self, path: Path, block: Block) -> None:
+        with path.open("a", encoding="utf-8", newline="") as file:
             if not self._size:
                 csv.writer(file).writerow(map(cell, block))
             cells = (map(cell, values) for values in block.values())
@@ -154,24 +151,36 @@ class ParquetFile(File):
 
     transient = ("_writer", "_waiting")
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
+    def __init__(self, output: Output) -> None:
+        super().__init__(output)
         self._arrow = require("pyarrow", "Parquet", extra="study")
         self._parquet = require("pyarrow.parquet", "Parquet", extra="study")
         self._writer: Any = None
         self._waiting = Memory()  # few large row groups keep the footer small
+        if self._holds_other_data():
+            raise Unfit(
+                f"{shown(output.path)} is no recording, and may be an input",
+                "choose another name, or delete it first",
+            )
 
-    def write(self, block: Block) -> None:
-        if self._failed:
-            return
+    def _holds_other_data(self) -> bool:
+        """Arrow opens its files unheard, so only their columns tell an input."""
+        with suppress(OSError, ValueError):  # It is absent, or no Parquet file.
+            first, *others = self._parquet.read_schema(self.output.path).names
+            return first != "time" or not all("." in name for name in others)
+        return False
+
+    def _write(self, block: Block) -> None:
         self._waiting.write(block)
         if self._waiting.count * len(block) >= _ROW_GROUP_VALUES:
             self._write_group()
 
-    def close(self) -> None:
+    def _finish(self) -> None:
         if self._waiting.columns:
             self._write_group()
-        self._publish()
+        if self._writer and self.output.written:
+            with self.output.writing_whole():
+                self._writer.close()
 
     def _write_group(self) -> None:
         columns, self._waiting = self._waiting.columns, Memory()
@@ -179,32 +188,15 @@ class ParquetFile(File):
         table = self._arrow.table(
             {k: self._arrow.array(v, kinds[type(v)]) for k, v in columns.items()}
         )
-        with self._writing() as draft:
-            self._writer = self._writer or draft.enter_context(
-                self._parquet.ParquetWriter(self.rows_at, table.schema)
-            )
-            self._writer.write_table(table)
+        with self.output.writing_whole() as path:
+            writer = self._writer or self._parquet.ParquetWriter(path, table.schema)
+            self._writer = writer
+            writer.write_table(table)
 
 
-def file_sink(path: Path, live: bool) -> CsvFile | ParquetFile:
-    check_destination(path, [".csv", ".parquet"])
-    if path.suffix.lower() == ".csv":
-        return CsvFile(path.absolute(), live)
-    return ParquetFile(path.absolute())
-
-
-def check_destination(path: Path, suffixes: Sequence[str]) -> None:
-    """Refuse now what would otherwise fail after a long run."""
-    if path.suffix.lower() not in suffixes:
-        raise Unfit(f"the name of {path} must end in {' or '.join(suffixes)}")
-    if not path.parent.is_dir():
-        raise Unfit(f"there is no folder {path.parent}", "make it first")
-    if path.exists() and not path.is_file():
-        raise Unfit(f"{path} cannot be written: it is no ordinary file")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise Unfit(f"{path} cannot be written: it is read-only")
-    if not os.access(path.resolve().parent, os.W_OK):
-        raise Unfit(f"{path} cannot be written: its folder is read-only")
+def file_sink(path: Path, inputs: Inputs) -> CsvFile | ParquetFile:
+    output = Output(path, [".csv", ".parquet"], inputs)
+    return CsvFile(output) if output.suffix == ".csv" else ParquetFile(output)
 
 
 def cell(value: float | str | None) -> float | str | None:

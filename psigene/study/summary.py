@@ -49,7 +49,7 @@ class Summary:
             tally.add(rows, spans)
         self._last = {name: values[-1:] for name, values in block.items()}
 
-    def close(self) -> None:
+    def close(self, complete: bool) -> None:
         pass
 
     def finish(self) -> list[float]:

@@ -3,6 +3,7 @@
 import glob
 import os
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that takes the place of `path` if the block succeeds."""
     path = path.resolve()
     _remove_orphans(path)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    scratch = path.with_name(f".{path.name}.{threading.get_ident()}.{os.getpid()}.tmp")
     try:
         yield scratch
         # There is no mode to copy for a new file, or on a drive without permissions.

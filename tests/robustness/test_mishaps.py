@@ -12,6 +12,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and rl
 EARLIER = "an earlier result\n"
 FULL = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))"
 KILLED_WHILE_WRITING = "os.replace = lambda *_: os.kill(os.getpid(), 9)"
+RENAME_FAILS = "os.replace = lambda *_: os.rename('absent', 'other')"
 # Root may write anywhere. It gives up that capability, and stays the files' owner.
 UNPRIVILEGED = """
 if os.geteuid() == 0:
@@ -42,7 +43,11 @@ def contents(folder):
 
 
 def scratch_files(folder):
-    return list(folder.root.rglob(".*.tmp"))
+    return [*folder.root.rglob(".*.tmp"), *folder.root.rglob(".*.lock")]
+
+
+def drafts(folder):
+    return sorted(folder.root.glob("*.partial*"))
 
 
 def prepare(plant, command):
@@ -69,17 +74,28 @@ WRITERS = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("command", "room"),
-    [
-        *((command, 100) for command in WRITERS),
-        ("run plant.toml --until 1d --out rows.csv", 2_000_000),
-    ],
-)
-def test_a_full_disk(plant, command, room):
+@pytest.mark.parametrize("command", WRITERS)
+def test_a_full_disk(plant, command):
     before = prepare(plant, command)
-    assert_refused(psigene(plant, command, FULL.format(room)), "cannot write", "large")
+    assert_refused(psigene(plant, command, FULL.format(20)), "cannot write", "large")
     assert contents(plant) == before
+
+
+def test_a_disk_that_fills_half_way_keeps_both_results(plant):
+    before = prepare(plant, command := "run plant.toml --until 1d --out rows.csv")
+    done = psigene(plant, command, FULL.format(2_000_000))
+    assert_refused(done, "cannot write", "large", "rows.partial.csv")
+    assert before.items() < contents(plant).items()
+    assert plant.read("rows.partial.csv").endswith("\n")
+
+
+@pytest.mark.parametrize("command", WRITERS[1:])
+def test_a_failed_rename_keeps_the_new_result(plant, command):
+    before = prepare(plant, command)
+    done = psigene(plant, command, RENAME_FAILS)
+    [draft] = drafts(plant)
+    assert_refused(done, "cannot write", draft.name)
+    assert before.items() < contents(plant).items() and draft.stat().st_size > 40
 
 
 def test_a_full_disk_leaves_only_whole_rows_of_a_new_file(plant):
@@ -124,7 +140,7 @@ def test_a_run_killed_half_way_leaves_the_earlier_result(plant):
     command = "run plant.toml --until 2d --out rows.csv"
     prepare(plant, command)
     assert psigene(plant, command).returncode == -signal.SIGKILL
-    assert [path.stat().st_size > 0 for path in scratch_files(plant)] == [True]
+    assert [path.stat().st_size > 0 for path in drafts(plant)] == [True]
     assert plant.read("rows.csv") == EARLIER
 
 

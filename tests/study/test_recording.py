@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -149,3 +150,11 @@ def test_numbers_come_back_from_csv_to_the_last_digit(plant):
     with Recorder(sim, ["a.level"], every=1, out=plant.root / "x.csv") as recorder:
         sim.run(1)
     assert recorder.to_dataframe()["a.level"].tolist() == [0.1 + 0.2] * 2
+
+
+def test_the_date_axis_follows_summer_time(plant):
+    plant.scenario('start = 2025-03-30T00:00:00\ntimezone = "Europe/Berlin"\n[Tank.a]')
+    plant.psigene("run", "plant.toml", "--until=6h", "--plot=x.svg")
+    labels = re.findall(r"<!-- (\d\d:\d\d) -->", plant.read("x.svg"))
+    assert labels[-1] == "07:00" and "02:00" not in labels
+    assert "date (Europe/Berlin)" in plant.read("x.svg")

@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stderr
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
-from psigene.study import sweep
+from psigene.study import Scenario, sweep
 
 HOUSE = Path(__file__).parents[2] / "examples/house/house.toml"
 MODEL = """
@@ -173,38 +174,146 @@ def test_failures_and_killed_workers_cost_only_their_own_rows(tank):
     ]
 
 
-def test_no_row_is_reused_after_a_change(tank):
-    def again(*more):
-        out = tank.sweep("--vary=tank.trick=late", *more).out
-        return "1 reused" in out, tank.rows()[0]["last"]
+def test_a_finished_sweep_is_not_reused(tank):
+    for _ in range(2):
+        assert "0 reused" in tank.sweep("--seeds=1").out
+    assert [path.name for path in tank.root.glob("*t.csv*")] == ["t.csv"]
 
-    assert [again(), again()] == [(False, "105.0"), (True, "105.0")]
-    tank.write("late.txt", "200")
-    assert again() == (False, "205.0")
-    tank.write("model.py", MODEL.replace("rate: float = 1.0", "rate: float = 2.0"))
-    assert again() == (False, "210.0")
-    assert again("--until=10s") == (False, "2.0")
+
+@pytest.fixture
+def outside(tmp_path_factory):
+    return tmp_path_factory.mktemp("outside")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_sweep_resumes(tank, number):
-    tank.write("v.csv", "tank.trick,tank.notes\nlate,\nwait,waiting\n")
+def test_an_interrupted_sweep_resumes(tank, number, outside):
+    journal, waiting = tank.root / "t.csv.journal", outside / "waiting"
+    tank.write("v.csv", f"tank.trick,tank.notes\nlate,\nwait,{waiting}\n")
     options = ["--variants=v.csv", "--workers=1", "--backend=python"]
     command = [sys.executable, "-m", "psigene", "sweep", "s.py", "--out=t.csv"]
-    journal, waiting = tank.root / "t.csv.journal", tank.root / "waiting"
     process = subprocess.Popen(command + options, cwd=tank.root, stderr=subprocess.PIPE)
     try:
         wait_for(lambda: waiting.exists() and journal.exists() and journal.read_text())
+        assert "is writing t.csv" in tank.sweep("--seeds=1").err
     finally:
         process.send_signal(number)
-    process.communicate(timeout=30)  # the pipe ends only once the worker has, too
+    # The pipe ends only once the worker has, too.
+    _, said = process.communicate(timeout=30)
     assert process.returncode == (130 if number == signal.SIGINT else -number)
     assert not (tank.root / "t.csv").exists()
-    journal.write_text(journal.read_text() + journal.read_text()[:90])
-    tank.write("waiting.go", "")
+    if number == signal.SIGINT:
+        assert b"t.partial.csv" in said and "105.0" in tank.read("t.partial.csv")
+    journal.write_text(journal.read_text() + journal.read_text()[64:150])
+    (outside / "waiting.go").touch()
     waiting.unlink()
     assert "1 reused" in tank.sweep(*options).out
     assert [row["last"] for row in tank.rows()] == ["105.0", "5.0"]
+
+
+@pytest.mark.parametrize("change", ["none", "file", "database", "value"])
+def test_what_keeps_an_interrupted_sweep_from_resuming(folder, monkeypatch, change):
+    script = """
+    import os
+    from types import SimpleNamespace
+
+    until = 1
+    summary = {"level": {"final": "tank.level"}}
+
+    def build(sim):
+        tank = sim.add(SimpleNamespace(level=0.0, load=None), "tank")
+        gain = float(os.environ["DATABASE"])
+        sim.at(1, lambda: setattr(tank, "level", gain * float(tank.load.sum())))
+    """
+
+    def again(peak):
+        loads = [pandas.Series([0] * 99 + [each] + [0] * 99) for each in (peak, 2, 3)]
+        options = {"workers": 1, "out": folder.root / "t.csv"}
+        results = sweep(folder.root / "s.py", {"tank.load": loads}, **options)
+        return results.reused, [row["level"] for row in results.rows]
+
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+        def write(self, text):
+            if "2/3" in text and not self.tell():
+                raise KeyboardInterrupt(super().write(text))
+
+    folder.write("s.py", script)
+    monkeypatch.setenv("DATABASE", "1")
+    with redirect_stderr(Terminal()), pytest.raises(KeyboardInterrupt):
+        again(1)
+    if change == "file":
+        folder.write("loads/new.txt", "")
+    monkeypatch.setenv("DATABASE", "10" if change == "database" else "1")
+    expected = {
+        "none": (2, [1, 2, 3]),
+        "file": (0, [1, 2, 3]),
+        "database": (0, [10, 20, 30]),
+        "value": (1, [5, 2, 3]),
+    }
+    assert again(5 if change == "value" else 1) == expected[change]
+
+
+def test_failed_variants_spare_the_earlier_table_and_plot(tank):
+    tank.write("t.csv", "old")
+    tank.write("t.svg", "old")
+    outcome = tank.sweep("--vary=tank.trick=late,absent", "--plot=t.svg", "--workers=1")
+    assert (outcome.status, tank.read("t.csv"), tank.read("t.svg")) == (1, "old", "old")
+    assert "wrote t.partial.csv\nwrote t.partial.svg" in outcome.out
+    assert "105.0" in tank.read("t.partial.csv")
+
+
+def test_the_table_spares_a_file_that_a_variant_opens(tank):
+    (tank.root / "t.csv").symlink_to("late.txt")
+    assert "which is an input" in tank.sweep("--vary=tank.trick=late").err
+    assert tank.read("late.txt") == "100"
+
+
+def test_remarks_pass_through_and_a_total_is_no_variant(tank):
+    listed = "Remarks;name;tank.rate;Ref. no.\nas built;a;1;1,2\n;b;2,5;\n;Total;3,5;\n"
+    tank.write("v.csv", listed)
+    assert tank.sweep("--variants=v.csv", "--plot=t.svg", "--workers=1").status == 0
+    found = [(row["Remarks"], row["Ref. no."], row["last"]) for row in tank.rows()]
+    assert found == [("as built", "1,2", "5.0"), ("", "", "12.5")]
+
+
+@pytest.mark.parametrize(
+    "heading", ["tank.rat", "tank_rate", "Rate (l/s)", "tank rat", "seeds", "last"]
+)
+def test_a_misspelt_heading_is_no_remark(tank, heading):
+    tank.write("v.csv", f"tank.level,{heading}\n1,2\n")
+    assert f"--variants {heading}:" in tank.sweep("--variants=v.csv").err
+
+
+@pytest.mark.parametrize(
+    ("state", "counting"),
+    [
+        ("class Log: count = 0", "Log.count += 1; return Log.count"),
+        ("ids = itertools.count(1)", "return next(ids)"),
+        ("ids = (n for n in range(1, 9))", "return next(ids)"),
+        ("def log(a=[]): a.append(0); return a", "return len(log())"),
+        ("log = functools.cache(lambda: [])", "log().append(0); return len(log())"),
+        ("", "import late; late.log.append(0); return len(late.log)"),
+        ("", "os.environ['N'] = n = os.getenv('N', '') + '.'; return len(n)"),
+    ],
+)
+def test_each_variant_starts_from_fresh_state(tank, state, counting):
+    tank.write("late.py", "log = []")
+    code = f"import functools, itertools\n{state}\ndef count():\n    {counting}\n"
+    tank.write("model.py", MODEL.replace("random.random()", "count()") + code)
+    results = sweep(tank.root / "s.py", seeds=3, workers=1)
+    assert [row["luck"] for row in results.rows] == [5, 5, 5]
+
+
+def test_a_model_without_such_state_is_imported_once(plant, capfd):
+    plant.write("tanks.py", plant.read("tanks.py") + "print('imported')")
+    plant.psigene("generate")
+    path = plant.scenario("summary.x = { final = 'a.level' }\n[Tank.a]")
+    scenario = Scenario.load(path)
+    capfd.readouterr()
+    assert not sweep(scenario, {"a.level": [1, 2, 3]}, until=60, workers=1).failed
+    assert capfd.readouterr().err.count("imported") == 1
 
 
 def test_variants_of_the_house_share_one_kernel(folder, monkeypatch):
@@ -270,6 +379,10 @@ def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(tank, cluster)
     tank.sweep("--variants=v.csv")
     assert [row["last"] for row in tank.rows()] == ["105.0", "", "", "5.0"]
     assert (tank.root / "t.csv").read_bytes() == (tank.root / "u.csv").read_bytes()
+    counting = MODEL.replace("random.random()", "len(LOG.append(0) or LOG)")
+    tank.write("model.py", f"{counting}LOG = []")
+    results = sweep(tank.root / "s.py", seeds=3, cluster=address)
+    assert [row["luck"] for row in results.rows] == [5, 5, 5]
 
 
 def test_the_house_and_its_weather_file_reach_a_cluster(shared, cluster):

@@ -1,18 +1,19 @@
 """A picture of a sweep: each figure against the first input."""
 
 import math
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from ..outputs import Output
 from ..plots import save
 from .results import Results, as_text, is_number
+from .variants import LABELS, is_target
 
 _MOST_LABELS = 12
 
 
-def chart(results: Results, path: Path, title: str) -> None:
-    save(lambda: _figure(results, title), path)
+def chart(results: Results, output: Output, title: str) -> None:
+    save(lambda: _figure(results, title), output)
 
 
 def _figure(results: Results, title: str) -> Any:
@@ -23,8 +24,10 @@ def _figure(results: Results, title: str) -> Any:
     figure = Figure((2 + 3.4 * across, 0.6 + 2.8 * down), dpi=120, layout="constrained")
     failed = f" ({results.failed} failed)" if results.failed else ""
     figure.suptitle(f"{title}: {len(results.rows)} variants{failed}", fontweight="bold")
-    first = results.inputs[0]
-    others = [] if first == "name" else [n for n in results.inputs[1:] if n != "seed"]
+    first, *rest = (
+        name for name in results.inputs if name in LABELS or is_target(name)
+    )
+    others = [] if first == "name" else [n for n in rest if n != "seed"]
     groups: dict[str, list[dict[str, Any]]] = {}
     for row in results.rows:
         if not row["error"]:

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import random
 import re
 import sys
 import threading
@@ -20,6 +19,7 @@ from ..running import blaming
 from ..sinks import Memory
 from ..summary import Summary
 from .files import Reads
+from .fresh import FreshCode
 from .jobs import Job, Result, Task
 from .mirror import Mirror
 from .variants import overrides_of
@@ -55,11 +55,11 @@ class _Bench:
         self._homes = {job.scenario.project.root, job.folder}
         self._mirror = Mirror(mirror, job.files or {})
         self._job = job = self._mirror.unpack(job)
-        os.chdir(job.folder)
         importer = ProjectImporter(job.scenario.project.import_paths)
         importer.activate()
         sys.meta_path.insert(sys.meta_path.index(PathFinder), importer)
         self._reads = Reads(job.scenario.project.root)
+        self._code = FreshCode(job.scenario.import_code, self._reads.is_users)
 
     def run(self, task: bytes) -> Result:
         if self._job.version != VERSION:
@@ -77,8 +77,8 @@ class _Bench:
     def _simulate(self, task: Task) -> Result:
         scenario, until = self._job.scenario, self._job.until
         seed = task.variant.get("seed", scenario.settings.seed)
-        scenario.import_code()
-        _seed_globals(seed)
+        os.chdir(self._job.folder)
+        self._code.renew(seed)
         overrides = self._mirror.redirect(overrides_of(task.variant))
         sim = scenario.build(overrides, seed, task.backend)
         for recorder in sim.service(Recorders):
@@ -106,10 +106,3 @@ class _Bench:
         for home in sorted((home for home in self._homes if home.name), reverse=True):
             text = text.replace(f"{home}{os.sep}", "")
         return " ".join(re.sub(r" at 0x[0-9a-fA-F]+", "", text).split())
-
-
-def _seed_globals(seed: int) -> None:
-    """A model that draws from a shared generator must not feel the variants before it."""
-    random.seed(seed)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(seed % 2**32)

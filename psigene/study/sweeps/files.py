@@ -1,4 +1,4 @@
-"""Which files a result depends on: those that values name, and those that were read."""
+"""The files that variants need, which a cluster is sent and no result may replace."""
 
 import hashlib
 import os
@@ -59,12 +59,12 @@ class Reads:
         with self._lock:
             if arguments[2] & (os.O_WRONLY | os.O_CREAT):
                 self._written.add(path)
-            elif self._is_users(Path(path)):
+            elif self.is_users(Path(path)):
                 with suppress(ValueError):
                     path = source_from_cache(path)
                 self._note(path)
 
-    def _is_users(self, path: Path) -> bool:
+    def is_users(self, path: Path) -> bool:
         is_kernel = path.suffix == ".o" and "psigene" in path.parts
         if is_kernel or _INSTALLED & {*path.parts} or str(path) in sys.path:
             return False

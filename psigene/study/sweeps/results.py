@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...runtime import Backend
@@ -26,6 +27,7 @@ class Results:
     rows: list[dict[str, Any]]
     backend: Backend
     reused: int  # rows that came from the journal
+    files: list[Path] = field(default_factory=list)  # that were written
 
     @property
     def columns(self) -> list[str]:

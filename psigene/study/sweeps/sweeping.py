@@ -1,31 +1,29 @@
-"""A sweep from start to end: check, resume, run, write."""
+"""A sweep from start to end: check, run, write."""
 
 import os
-import sys
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Container, Iterable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...runtime import Backend, Duration
-from ...support.atomic import write_atomically
-from ...support.diagnostics import Mistake, shown, writing
-from ..plots import check_picture
+from ...runtime import Backend, Duration, Simulation
+from ...support.diagnostics import Mistake
+from ..attributes import attributes_of
+from ..inputs import Inputs
+from ..outputs import Output
+from ..plots import picture
 from ..scenarios.objects import Assembly
 from ..scenarios.places import Places
 from ..scenarios.scenario import Scenario
-from ..sinks import check_destination
 from ..summary import Summary
 from ..values import duration
 from .chart import chart
-from .cluster import ClusterPool
-from .jobs import Job, Pool, Result, Task
+from .jobs import Job
 from .journal import Journal
 from .results import Results
-from .variants import Listed, Variant, expand, names_in, overrides_of
-from .workers import LocalPool
-
-_MOST_TRIALS = 5
+from .rows import Rows
+from .variants import LABELS, Listed, check_remarks, expand, is_target, names_in
 
 
 def sweep(
@@ -44,8 +42,9 @@ def sweep(
 ) -> Results:
     """Run each of `variants` at each point of the grid `vary`, with `seeds` seeds.
 
-    A variant that fails is a row with its error. What is wrong with all of them raises
-    Mistake. With `out`, a journal beside it lets a later call reuse finished rows.
+    A variant that fails is a row with its error, and earlier files at `out` and `plot`
+    then stay. What is wrong with all variants raises Mistake. With `out`, a journal
+    beside it lets a later call resume a sweep that was interrupted.
     """
     if not isinstance(scenario, Scenario):
         scenario = Scenario.load(scenario)
@@ -57,92 +56,33 @@ def sweep(
     seeded = None if seeds is None else range(settings.seed, settings.seed + seeds)
     every = expand(variants, vary or {}, seeded)
     job = Job(scenario, _end(scenario, until), Path.cwd())
-    _check_names(job, names_in(every), vary or {})
-    journal = Journal(None if out is None else Path(f"{os.fspath(out)}.journal"), job)
-    inputs = [path for variant in every for path in journal.files_of(variant)]
-    if isinstance(variants, str | os.PathLike):
-        inputs.append(os.fspath(variants))
-    _check_outputs(scenario, out, plot, inputs)
-    run = _Sweep(job, every, journal, backend or settings.backend)
-    if run.waiting():
-        run.finish(workers or _processors(), cluster, progress)
-    results = run.results()
-    if out is not None:
-        _spare(Path(out), {path for done in run.done.values() for path in done.reads})
-        with writing(Path(out)):
-            write_atomically(Path(out), results.to_csv())
-    if plot is not None:
-        chart(results, Path(plot), scenario.source.path.stem)
-    return results
-
-
-class _Sweep:
-    def __init__(
-        self, job: Job, variants: list[Variant], journal: Journal, backend: Backend
-    ) -> None:
-        self._job, self._variants, self._journal = job, variants, journal
-        self._backend = backend
-        found = (journal.find(Task(variant, backend)) for variant in variants)
-        self.done = {number: result for number, result in enumerate(found) if result}
-        self._reused = len(self.done)
-
-    def waiting(self) -> dict[int, Task]:
-        tasks = enumerate(Task(variant, self._backend) for variant in self._variants)
-        return {number: task for number, task in tasks if number not in self.done}
-
-    def finish(self, workers: int, cluster: str | None, progress: bool) -> None:
-        with ExitStack() as stack:
-            size = len(self._variants)
-            advance = stack.enter_context(_bar(size, self._reused, progress))
-            pool: Pool = stack.enter_context(closing(LocalPool(self._job, workers)))
-            if cluster is not None:
-                trial = self._trial(pool, "python")
-                pool = stack.enter_context(closing(ClusterPool(self._job, cluster)))
-                named = {p for v in self._variants for p in self._journal.files_of(v)}
-                pool.bring([*trial.reads, *named, str(self._job.scenario.source.path)])
-            if self._backend == "compiled" and (workers > 1 or cluster is not None):
-                # One worker compiles first, so that the others find its kernel on the
-                # disk.
-                self._trial(pool, "compiled")
-            tasks = self.waiting()
-            for number, result in pool.run(tasks):
-                self.done[number] = self._accepted(result)
-                # A failure is not stored, since its cause may be gone by the next time.
-                if not result.error:
-                    self._journal.add(tasks[number], result)
-                advance()
-
-    def results(self) -> Results:
-        inputs = names_in(self._variants)
-        figures = [figure.name for figure in self._job.scenario.settings.figures]
-        rows = [
-            {name: variant.get(name) for name in inputs}
-            | dict.fromkeys(figures)
-            | dict(zip(figures, self.done[number].figures, strict=False))
-            | {"error": self.done[number].error}
-            for number, variant in enumerate(self._variants)
-        ]
-        return Results(inputs, figures, rows, self._backend, self._reused)
-
-    def _trial(self, pool: Pool, backend: Backend) -> Result:
-        """The first moments of a variant that works, sought all over the sweep."""
-        tasks = list(self.waiting().values())
-        for task in tasks[:: -(-len(tasks) // _MOST_TRIALS)]:
-            [(_, result)] = pool.run({0: Task(task.variant, backend, is_trial=True)})
-            if not self._accepted(result).error:
-                break
-        return result
-
-    def _accepted(self, result: Result) -> Result:
-        if result.is_fatal:
-            raise Mistake(result.error)
-        if changed := self._journal.changed(result.reads):
-            raise Mistake(
-                f"a worker found {shown(Path(changed[0]))} other than it was here",
-                help="if it changed during the sweep, run that again; "
-                "on a cluster, have the model open it by a relative path",
-            )
-        return result
+    sim = scenario.build(backend="python")
+    _check_names(job, sim, names_in(every), vary or {})
+    rows = Rows(job, every, backend or settings.backend)
+    listed = [os.fspath(variants)] if isinstance(variants, str | os.PathLike) else []
+    table, image = _outputs(scenario, out, plot, Inputs(sim, [*rows.files, *listed]))
+    outputs = [each for each in (table, image) if each]
+    with ExitStack() as stack:
+        for output in outputs:
+            stack.enter_context(output)
+        paths = [output.path for output in outputs]
+        journal = Journal(job, rows.files, paths) if table else None
+        try:
+            rows.finish(workers or _processors(), cluster, journal, outputs, progress)
+        except BaseException:
+            if table and rows.done:
+                with suppress(Mistake):  # The first error is the one to tell.
+                    _write(rows.results(), table)
+            raise
+        results = rows.results()
+        if table and journal:
+            _write(results, table)
+            journal.delete()
+            table.offer(complete=not results.failed)
+        if image:
+            chart(results, image, scenario.source.path.stem)
+            image.offer(complete=not results.failed)
+    return replace(results, files=[each.written for each in outputs if each.written])
 
 
 def _end(scenario: Scenario, until: Duration | str | None) -> float:
@@ -154,57 +94,44 @@ def _end(scenario: Scenario, until: Duration | str | None) -> float:
         raise Mistake(f"until: {error}") from None
 
 
-def _check_names(job: Job, names: list[str], vary: Container[str]) -> None:
-    sim = job.scenario.build(backend="python")
-    places = Places(job.scenario.source)
-    assembly = Assembly(places, job.folder, sim)
+def _check_names(
+    job: Job, sim: Simulation, names: list[str], vary: Container[str]
+) -> None:
+    assembly = Assembly(Places(job.scenario.source), job.folder, sim)
     assembly.adopt()
     options = {name: "--vary" if name in vary else "--variants" for name in names}
-    assembly.check_targets(overrides_of(options))
+    names = [name for name in names if name not in LABELS]
+    targets = [name for name in names if name in vary or is_target(name)]
+    assembly.check_targets({name: options[name] for name in targets})
+    if remarks := [name for name in names if name not in targets]:
+        classes: dict[str, type] = {sim.name_of(obj): type(obj) for obj in sim}
+        known = {name: attributes_of(cls) for name, cls in classes.items()}
+        figures = [figure.name for figure in job.scenario.settings.figures]
+        check_remarks(remarks, known, [*figures, "error"])
+        if not targets and "seed" not in options:
+            help = "head a column OBJECT.ATTRIBUTE"
+            raise Mistake(f"--variants {remarks[0]}: no object is named", help=help)
     Summary(job.scenario, sim, job.until)
 
 
-def _check_outputs(scenario: Scenario, out: Any, plot: Any, inputs: list[str]) -> None:
-    places = Places(scenario.source)
-    if out is not None:
-        with places.at("--out"):
-            check_destination(Path(out), [".csv"])
-            _spare(Path(out), set(inputs))
-    if plot is not None:
-        with places.at("--plot"):
-            check_picture(Path(plot))
+def _outputs(
+    scenario: Scenario, out: Any, plot: Any, inputs: Inputs
+) -> tuple[Output | None, Output | None]:
+    places, table, image = Places(scenario.source), None, None
+    with places.at("--out"):
+        table = None if out is None else Output(Path(out), [".csv"], inputs)
+    with places.at("--plot"):
+        image = None if plot is None else picture(Path(plot), inputs)
     places.report.raise_if_failed()
+    return table, image
 
 
-def _spare(out: Path, inputs: Iterable[str]) -> None:
-    if os.path.realpath(out) in map(os.path.realpath, inputs):
-        raise Mistake(f"--out would replace {shown(out)}, which the sweep reads")
+def _write(results: Results, table: Output) -> None:
+    with table.writing_whole() as draft:
+        draft.write_bytes(results.to_csv().encode())
 
 
 def _processors() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-@contextmanager
-def _bar(total: int, done: int, is_wanted: bool) -> Iterator[Callable[[], object]]:
-    bar = None
-    if is_wanted and sys.stderr.isatty():
-        with suppress(ModuleNotFoundError):  # the sweep matters more than its bar
-            from tqdm import tqdm
-
-            # Every variant is drawn at once, since the next may take a long time.
-            bar = tqdm(
-                total=total,
-                initial=done,
-                unit="variant",
-                leave=False,
-                mininterval=0,
-                miniters=1,
-            )
-    if bar is None:
-        yield lambda: None
-    else:
-        with bar:
-            yield bar.update

@@ -1,23 +1,53 @@
 """Which variants a sweep has, and in which order."""
 
+import logging
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from ...support.diagnostics import Mistake
+from ...support.diagnostics import Mistake, closest, shown
 from ...support.tables import CsvCell, CsvTable, read_table
 
 Variant = dict[str, Any]
-"""Values by `object.attribute`, and perhaps a `name` and a `seed`."""
+"""Values by `object.attribute`, and perhaps a `name`, a `seed` and remarks."""
 
 Listed = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 LABELS = ("name", "seed")
+# Besides a spreadsheet's sums, this takes the fence of a block of Markdown.
+_NO_VARIANT = re.compile(r"((grand|sub)[- ]?)?totals?:?|sum:?|```\w*", re.IGNORECASE)
+_ALIKE = 0.8
+_log = logging.getLogger("psigene")
+
+
+def is_target(heading: str) -> bool:
+    """Whether it is meant as `object.attribute`, unlike `Remarks` or `Ref. no.`."""
+    return bool(re.search(r"\.[^\s\d]", heading))
+
+
+def check_remarks(
+    headings: list[str], attributes: Mapping[str, Iterable[str]], taken: Container[str]
+) -> None:
+    """Refuse a heading that is `taken`, or like one of the objects' `attributes`."""
+    meanings = {"seed": "seed"}
+    for name, keys in attributes.items():
+        for key in keys:
+            meanings[f"{name}.{key}"] = f"{name}.{key}"
+            meanings.setdefault(key, f"{name}.{key}")
+    for heading in headings:
+        bare = re.sub(r"\s*[(\[].*", "", heading)  # without a unit
+        if close := closest(bare, meanings, _ALIKE):
+            help = f"did you mean `{meanings[close]}`? if it holds remarks, rename it"
+            raise Mistake(f"--variants {heading}: no object is named", help=help)
+        if heading in taken:
+            message = f"--variants {heading}: the table has such a column already"
+            raise Mistake(message, help="rename it")
 
 
 def overrides_of(variant: Variant) -> dict[str, Any]:
-    return {key: value for key, value in variant.items() if key not in LABELS}
+    return {key: value for key, value in variant.items() if is_target(key)}
 
 
 def names_in(variants: Iterable[Variant]) -> list[str]:
@@ -61,11 +91,22 @@ def _listed(listed: Listed) -> list[Variant]:
     if not isinstance(listed, str | os.PathLike):
         return [dict(variant) for variant in listed]
     try:
-        return _rows(read_table(os.fspath(listed)))
+        return _rows(_without_totals(read_table(os.fspath(listed))))
     except OSError as error:
         raise Mistake(f"cannot read {listed}: {error.strerror}") from None
     except ValueError as error:
         raise Mistake(str(error)) from None
+
+
+def _without_totals(table: CsvTable) -> CsvTable:
+    rows = []
+    for row in table.rows:
+        if _NO_VARIANT.fullmatch(label := next(filter(None, row.cells))):
+            where = f"{shown(table.path)}, line {row.line}"
+            _log.warning("%s: the row `%s` is taken for no variant", where, label)
+        else:
+            rows.append(row)
+    return replace(table, rows=tuple(rows))
 
 
 def _rows(table: CsvTable) -> list[Variant]:
@@ -74,7 +115,7 @@ def _rows(table: CsvTable) -> list[Variant]:
     for heading in table.header.cells:
         cells = [cell for cell in table.column(heading) if cell.text]
         name = heading.lower() if heading.lower() in LABELS else heading
-        texts = [c.text for c in cells] if name in LABELS else _texts(table, cells)
+        texts = _texts(table, cells) if is_target(name) else [c.text for c in cells]
         for cell, text in zip(cells, texts, strict=True):
             rows[cell.line][name] = text
     return list(rows.values())
