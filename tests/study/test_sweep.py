@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import ExitStack, redirect_stderr
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas
@@ -231,17 +232,13 @@ def test_what_keeps_an_interrupted_sweep_from_resuming(folder, monkeypatch, chan
         results = sweep(folder.root / "s.py", {"tank.load": loads}, **options)
         return results.reused, [row["level"] for row in results.rows]
 
-    class Terminal(io.StringIO):
-        def isatty(self):
-            return True
-
-        def write(self, text):
-            if "2/3" in text and not self.tell():
-                raise KeyboardInterrupt(super().write(text))
-
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    # Ctrl-C comes as the progress bar counts the second variant.
+    monkeypatch.setattr("tqdm.tqdm.update", Mock(side_effect=[None, KeyboardInterrupt]))
     folder.write("s.py", script)
     monkeypatch.setenv("DATABASE", "1")
-    with redirect_stderr(Terminal()), pytest.raises(KeyboardInterrupt):
+    with redirect_stderr(terminal), pytest.raises(KeyboardInterrupt):
         again(1)
     if change == "file":
         folder.write("loads/new.txt", "")
