@@ -1,6 +1,8 @@
 """Holding an attribute at a value, whatever the model assigns to it, until released."""
 
-from .objects.hooks import Interception, Override, override_of
+from contextlib import AbstractContextManager, nullcontext
+
+from .objects.hooks import Interception, Override, Owner, override_of
 from .objects.marks import compilable, revision
 from .objects.registry import member_of
 
@@ -9,26 +11,34 @@ def override(obj: object, attribute: str, value: object) -> None:
     """Set the attribute, and keep the model's own assignments from changing it."""
     member, key = member_of(obj), (Override, attribute)
     extras = member.extras = member.extras or {}
-    earlier = extras.pop(key, None)
-    held = earlier or Override(getattr(obj, attribute))
-    interception = Interception(obj.__class__, attribute)
-    try:
-        setattr(obj, attribute, value)
-    except BaseException:
-        if earlier:
-            extras[key] = earlier
-        raise
-    extras[key], extras[Interception, attribute] = held, interception
-    revision.number += earlier is None
+    with _handing_over(extras.get((Owner, attribute)), value, is_held=True):
+        earlier = extras.pop(key, None)
+        held = earlier or Override(getattr(obj, attribute))
+        interception = Interception(obj.__class__, attribute)
+        try:
+            setattr(obj, attribute, value)
+        except BaseException:
+            if earlier:
+                extras[key] = earlier
+            raise
+        extras[key], extras[Interception, attribute] = held, interception
+        revision.number += earlier is None
 
 
 def release(obj: object, attribute: str) -> None:
     """Give the attribute the value that the model last wanted it to have."""
     extras = member_of(obj).extras or {}
-    if held := extras.pop((Override, attribute), None):
-        del extras[Interception, attribute]
-        revision.number += 1
-        setattr(obj, attribute, held.wanted)
+    if held := extras.get((Override, attribute)):
+        with _handing_over(extras.get((Owner, attribute)), held.wanted, is_held=False):
+            del extras[Override, attribute], extras[Interception, attribute]
+            revision.number += 1
+            setattr(obj, attribute, held.wanted)
+
+
+def _handing_over(
+    owner: Owner | None, value: object, is_held: bool
+) -> AbstractContextManager[None]:
+    return owner.hand_over(value, is_held) if owner else nullcontext()
 
 
 @compilable

@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -58,6 +58,16 @@ class Inputs:
             values = gc.get_referents(
                 *(each for each in values if type(each) in (dict, list, tuple))
             )
+
+
+def named_files(value: Any, folder: Path) -> Iterator[str]:
+    """The files that text anywhere in `value` names."""
+    if isinstance(value, str | Path):
+        if os.path.isfile(path := folder / os.path.expanduser(value)):
+            yield os.path.abspath(path)
+    elif isinstance(value, Mapping | list | tuple):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from named_files(each, folder)
 
 
 @cache

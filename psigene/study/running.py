@@ -13,7 +13,7 @@ from pathlib import Path
 from ..runtime import Simulation
 from ..support.diagnostics import Mistake, shown
 from ..support.durations import UNITS
-from .inputs import Inputs
+from .inputs import Inputs, named_files
 from .plots import Plot, picture
 from .recorder import Recorder, Recorders, usual_interval
 from .scenarios.places import Places
@@ -43,7 +43,8 @@ def run(
 
     `opened` are the files that were read to build it.
     """
-    inputs = Inputs(sim, opened)
+    named = named_files(scenario.tables, scenario.source.path.parent)
+    inputs = Inputs(sim, [*opened, *named])
     recorder = _record(scenario, sim, until, out, plot, inputs) if out or plot else None
     with ExitStack() as stack:
         signals = stack.enter_context(_stopping_on_sigterm(sim))

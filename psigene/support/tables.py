@@ -39,6 +39,7 @@ class CsvTable:
     header: CsvRow
     rows: tuple[CsvRow, ...]
     separator: str = ","
+    titles: tuple[CsvRow, ...] = ()  # the rows above the header
 
     def error(self, line: int, message: str) -> ValueError:
         return error_at(self.path, line, message)
@@ -152,7 +153,9 @@ def parse_table(path: Path, content: bytes, heading: str | None = None) -> CsvTa
     ]
     if not body:
         raise error_at(path, header.line, "there are no rows below the header")
-    return CsvTable(path, header, tuple(body), separator)
+    return CsvTable(
+        path, header, tuple(body), separator, tuple(rows[: rows.index(header)])
+    )
 
 
 def _split(path: Path, text: str, separator: str, *, strict: bool) -> list[CsvRow]:

@@ -327,3 +327,40 @@ def test_a_long_series_may_end_a_few_hours_early(loads_at):
     assert loads_at(text, [500]) == [479]
     with pytest.raises(ValueError, match="ended at 2024-02-04 11:00"):
         loads_at(text, [504])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("HourUTC", ["2024-07-15 12:00", "2024-07-15 13:00"]),
+        table("date,time,Time zone", ["2024-07-15,12:00,UTC", "2024-07-15,13:00,UTC"]),
+        table("Time zone: UTC\ntime", ["2024-07-15 12:00", "2024-07-15 13:00"]),
+        table("lat,timezone\n52,GMT\n\ntime", ["2024-07-15T12:00", "2024-07-15T13:00"]),
+        table("date,time,half", ["2024-07-15,2:00,PM", "2024-07-15,3:00,PM"]),
+    ],
+)
+def test_what_stands_beside_or_above_a_time_counts(load_at, text):
+    start = datetime(2024, 7, 15, 14, tzinfo=ZoneInfo("Europe/Berlin"))
+    assert load_at(text, start=start) == 0.5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("Datum,von,bis", ["15.01.2024,12:00,13:00", "15.01.2024,13:00,14:00"]),
+        table(
+            "Start,End", [f"2024-01-15 {h}:00,2024-01-15 {h + 1}:00" for h in (12, 13)]
+        ),
+    ],
+)
+def test_a_column_of_ends_makes_ranges(load_at, text):
+    assert load_at(text) == 0
+
+
+def test_an_outage_among_regular_rows_is_a_gap(loads_at):
+    hours = [NOON + timedelta(hours=hour) for hour in (*range(24), *range(123, 147))]
+    with pytest.raises(ValueError, match=r"line 25: .*no rows for 100 h.*maxGap"):
+        loads_at(table("time", hours), [1])
+    assert loads_at(table("time", hours), [73], "maxGap = 5 d") == [23.5]
+    with pytest.raises(ValueError, match="ended at"):
+        loads_at(table("time", hours), [200], "maxGap = 5 d")

@@ -3,6 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 from psigene import Simulation, active_object
+from psigene.runtime.overrides import override, release
 
 HOUR, DAY = 3600, 86400
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -172,6 +173,12 @@ def test_switch_points_do_not_drift_in_a_year(folder, make_sim):
         (machine("a | c | go", more="states =\n| a |\n| b |"), "no state `c`"),
         (machine("a | b | go", more="initial = c"), "no state `c`"),
         (machine("a | b | go", "bb | a | go"), "leads to the state `bb`"),
+        (
+            machine("on | Off | go", "off | on | go", "on | off | x"),
+            "did you mean `off`",
+        ),
+        (machine("a | b | go | | self.state != 'c'"), "`state` is never `c`"),
+        (machine("a | b | go | | self.state in ('a', 'c')"), "`state` is never `c`"),
         (machine("a | b"), "neither an `event`"),
         (machine("a | b | go | 1 s"), "not both"),
         (machine("a | b | go", "a | a | go"), "never taken"),
@@ -258,3 +265,24 @@ def test_a_timeout_does_not_end_a_state_that_was_assigned_since(folder, sim):
     room.state = "b"
     sim.run(until=6)
     assert room.state == "b"
+
+
+@pytest.mark.parametrize(
+    ("held", "log"), [("a", "+a -a +a -a +b"), ("b", "+a -a +b -b +a -a +b")]
+)
+def test_a_machine_rests_while_its_state_is_overridden(folder, sim, held, log):
+    states = [
+        f"| {s} | self.log.append('+{s}') | self.log.append('-{s}') |" for s in "ab"
+    ]
+    rows = "a | b | | 6 s", "b | a | | 6 s"
+    app = folder.load(MODEL, machine(*rows, more="\n".join(["states =", *states])))
+    room = sim.add(app.Room())
+    sim.run(until=1)
+    with pytest.raises(ValueError, match="no state 'c'"):
+        override(room, "state", "c")
+    override(room, "state", held)
+    sim.run(until=100)
+    assert room.state == held
+    release(room, "state")
+    sim.run(until=106)
+    assert (room.state, room.log) == ("b", log.split())

@@ -63,3 +63,11 @@ def test_the_low_pass_goes_on_from_the_value_of_an_override(folder, sim):
     sim.run(until=86400)
     release(line, "b")
     assert line.b == pytest.approx(5, abs=0.04)
+
+
+def test_a_controller_finds_a_sample_at_its_first_call(folder, sim):
+    control = "\nBind GenericControl\ntarget = Line\nsensor = b\nactuator = c\nlaw = value\nEnd"
+    bindings = FILTER.format("timeConstant = 1 h") + control
+    line = sim.add(folder.load(MODEL + "\n    c: float = 0.0", bindings).Line())
+    sim.run(until=0)
+    assert line.c == 1

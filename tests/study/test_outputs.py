@@ -40,6 +40,15 @@ def test_an_input_is_not_replaced_under_any_name(plant, use):
         assert plant.read("data.csv") == plant.read("hard.csv") == "precious"
 
 
+def test_an_input_that_an_option_has_displaced_is_not_replaced(plant):
+    plant.write(
+        "s.toml", 'model = "generated.plant"\nuntil = "1 s"\nTank.a.label = "data.csv"'
+    )
+    outcome = plant.psigene("run", "s.toml", "--set=a.label=x", "--out=data.csv")
+    assert "which is an input" in outcome.err
+    assert plant.read("data.csv") == "precious"
+
+
 def test_a_parquet_input_is_not_replaced_but_a_recording_is(plant):
     pandas.DataFrame({"load": [1]}).to_parquet("data.parquet")
     plant.write("s.py", SCRIPT.format('pandas.read_parquet("data.parquet")'))

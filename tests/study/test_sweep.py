@@ -275,6 +275,17 @@ def test_remarks_pass_through_and_a_total_is_no_variant(tank):
     assert found == [("as built", "1,2", "5.0"), ("", "", "12.5")]
 
 
+def test_a_total_may_be_marked_in_any_column_of_remarks(tank):
+    tank.write("v.csv", "tank.rate,Remarks\n1,a\n1,Summe\n")
+    assert tank.sweep("--variants=v.csv", "--workers=1").status == 0
+    assert [row["Remarks"] for row in tank.rows()] == ["a"]
+
+
+def test_a_point_among_semicolons_may_group_thousands(tank):
+    tank.write("v.csv", "name;tank.rate\na;1.200\nb;800\n")
+    assert "`1.200` is ambiguous" in tank.sweep("--variants=v.csv").err
+
+
 @pytest.mark.parametrize(
     "heading", ["tank.rat", "tank_rate", "Rate (l/s)", "tank rat", "seeds", "last"]
 )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...support.tables import CsvCell, CsvRow, CsvTable
 from .dates import kind_of
 from .numbers import unit_in
+from .zones import ZONE_LABEL
 
 _TIME_HEADINGS = ("time", "timestamp", "datetime", "date", "_time")
 _PART_HEADINGS = {
@@ -31,6 +32,7 @@ class Data(NamedTuple):
     times: list[CsvCell]
     values: list[CsvCell]
     others: list[int]  # the positions of the remaining columns
+    has_ends: bool  # whether one of those gives the end of each row's range
 
 
 def find_data(table: CsvTable, column: str, time_column: str | None) -> Data:
@@ -47,8 +49,32 @@ def find_data(table: CsvTable, column: str, time_column: str | None) -> Data:
     heading = " ".join(row.cells[index] for row in above for index in parts.values())
     table = replace(table, rows=table.rows[first : last + 1]).checked()
     others = set(range(len(table.header.cells))) - {value, *parts.values()}
-    times = _joined(table, parts)
-    return Data(table, heading.strip(), times, table.column(value), sorted(others))
+    times = _completed(table, _joined(table, parts), sorted(others))
+    has_ends = any(_holds_ends(table, index) for index in others)
+    values = table.column(value)
+    return Data(table, heading.strip(), times, values, sorted(others), has_ends)
+
+
+def _holds_ends(table: CsvTable, index: int) -> bool:
+    is_named = re.search(r"(?i)(\b|_)(ende?|to|bis)(\b|_)", table.header.cells[index])
+    return bool(is_named and kind_of(table.rows[0].cells[index]))
+
+
+def _completed(
+    table: CsvTable, times: list[CsvCell], others: list[int]
+) -> list[CsvCell]:
+    """Times with the AM or PM, and the zone, that stand in columns of their own."""
+    first, kind = table.rows[0].cells, kind_of(times[0].text)
+    halves = [i for i in others if first[i].upper() in ("AM", "PM")]
+    zones = [i for i in others if re.fullmatch(ZONE_LABEL, table.header.cells[i])]
+    # A time that ends in a digit of its clock has neither yet.
+    if kind and re.search(r"(^|[ T])\d\d?(:\d\d)+$", times[0].text):
+        for index in halves + zones * (kind == "stamp"):
+            pairs = zip(times, table.column(index), strict=True)
+            times = [
+                CsvCell(t.line, f"{t.text} {more.text}".strip()) for t, more in pairs
+            ]
+    return times
 
 
 def _is_sample(row: CsvRow, value: int) -> bool:

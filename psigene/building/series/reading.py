@@ -131,4 +131,7 @@ def _shown(samples: Samples, track: Track, time: float) -> str:
     if not samples.times.days:
         return str(timedelta(seconds=time))
     moment = UNIX_EPOCH.replace(tzinfo=UTC) + timedelta(seconds=track.origin + time)
-    return str(moment.astimezone(track.zone).replace(tzinfo=None))
+    local = str(moment.astimezone(track.zone).replace(tzinfo=None))
+    return (
+        f"{local} {track.zone}" if samples.zone or any(samples.times.zones) else local
+    )

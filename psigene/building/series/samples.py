@@ -13,7 +13,7 @@ from ...support.tables import CsvCell, parse_table
 from .columns import Data, find_data
 from .dates import Times, Yearless, kind_of, read_formatted, read_stamps
 from .numbers import read_numbers, unit_in
-from .zones import UNIX_EPOCH, zone_in, zone_named
+from .zones import UNIX_EPOCH, ZONE_LABEL, zone_in, zone_named
 
 _log = logging.getLogger("psigene")
 
@@ -55,6 +55,8 @@ def read_samples(
     table = parse_table(path, content, column)
     data = find_data(table, column, notation.time_column)
     values, times = _values(data, notation), _times(data, notation)
+    if data.has_ends:
+        times = times._replace(are_ranges=True)
     if not any(value is not None for value in values):
         raise table.error(table.header.line, f"`{column}` has no values")
     if skipped := values.count(None):
@@ -123,7 +125,7 @@ def _zone(data: Data, times: Times, name: str | None) -> tzinfo | None:
     if not times.by_clock or (times.zones and all(times.zones)):
         return None
     try:
-        zone = zone_in(data.heading, set(times.days))
+        zone = zone_in(f"{data.heading} {_stated_above(data)}", set(times.days))
     except ValueError as error:
         fix = 'set `timeZone`, to a name such as "Europe/Berlin" or to "UTC+1"'
         raise data.table.error(data.table.header.line, f"{error}; {fix}") from None
@@ -131,6 +133,16 @@ def _zone(data: Data, times: Times, name: str | None) -> tzinfo | None:
         line, text = data.times[times.zones.index(None)]
         raise data.table.error(line, f"`{text}`: give all dates a UTC offset, or none")
     return zone
+
+
+def _stated_above(data: Data) -> str:
+    """What stands after or below `time zone` in the rows above the header."""
+    rows = [row.cells for row in data.table.titles]
+    for cells, below in pairwise([*rows, ()]):
+        for at, cell in enumerate(cells):
+            if re.search(ZONE_LABEL, cell):
+                return " ".join([*cells[at : at + 2], *below[at : at + 1]])
+    return ""
 
 
 def _is_newest_first(data: Data, times: Times) -> bool:

@@ -13,6 +13,8 @@ from .years import with_years
 from .zones import SkippedTime, unix_times
 
 _INSTANT = 1e-6  # seconds
+_FEWEST_REGULAR = 20  # So many rows show whether a file has a usual step.
+_LONGEST_PAUSE = 7  # usual steps; daily rows may skip a week of holidays
 
 
 Point = tuple[float, int, float | None]
@@ -58,7 +60,8 @@ def track_of(samples: Samples, setting: Setting) -> Track:
     points = sorted(zip(times, samples.lines, samples.values, strict=True))
     _refuse_gaps(samples, points, setting)
     values = _distinct(samples, points)
-    covered = _covered(points, list(values), setting.max_gap)
+    step = _step(samples, points, setting.max_gap)
+    covered = _covered(points, list(values), step, setting.max_gap)
     if setting.repeat:
         _close_period(samples, points, values, setting)
     timeline = Timeline(
@@ -124,11 +127,27 @@ def _distinct(samples: Samples, points: list[Point]) -> dict[float, float]:
     return values
 
 
+def _step(samples: Samples, points: list[Point], max_gap: float) -> float:
+    """The usual step of regular rows, or else the longest. An outage is a ValueError."""
+    steps = [later[0] - earlier[0] for earlier, later in pairwise(points)]
+    usual = sorted(steps)[len(steps) // 2] if steps else 0.0
+    if (
+        not usual
+        or len(steps) < _FEWEST_REGULAR
+        or steps.count(usual) < 0.9 * len(steps)
+    ):
+        return max(steps, default=0.0) or DAY
+    if (longest := max(steps)) > max(max_gap, _LONGEST_PAUSE * usual):
+        problem = f"there are no rows for {longest / 3600:g} h after this one"
+        line = points[steps.index(longest)][1]
+        raise error_at(samples.path, line, f"{problem}; set `maxGap` to bridge that")
+    return usual
+
+
 def _covered(
-    points: list[Point], times: list[float], max_gap: float
+    points: list[Point], times: list[float], step: float, max_gap: float
 ) -> tuple[float, float]:
     """A row may be stamped with either end of its interval. A long series may fall short."""
-    step = max((later - earlier for earlier, later in pairwise(times)), default=DAY)
     first = max(points[0][0], times[0] - max_gap)
     last = min(points[-1][0], times[-1] + max_gap)
     return first - step, last + max(step, min(max_gap, (last - first) / 10))

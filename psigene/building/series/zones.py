@@ -27,13 +27,14 @@ _HOURS = {
 }
 _OFFSET = r"(?:UTC|GMT)? ?([-+])(\d\d?):?([0-5]\d)?"
 _IN_HEADING = (
-    rf"(?<![^\W_])(?:(?i:(?:UTC|GMT)(?:{_OFFSET})?(?!/))|{'|'.join([*_REGIONS, *_HOURS])}"
+    rf"(?:(?<![^\W_])|(?<=[a-z])(?=UTC|GMT))(?:(?i:(?:UTC|GMT)(?:{_OFFSET})?(?!/))|{'|'.join([*_REGIONS, *_HOURS])}"
     r"|(?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific|US)/[\w/-]+"
     r"|(?<=[(\[])(?:(?!LST)[A-Z]{1,2}[SD]T|[-+]\d\d:\d\d)(?=[)\]]))(?![^\W_])"
 )
 _HOUR, _SECOND = timedelta(hours=1), timedelta(seconds=1)
 
 UNIX_EPOCH = datetime(1970, 1, 1)
+ZONE_LABEL = r"(?i)time[ _]?zone|\btz\b|zeitzone"
 
 
 class SkippedTime(ValueError):

@@ -1,9 +1,11 @@
 """What all state machines share: one event at a time, and timeouts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..objects.hooks import Owner
 from ..objects.marks import (
     association,
     compilable,
@@ -19,6 +21,7 @@ from ..simulation import simulation_of
 from .active import active_object, extras_of
 
 React = Callable[[str, Any], str | None]
+Action = Callable[[], None]
 
 _in_transition = python_only("this makes a state machine take a transition")
 
@@ -30,16 +33,20 @@ class Machine(NamedTuple):
     states: tuple[str, ...]
     events: tuple[str, ...]
 
-    def start(self, obj: object, react: React, enter: Callable[[], None]) -> None:
+    def start(
+        self, obj: object, react: React, enter: Action, leave: Action | None = None
+    ) -> None:
         """Enter the state that `obj` is in.
 
         `react(event, data)` returns the next state, or None to stay. `enter()` is
-        called once the attribute holds a new state.
+        called once the attribute holds a new state. `leave()` is called before an
+        override ends a state; in a transition, that is up to `react`.
         """
         self._require(obj, "state", getattr(obj, self.attribute), self.states)
         run = _run_on(obj, self)
         if run is None:
-            run = extras_of(obj)[self] = _Run(self, obj, react, enter)
+            run = extras_of(obj)[self] = _Run(self, obj, react, enter, leave)
+            extras_of(obj)[Owner, self.attribute] = run
             extras_of(obj)[STRICT] = True
             revision.number += 1
             for event in self.events:
@@ -80,10 +87,16 @@ class _Run:
     """One machine on one object, for as long as that stays in its simulation."""
 
     def __init__(
-        self, machine: Machine, obj: object, react: React, enter: Callable[[], None]
+        self,
+        machine: Machine,
+        obj: object,
+        react: React,
+        enter: Action,
+        leave: Action | None,
     ) -> None:
         self._machine, self.obj = machine, obj
-        self._react, self._enter = react, enter
+        self._react, self._enter, self._leave = react, enter, leave
+        self._is_held = False  # by an override
         self._is_busy = False
         self._waiting: list[tuple[str | None, Any]] = []
         self.timeouts: list[Timer] = []
@@ -97,6 +110,19 @@ class _Run:
         return vars(self)
 
     __snapshot__ = __getstate__
+
+    @contextmanager
+    def hand_over(self, value: Any, is_held: bool) -> Iterator[None]:
+        """An override moves the machine to a state, and keeps it there."""
+        self._machine._require(self.obj, "state", value, self._machine.states)
+        # A release starts the state anew, since its timeouts may have passed unheeded.
+        is_move = value != self.state() or not is_held
+        if is_move and self._leave:
+            self._leave()
+        yield
+        self._is_held = is_held
+        if is_move:
+            self.handle(None, None)
 
     def receive(self, event: SimEvent) -> None:
         self.handle(str(event.event_type), event.event_data)
@@ -121,7 +147,7 @@ class _Run:
     def _step(self, event: str | None, data: Any) -> None:
         if event is None:
             self._begin_state()
-        elif (state := self._react(event, data)) is not None:
+        elif not self._is_held and (state := self._react(event, data)) is not None:
             self._change_state(state)
 
     @_in_transition

@@ -5,7 +5,6 @@ import os
 import sys
 import sysconfig
 import threading
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from importlib.util import source_from_cache
 from pathlib import Path
@@ -21,16 +20,6 @@ def digest(path: str) -> str | None:
     with suppress(OSError), open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
     return None
-
-
-def named_files(value: Any, folder: Path) -> Iterator[str]:
-    """The files that text anywhere in `value` names."""
-    if isinstance(value, str | Path):
-        if os.path.isfile(path := folder / os.path.expanduser(value)):
-            yield os.path.abspath(path)
-    elif isinstance(value, Mapping | list | tuple):
-        for each in value.values() if isinstance(value, Mapping) else value:
-            yield from named_files(each, folder)
 
 
 class Reads:

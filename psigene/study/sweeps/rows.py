@@ -9,9 +9,10 @@ from pathlib import Path
 
 from ...runtime import Backend
 from ...support.diagnostics import Mistake, shown
+from ..inputs import named_files
 from ..outputs import Output
 from .cluster import ClusterPool
-from .files import digest, named_files
+from .files import digest
 from .jobs import Job, Pool, Result, Task
 from .journal import Journal
 from .results import Results

@@ -17,7 +17,9 @@ Variant = dict[str, Any]
 Listed = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 LABELS = ("name", "seed")
 # Besides a spreadsheet's sums, this takes the fence of a block of Markdown.
-_NO_VARIANT = re.compile(r"((grand|sub)[- ]?)?totals?:?|sum:?|```\w*", re.IGNORECASE)
+_NO_VARIANT = re.compile(
+    r"((grand|sub)[- ]?)?totals?:?|(sum|summe|gesamt):?|```\w*", re.IGNORECASE
+)
 _ALIKE = 0.8
 _log = logging.getLogger("psigene")
 
@@ -99,9 +101,13 @@ def _listed(listed: Listed) -> list[Variant]:
 
 
 def _without_totals(table: CsvTable) -> CsvTable:
-    rows = []
+    rows, headings = [], table.header.cells
     for row in table.rows:
-        if _NO_VARIANT.fullmatch(label := next(filter(None, row.cells))):
+        notes = [
+            c for h, c in zip(headings, row.cells, strict=True) if not is_target(h)
+        ]
+        labels = next(filter(None, row.cells)), *notes
+        if label := next(filter(_NO_VARIANT.fullmatch, labels), None):
             where = f"{shown(table.path)}, line {row.line}"
             _log.warning("%s: the row `%s` is taken for no variant", where, label)
         else:
@@ -127,12 +133,15 @@ def _texts(table: CsvTable, cells: list[CsvCell]) -> Sequence[str]:
     if all(text in ("TRUE", "FALSE") for text in texts):
         return [text.lower() for text in texts]
     joined = "".join(texts)
-    is_plain = not re.search(r"[,\u2212]", joined)
+    # Where semicolons part the cells, a point may well group thousands.
+    marks = r"[,.\u2212]" if table.separator == ";" else r"[,\u2212]"
+    is_plain = not re.search(marks, joined)
     if is_plain or not re.fullmatch(r"([-+\u2212\d.,eE]|\s(?=\d{3}))+", joined):
         return texts
     try:
         numbers = table.numbers(cells)
     except ValueError as error:
         cause = str(error).partition("; set ")[0]
-        raise Mistake(cause, help="write a decimal point, and no other mark") from None
+        help = "group no thousands, and write more or fewer than three decimals"
+        raise Mistake(cause, help=help) from None
     return [repr(number).removesuffix(".0") for number in numbers]

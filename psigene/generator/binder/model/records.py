@@ -39,6 +39,7 @@ class ClassMember:
     suspends: bool = False
     untyped: bool = False
     inferred: bool = False  # the hint is a guess from a first value
+    values: list[Any] | None = None  # all that it can hold, if a pattern has said so
 
     # The remaining fields apply to generated members only.
     owner: "Binding | None" = None

@@ -111,6 +111,12 @@ class _Proofreader:
                     yield self._at(node, "this has no effect", "assign with `=`")
                 case ast.Call():
                     yield from self._unknown_choices(node)
+                case ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]):
+                    yield from self._unknown_values(left, [right])
+                case ast.Compare(
+                    left, [_], [ast.Tuple(items) | ast.List(items) | ast.Set(items)]
+                ):
+                    yield from self._unknown_values(left, items)
 
     def _missing(self, node: ast.Attribute) -> Mistake:
         holder = self.references.holders(node.value)[0]
@@ -178,6 +184,20 @@ class _Proofreader:
                     message = f"`{methods[0].name}` knows no {name} `{node.value!s}`"
                     help = suggest(str(node.value), map(str, choices), "choices")
                     yield self._at(node, message, help)
+
+    def _unknown_values(
+        self, left: ast.expr, nodes: list[ast.expr]
+    ) -> Iterator[Mistake]:
+        members = self.references.members(left)
+        if not members or not all(each.values for each in members):
+            return
+        values = dict.fromkeys(v for each in members for v in each.values or ())
+        for node in nodes:
+            if isinstance(node, ast.Constant) and node.value not in values:
+                help = suggest(str(node.value), map(str, values), "values")
+                yield self._at(
+                    node, f"`{members[0].name}` is never `{node.value!s}`", help
+                )
 
     def _is_callable(self, node: ast.expr) -> bool:
         if members := self.references.members(node):

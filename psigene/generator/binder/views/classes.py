@@ -308,6 +308,10 @@ class MemberView:
         """State all the values of a parameter, so that calls in bindings are checked."""
         self._member.choices[parameter] = list(choices)
 
+    def holds(self, values: list[Any]) -> None:
+        """State all the values of an attribute, so that comparisons are checked."""
+        self._member.values = list(values)
+
     def forward(
         self,
         *callees: "MemberView | Unbound | str",
