@@ -3,8 +3,8 @@
 import time as _time
 
 from .compiled.engine import engine_for
-from .runtime import VERSION as __version__
 from .runtime import (
+    DEFAULT_STEP,
     ActiveObject,
     Clock,
     Computation,
@@ -30,6 +30,7 @@ from .runtime import (
     time_of_week,
     twin,
 )
+from .runtime import VERSION as __version__
 from .runtime.backend import engine_makers
 
 engine_makers.append(engine_for)  # the runtime knows no back end by name
@@ -37,6 +38,7 @@ engine_makers.append(engine_for)  # the runtime knows no back end by name
 _IMPORT_TIME = _time.time()
 
 __all__ = [
+    "DEFAULT_STEP",
     "ActiveObject",
     "Clock",
     "Computation",

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from ..runtime.durations import UNITS_HELP, parse_duration
 from ..support.diagnostics import Report
-from ..support.durations import UNITS_HELP, parse_duration
 
 
 def add_files(parser: argparse.ArgumentParser, what: str) -> None:

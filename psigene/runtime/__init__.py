@@ -1,7 +1,7 @@
 """The scheduler that generated code runs on. It needs the standard library only.
 
-Other packages import the names below, and the modules `backend`, `formulas`, `offers`
-and `overrides`. Everything else is private to the runtime.
+Other packages import the names below, and the modules `backend`, `durations`, `formulas`,
+`offers` and `overrides`. Everything else is private to the runtime.
 """
 
 from .behaviour.active import ActiveObject, active_object
@@ -14,6 +14,7 @@ from .behaviour.singletons import Singletons
 from .behaviour.timeline import Timeline, time_of_week
 from .behaviour.wall_clock import WallClock
 from .copying.snapshots import Snapshot
+from .durations import DEFAULT_STEP, Duration, seconds
 from .objects.hooks import add_hook
 from .objects.registry import Member, describe, find_member, member_of, name_of
 from .objects.twins import plan_of, twin, unit_of
@@ -21,7 +22,7 @@ from .overrides import is_overridden
 from .scheduler.agenda import DEFAULT_PRIORITY
 from .scheduler.events import SimEvent
 from .scheduler.loops import define
-from .scheduler.nanoseconds import Duration, seconds, to_period, to_seconds
+from .scheduler.nanoseconds import to_period, to_seconds
 from .scheduler.pacing import Clock, MonotonicClock
 from .scheduler.periodic import Computation
 from .scheduler.timers import Timer
@@ -30,6 +31,7 @@ from .version import VERSION
 
 __all__ = [
     "DEFAULT_PRIORITY",
+    "DEFAULT_STEP",
     "VERSION",
     "ActiveObject",
     "Backend",

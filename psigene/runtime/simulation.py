@@ -11,6 +11,7 @@ from typing import Any, Literal, NoReturn, TypeVar, get_args
 from .copying import pickling
 from .copying.forking import fork
 from .copying.snapshots import Snapshot
+from .durations import Duration, seconds
 from .objects.failures import note_origin, refuse_suspended
 from .objects.links import check_links
 from .objects.marks import association, revision
@@ -19,13 +20,7 @@ from .objects.twins import Plan, plan_of, twin_of, why_not_plain
 from .scheduler.agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
 from .scheduler.engines import Engine, engine_makers
 from .scheduler.events import Delivery, SimEvent
-from .scheduler.nanoseconds import (
-    SECOND,
-    Duration,
-    to_nanoseconds,
-    to_period,
-    to_seconds,
-)
+from .scheduler.nanoseconds import SECOND, to_nanoseconds, to_period, to_seconds
 from .scheduler.pacing import Clock, MonotonicClock
 from .scheduler.periodic import Periodic
 from .scheduler.runner import Runner
@@ -41,7 +36,8 @@ class Simulation:
     """Objects, a clock, and the events between them.
 
     `speed` is simulated seconds per second of wall time, or None to run flat out.
-    `start` is the date and time of time 0. `post`, `stop`, `pause`, `resume` and `speed`
+    `start` is the date and time of time 0. `default_step` is the interval of the network,
+    and of each computation that is not given one. `post`, `stop`, `pause`, `resume` and `speed`
     may be used from any thread; everything else belongs to the one that runs.
     """
 
@@ -56,6 +52,7 @@ class Simulation:
         seed: int = 0,
         start: datetime | None = None,
         *,
+        default_step: Duration = 30.0,
         clock: Clock | None = None,
     ) -> None:
         if backend not in get_args(Backend):
@@ -65,6 +62,7 @@ class Simulation:
         self._backend = backend
         self.seed = seed
         self.start = start
+        self._default_step = to_seconds(to_period(default_step, "default_step"))
         self._empty(clock or MonotonicClock(), speed)
 
     def _empty(self, clock: Clock, speed: float | None) -> None:
@@ -91,6 +89,11 @@ class Simulation:
     @property
     def backend(self) -> Backend:
         return self._backend
+
+    @property
+    def default_step(self) -> float:
+        """The seconds between the calls of a computation that has no interval of its own."""
+        return self._default_step
 
     @property
     def is_compiled(self) -> bool:
@@ -304,7 +307,7 @@ class Simulation:
     # Events
 
     def at(
-        self, time: Duration, fn: Callback, priority: int = DEFAULT_PRIORITY
+        self, time: Duration | datetime, fn: Callback, priority: int = DEFAULT_PRIORITY
     ) -> Timer:
         """Call `fn()` at `time`."""
         return self._timers.arm(self._moment(time, "the time"), fn, priority, 0)
@@ -345,7 +348,11 @@ class Simulation:
         self._runner.inbox.append(fn)
         self._runner.wake()
 
-    def _moment(self, time: Duration, what: str) -> int:
+    def _moment(self, time: Duration | datetime, what: str) -> int:
+        if isinstance(time, datetime):
+            if (since := self.time_of(time)) < self.now - 1e-6:
+                raise ValueError(f"{what} is {time}, but it is {self.date} already")
+            time = max(since, self.now)  # A date has only microseconds.
         moment, present = to_nanoseconds(time, what), self.agenda.time
         # Times are compared in seconds, so that `now` itself is never in the past.
         if time == self.now:
@@ -364,20 +371,41 @@ class Simulation:
     @property
     def date(self) -> datetime:
         """The simulated date and time, in the zone of `start` if that has one."""
+        return self.date_at(self.now)
+
+    def date_at(self, time: Duration) -> datetime:
+        """Return the date of `time`. Raises ValueError without a `start`."""
+        start, elapsed = self._dated_start(), timedelta(seconds=seconds(time))
+        if start.tzinfo is None:
+            return start + elapsed
+        return (start.astimezone(UTC) + elapsed).astimezone(start.tzinfo)
+
+    def time_of(self, date: datetime) -> float:
+        """Return the seconds from the start to `date`, which is by default in its zone.
+
+        Raises ValueError without a `start`, or if only `date` has a zone.
+        """
+        start = self._dated_start()
+        if start.tzinfo:
+            date = date if date.tzinfo else date.replace(tzinfo=start.tzinfo)
+            # Two dates of one zone would be subtracted by their wall clocks.
+            start, date = start.astimezone(UTC), date.astimezone(UTC)
+        elif date.tzinfo:
+            raise ValueError(f"{date} has a time zone, so the start needs one too")
+        return (date - start).total_seconds()
+
+    def _dated_start(self) -> datetime:
         if self.start is None:
             raise ValueError("there is no date without Simulation(start=...)")
-        elapsed, zone = timedelta(seconds=self.now), self.start.tzinfo
-        if zone is None:
-            return self.start + elapsed
-        return (self.start.astimezone(UTC) + elapsed).astimezone(zone)
+        return self.start
 
-    def run(self, until: Duration | None = None) -> None:
+    def run(self, until: Duration | datetime | None = None) -> None:
         """Run the events up to and including `until`, which is then the time.
 
         Without `until`, run until `stop`; flat out, also until nothing is left to do.
         """
         endless = until is None or until == math.inf
-        end = NEVER if endless else self._moment(until or 0, "until")
+        end = NEVER if endless else self._moment(0 if until is None else until, "until")
         self._reached = 0.0
         self._runner.run(end)
         if isinstance(until, float) and self.agenda.time == end:

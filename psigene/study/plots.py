@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ..support.durations import UNITS
+from ..runtime.durations import UNITS
 from ..support.extras import require
 from .columns import Column
 from .inputs import Inputs

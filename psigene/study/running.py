@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..runtime import Simulation
+from ..runtime.durations import UNITS
 from ..support.diagnostics import Mistake, shown
-from ..support.durations import UNITS
 from .inputs import Inputs, named_files
 from .plots import Plot, picture
 from .recorder import Recorder, Recorders, usual_interval

@@ -7,8 +7,8 @@ from itertools import compress, repeat
 from operator import add, mul, sub
 
 from ..runtime import Simulation
+from ..runtime.durations import UNITS
 from ..support.diagnostics import Mistake, shown
-from ..support.durations import UNITS
 from .columns import select
 from .recorder import Recorder, usual_interval
 from .sampling import Sampler, grouped

@@ -19,8 +19,8 @@ from ..generator.binder.reflection.hints import (
     is_union,
     shape_of,
 )
+from ..runtime.durations import UNITS_HELP, parse_duration
 from ..support.diagnostics import suggest
-from ..support.durations import UNITS_HELP, parse_duration
 from .attributes import split
 
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}

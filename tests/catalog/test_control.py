@@ -1,7 +1,9 @@
+import copy
 import math
 
 import pytest
 from psigene import active_object
+from psigene.building import ThermalNetwork
 from psigene.runtime.overrides import override, release
 
 MODEL = """
@@ -223,3 +225,16 @@ def test_a_law_is_an_expression_or_a_method(sim, start, law, expected):
 )
 def test_mistakes(folder, pattern, roles, message):
     assert message in folder.refusal(MODEL, binding(pattern, *roles))
+
+
+def test_one_setting_changes_every_step_that_is_not_given(folder, make_sim):
+    mass = "Bind ThermalMass\ntarget = Plant\ngetHeatCapacity = limit\nEnd\n"
+    unset = binding("PIDControl", *PI).replace("interval = 1 s\n", "")
+    app = folder.load(MODEL, LAG + mass + unset)
+    sim = make_sim(default_step="5 min")
+    usual, own = sim.add(copy.deepcopy(app.Plant())), sim.add(app.Plant(interval=30.0))
+    sim.run(until=1)
+    assert (usual.interval, own.interval, usual.physics_interval) == (300, 30, 0.1)
+    assert sim.service(ThermalNetwork).time_to_step() == 299
+    sim.run(until=600)
+    assert sim.is_compiled == (sim.backend == "compiled")

@@ -72,7 +72,7 @@ def test_roles_show_defaults_and_applied_patterns(folder, model):
     assert {
         "ContinuousComputation as logging (app.bind:6:6)",
         "compute | Pump.log()",
-        "interval | Pump.logging_interval = 30 s | default, generated",
+        "interval | Pump.logging_interval = 1 step | default, generated",
         "event | Pump.event | default, generated",
         "priority | 5 | default",
         "first | - | unbound",

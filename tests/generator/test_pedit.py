@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 from psigene.generator.pedit import Kind, parse_pattern
+from psigene.runtime.durations import parse_duration
 from psigene.support.diagnostics import Mistake, Report, Source
-from psigene.support.durations import parse_duration
 
 TANKS = """
     class Tank:

@@ -67,8 +67,8 @@ def test_other_bad_arguments_are_explained(sim, make_sim):
         sim.after(1, print, priority=11)
     with pytest.raises(TypeError, match="without parentheses"):
         sim.after(1, None)
-    with pytest.raises(TypeError, match="seconds or a timedelta"):
-        sim.after("5 s", print)
+    with pytest.raises(TypeError, match="seconds, a timedelta or text"):
+        sim.after([5], print)
     with pytest.raises(ValueError, match="speed"):
         make_sim(speed=0)
     with pytest.raises(ValueError, match="backend"):

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ...runtime import (
+    DEFAULT_STEP,
     Computation,
     Duration,
     active_object,
@@ -44,7 +45,7 @@ class ThermalNetwork:
     """Caches, which check themselves against the objects, so a snapshot can skip them."""
 
     def __init__(self) -> None:
-        self.interval: Duration = 30.0
+        self.interval: Duration = DEFAULT_STEP
         # Groups are replaced and never changed, so their identity tells a stale layout.
         self._groups: Groups = ()
         self._newcomers: list[tuple[Part, Any]] = []
@@ -75,7 +76,7 @@ class ThermalNetwork:
         """Take note of who has come and gone, and refuse a network without a solution."""
         self._regroup()
         if not self._is_checked:
-            dt = to_period(self.interval, "the network's interval") / 10**9
+            dt = to_period(self._period(), "the network's interval") / 10**9
             self._run(Stepper.check, dt)
             self._is_checked = True
         if not self._started:
@@ -85,7 +86,7 @@ class ThermalNetwork:
     def time_to_step(self) -> float:
         """Seconds until the next step."""
         if not self._started:
-            return seconds(self.interval)
+            return self._period()
         return active_object(self).next_time() - simulation_of(self).now
 
     def step(self, dt: float) -> None:
@@ -105,6 +106,12 @@ class ThermalNetwork:
         except Exception as error:  # noqa: BLE001 - its next step raises it
             return str(error)
         return laid_out.offer
+
+    def _period(self) -> float:
+        is_default = self.interval is DEFAULT_STEP
+        return (
+            simulation_of(self).default_step if is_default else seconds(self.interval)
+        )
 
     def _run(self, action: Callable[[Stepper, float], None], dt: float) -> None:
         """Read the objects and act. A stepper is kept only if that succeeds."""

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC
 
-from ...support.durations import UNITS, parse_duration
+from ...runtime.durations import UNITS, parse_duration
 from ...support.tables import CsvCell, CsvTable
 from .dates import Times
 from .zones import UNIX_EPOCH

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..durations import Duration
 from ..objects.failures import describe_callback
 from ..objects.registry import find_member, member_of
 from ..scheduler.agenda import DEFAULT_PRIORITY
-from ..scheduler.nanoseconds import Duration
 from ..scheduler.timers import Timer
 from ..simulation import simulation_of
 

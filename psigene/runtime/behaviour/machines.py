@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..durations import Duration
 from ..objects.hooks import Owner
 from ..objects.marks import (
     association,
@@ -15,7 +16,6 @@ from ..objects.marks import (
 )
 from ..objects.registry import describe, find_member
 from ..scheduler.events import STRICT, SimEvent
-from ..scheduler.nanoseconds import Duration
 from ..scheduler.timers import Timer
 from ..simulation import simulation_of
 from .active import active_object, extras_of

@@ -12,11 +12,12 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
+from ..durations import Duration
 from ..objects.failures import note_origin
 from ..objects.registry import Registry, describe
 from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda, EventSource
 from .loops import driver_for
-from .nanoseconds import Duration, to_period, to_seconds
+from .nanoseconds import to_period, to_seconds
 
 BATCH_SIZE = 1024
 """Bounds the cost of changing a batch, and the wait of `post` and Ctrl-C."""

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from heapq import heappop, heappush, heappushpop
 from typing import Protocol
 
+from ..durations import Duration
 from .agenda import RANK_MASK, SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda
 from .batches import Batches, PeriodicSource, Timing
 from .loops import caller_for
-from .nanoseconds import Duration, to_seconds
+from .nanoseconds import to_seconds
 
 _NO_KEY = -1
 

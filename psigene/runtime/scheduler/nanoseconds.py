@@ -1,19 +1,13 @@
 """Time inside the scheduler: whole nanoseconds, so that periods never drift."""
 
-from datetime import timedelta
 from fractions import Fraction
 from math import floor
 
-Duration = float | timedelta
+from ..durations import Duration, seconds
 
 SECOND = 1_000_000_000
 
 _FINE = 1e6  # seconds up to which a float resolves a nanosecond, with room to spare
-
-
-def seconds(duration: Duration) -> float:
-    """A duration as a number, to calculate with."""
-    return duration.total_seconds() if isinstance(duration, timedelta) else duration
 
 
 def to_nanoseconds(duration: Duration, what: str) -> int:
@@ -25,7 +19,7 @@ def to_nanoseconds(duration: Duration, what: str) -> int:
         valid = -0.5e-9 < span < 1e18  # Rounding may leave a zero a little below.
     except TypeError:
         raise TypeError(
-            f"{what} must be seconds or a timedelta, not {duration!r}"
+            f"{what} must be seconds, a timedelta or text such as '15 min', not {duration!r}"
         ) from None
     if not valid:
         wanted = "finite and not negative, and below 1e18 s"

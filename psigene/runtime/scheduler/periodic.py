@@ -1,14 +1,17 @@
 """Periodic computations: what generated code declares, and their event sources."""
 
 import re
+from contextlib import suppress
+from functools import reduce
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from ..durations import DEFAULT_STEP, Duration, seconds
 from ..objects.registry import Registry, describe, member_of
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
 from .batches import SUSPENDED, Batch, Batches, PeriodicSource, Record, Timing
 from .lease import Lease
-from .nanoseconds import Duration, to_nanoseconds, to_period
+from .nanoseconds import to_nanoseconds, to_period
 
 _PATH = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
 _CALL = re.compile(rf"{_PATH}\(((\w+=)?(dt|now)(, )?)*\)")
@@ -71,6 +74,7 @@ class Periodic:
         self.recall()
         sources = self.sources.get(computation) or self._register(computation)
         source = sources.get(priority) or self._open_source(computation, priority)
+        settle_interval(obj, computation.interval)
         timing = self._timing(source, obj, first)
         for other in sources.values():
             if not other.is_newcomer(obj):
@@ -205,6 +209,19 @@ class Periodic:
         )
         self.sources[computation][priority] = self.agenda.sources[rank] = source
         return source
+
+
+def settle_interval(obj: object, path: str) -> None:
+    """Put seconds in an attribute that holds text, or stands for the default step."""
+    interval = attrgetter(path)(obj)
+    if interval is DEFAULT_STEP:
+        interval = member_of(obj).simulation.default_step
+    elif type(interval) is not str:
+        return
+    *links, name = path.split(".")
+    # A property keeps its text. Text that is no duration is refused later, by name.
+    with suppress(AttributeError, ValueError):
+        object.__setattr__(reduce(getattr, links, obj), name, seconds(interval))
 
 
 def _copied(records: list[Record]) -> list[Record]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...runtime.durations import UNITS
 from ...support.diagnostics import suggest
-from ...support.durations import UNITS
 from ..values import Converter, Unfit
 
 EXAMPLE = 'coldest = { minimum = "kitchen.temperature" }'

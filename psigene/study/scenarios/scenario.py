@@ -69,7 +69,13 @@ class Scenario:
             models.activate(self.project)
         settings = self.settings
         seed = settings.seed if seed is None else python_scalar(seed)
-        sim = Simulation(speed, backend or settings.backend, seed, settings.start)
+        sim = Simulation(
+            speed,
+            backend or settings.backend,
+            seed,
+            settings.start,
+            default_step=settings.default_step,
+        )
         if settings.interval:
             from ...building.network.service import ThermalNetwork
 

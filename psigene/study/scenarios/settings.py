@@ -26,6 +26,7 @@ class Settings:
     columns: tuple[str, ...] = ("*.*",)
     every: float | None = None
     mode: Literal["samples", "means"] = "samples"
+    default_step: float = 30.0
     interval: float | None = None  # of the thermal network
     figures: tuple[Figure, ...] = ()
     summary_every: float | None = None
@@ -46,6 +47,7 @@ KEYS: dict[str, Any] = {
     "until": duration,
     "start": _typed(datetime),
     "timezone": read_zone,
+    "default_step": _period,
     "seed": _typed(int),
     "backend": _typed(Backend),
     "record": {

@@ -41,6 +41,7 @@ def require_set_field(model: Any, name: str) -> None:
 
 
 def seconds(duration: Any) -> Any:
+    assert not isinstance(duration, str)  # Only Python reads text.
     return duration.total_seconds() if isinstance(duration, timedelta) else duration
 
 

@@ -9,7 +9,7 @@ from ....support.diagnostics import Mistake, Place, closest
 from ...pedit import Kind, Role, Text
 from ..model import Binding, ClassMember, MemberKind, Model, UserClass
 from .types import annotation_for, spell_role_type
-from .values import Expression, is_name, read_literal
+from .values import Expression, is_name, read_first_value, read_literal
 
 
 def snake_case(name: str) -> str:
@@ -84,7 +84,7 @@ class Namer:
             return None
         member = self.claim(cls, name, _kind(role))
         self._describe(
-            member, role, role.default and read_literal(role.default, role.type)
+            member, role, role.default and read_first_value(role.default, role.type)
         )
         return None if known or role.kind is not Kind.ATTRIBUTE else name
 
@@ -185,7 +185,7 @@ class Namer:
         is_value = role.kind is Kind.ATTRIBUTE and (role.preset or not role.implemented)
         is_getter = role.kind is Kind.SINGLE_METHOD and not role.implemented
         if value and (is_value or (is_getter and role.type != "None")):
-            return read_literal(value, role.type)
+            return read_first_value(value, role.type)
         return (
             read_literal(value, None) if value and role.preset and not given else None
         )
@@ -206,7 +206,7 @@ class Namer:
         member.annotation, member.hint = annotation, speller.hint(annotation)
         if member.kind == "attribute":
             if not initial and role.default:
-                initial = read_literal(role.default, role.type)
+                initial = read_first_value(role.default, role.type)
                 if not initial and role.default.text not in self.binding.pattern.roles:
                     message = f"`{role.default.text}` is no literal for `{role.name}` to start with"
                     raise Mistake(message, role.default.place)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ....runtime.durations import UNITS_HELP, looks_like_duration, parse_duration
 from ....support.diagnostics import Mistake, Place
-from ....support.durations import UNITS_HELP, looks_like_duration, parse_duration
 from ...pedit import Text
 from ..reflection.scopes import Scope
 
@@ -108,6 +108,14 @@ def read_literal(value: Text, type_: str | None) -> Expression | None:
     with suppress(OverflowError):
         constant = float(constant) if type_ == "float" else constant
     return _constant(constant, value)
+
+
+def read_first_value(value: Text, type_: str | None) -> Expression | None:
+    """`read_literal` for an attribute, whose period may also be `1 step`."""
+    if type_ == "period" and value.text.split() == ["1", "step"]:
+        source = "psigene.DEFAULT_STEP"
+        return Expression(source, value.text, value.place, is_literal=True, value=30.0)
+    return read_literal(value, type_)
 
 
 def read_expression(value: Text, type_: str | None, scope: Scope) -> Expression:

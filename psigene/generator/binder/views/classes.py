@@ -12,7 +12,7 @@ from ..reflection.signatures import spell_arguments, spell_parameters, spellable
 from ..reflection.spelling import SourceText
 from ..resolution.paths import Trail, follow
 from ..resolution.types import spell_role_type
-from ..resolution.values import UNBOUND, Expression, Unbound, read_literal
+from ..resolution.values import UNBOUND, Expression, Unbound, read_first_value
 from .forwarding import Forwarding
 from .routes import Route
 
@@ -196,7 +196,7 @@ class MemberView:
         """The role's default, if that is a literal."""
         role = self._role
         return (
-            role and role.default and read_literal(role.default, role.type)
+            role and role.default and read_first_value(role.default, role.type)
         ) or UNBOUND
 
     # Relations

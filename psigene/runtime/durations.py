@@ -1,7 +1,12 @@
 """Durations as people write them: `500 ms`, `30 s`, `1 h 30 min`."""
 
 import re
+from datetime import timedelta
 from fractions import Fraction
+from functools import lru_cache
+
+Duration = float | timedelta | str
+"""Seconds, a `timedelta`, or text with units such as `"15 min"`."""
 
 UNITS: dict[str, Fraction | int] = {
     "ms": Fraction(1, 1000),
@@ -20,11 +25,34 @@ _LOOKALIKE = re.compile(
 )
 
 
+class _DefaultStep(float):
+    def __reduce__(self) -> str:
+        return "DEFAULT_STEP"  # Copies are the very same object.
+
+
+DEFAULT_STEP: float = _DefaultStep(30.0)
+"""As an interval, it is replaced by the simulation's `default_step` when the calls start."""
+
+
+def seconds(duration: Duration) -> float:
+    """Return `duration` as a number of seconds, to calculate with.
+
+    Raises ValueError for text that is no duration.
+    """
+    if isinstance(duration, str):
+        try:
+            return parse_duration(duration)
+        except ValueError as error:
+            raise ValueError(f"{error}; {UNITS_HELP}") from None
+    return duration.total_seconds() if isinstance(duration, timedelta) else duration
+
+
 def looks_like_duration(text: str) -> bool:
     """Whether `text` is a number, with or without a word after it."""
     return bool(_LOOKALIKE.fullmatch(text)) and not re.search(r"\b(if|or|and)\b", text)
 
 
+@lru_cache(maxsize=256)
 def parse_duration(text: str) -> float:
     """The seconds that `text` stands for. Raises ValueError with the cause."""
     text = text.strip()
