@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..generator.binder.model import Binding, Model
 from ..generator.binder.resolution.values import UNBOUND, Expression
-from ..generator.binder.views import ClassView, MemberView, Relations
+from ..generator.binder.views import ClassView, Members, MemberView
 from ..generator.pedit import Kind, Role
 from .layout import columns
 
@@ -44,7 +44,7 @@ def _value(binding: Binding, role: Role) -> str:
         return filling.name
     if isinstance(filling, Expression):
         return filling.text
-    views = filling if isinstance(filling, Relations) else [filling]
+    views = filling if isinstance(filling, Members) else [filling]
     return ", ".join(_member(binding, role, view) for view in views)
 
 
@@ -64,9 +64,10 @@ def _origin(binding: Binding, role: Role) -> str:
     notes = []
     if role.name not in binding.given:
         notes.append(_why_not_given(binding, role))
-    if isinstance(filling, MemberView) and (owner := filling.trail.member.owner):
-        notes.append("generated" if owner is binding else f"from {title_of(owner)}")
-    return ", ".join(filter(None, notes))
+    for view in filling if isinstance(filling, Members) else [filling]:
+        if isinstance(view, MemberView) and (owner := view.trail.member.owner):
+            notes.append("generated" if owner is binding else f"from {title_of(owner)}")
+    return ", ".join(filter(None, dict.fromkeys(notes)))
 
 
 def _why_not_given(binding: Binding, role: Role) -> str:

@@ -61,6 +61,7 @@ def _note(role: Role) -> str:
     remarks = {
         f"in {role.unit}": bool(role.unit),
         f"at {role.at and role.at.text}": bool(role.at),
+        "names with commas between them": role.kind.is_list,
         "generated": role.generates_member,
         "optional": role.optional,
         "preset": role.preset,

@@ -20,7 +20,7 @@ from .steps.fragments import Fragment
 from .steps.opening import open_binding
 from .steps.roles import RoleFiller
 from .steps.verification import verify
-from .views import MemberView, Relations
+from .views import Members, MemberView
 
 MAX_APPLICATION_DEPTH = 32
 MAX_APPLICATIONS = 1_000
@@ -163,7 +163,7 @@ class Binder:
         """Tell the twin what to run on joining, which links to check, and its units."""
         for name, role in binding.pattern.roles.items():
             filling = binding.fillings[name]
-            for view in filling if isinstance(filling, Relations) else [filling]:
+            for view in filling if isinstance(filling, Members) else [filling]:
                 if not isinstance(view, MemberView) or not binding.class_of(role):
                     continue
                 cls, (first, dot, _) = view.trail.start, view.name.partition(".")
@@ -205,9 +205,8 @@ class Binder:
             if role and not role.kind.is_member and _is_ready_made(value):
                 binding.fillings[name] = value
             elif value or value == 0:
-                text = (
-                    value.text if isinstance(value, Text | Expression) else str(value)
-                )
+                is_written = isinstance(value, Text | Expression | Members)
+                text = value.text if is_written else str(value)
                 place = getattr(value, "place", None) or parent.place
                 assignments.append(Assignment(Text(name, where), Text(text, place)))
         bind = Bind(application.pattern, assignments=tuple(assignments))
@@ -217,7 +216,7 @@ class Binder:
 
 def _is_ready_made(value: object) -> bool:
     """An expression or a table, which keeps the module that its names come from."""
-    return isinstance(value, Expression | list) and not isinstance(value, Relations)
+    return isinstance(value, Expression | list) and not isinstance(value, Members)
 
 
 def _declared_applications(binding: Binding) -> list[Application]:

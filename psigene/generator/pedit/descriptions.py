@@ -93,6 +93,8 @@ def _contradiction(role: Role) -> str | None:
     is_method = role.kind is Kind.SINGLE_METHOD
     if role.optional and role.preset:
         return "a role is `optional` or `preset`, not both"
+    if role.kind is Kind.ATTRIBUTE_LIST and (role.implemented or role.preset):
+        return "an AttributeList creates nothing, so it is `use` and not `preset`"
     if role.preset and not role.kind.is_member:
         return f"only a member can be `preset`, and this is of kind {role.kind}"
     if role.shared and not (is_method and role.implemented):

@@ -19,7 +19,10 @@ class Text(NamedTuple):
         raw = self.text[start:end]
         text = raw.strip()
         start += len(raw) - len(raw.lstrip()) if text else 0
-        return Text(text, self.place and self.place.part(start, len(text)))
+        if self.place and self.place.width == len(self.text):
+            return Text(text, self.place.part(start, len(text)))
+        # The place only stands for this text, as a binding's first line does for a default.
+        return Text(text, self.place)
 
     def split(self, separator: str) -> list["Text"]:
         """Split at a character, except inside brackets and quotes."""
@@ -43,6 +46,7 @@ class Kind(StrEnum):
 
     OBJECT_TYPE = "ObjectType"
     ATTRIBUTE = "Attribute"
+    ATTRIBUTE_LIST = "AttributeList"
     SINGLE_RELATION = "SingleRelation"
     COMPLEX_RELATION = "ComplexRelation"
     SINGLE_METHOD = "SingleMethod"
@@ -55,7 +59,12 @@ class Kind(StrEnum):
 
     @property
     def is_member(self) -> bool:
-        return self.is_relation or self in (Kind.ATTRIBUTE, Kind.SINGLE_METHOD)
+        return self not in (Kind.OBJECT_TYPE, Kind.EXPRESSION, Kind.TABLE)
+
+    @property
+    def is_list(self) -> bool:
+        """Whether a binding gives it several members, with commas between them."""
+        return self in (Kind.ATTRIBUTE_LIST, Kind.COMPLEX_RELATION)
 
 
 class RoleColumn(NamedTuple):

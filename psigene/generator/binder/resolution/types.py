@@ -4,7 +4,7 @@ import re
 
 from ...pedit import Role
 from ..model import Binding, Model
-from ..reflection.hints import shape_of
+from ..reflection.hints import Shape, shape_of
 
 _IN_PYTHON = {
     "duration": "psigene.Duration",
@@ -31,10 +31,10 @@ def spell_role_type(type_: str, binding: Binding) -> str:
     return re.sub(r"[\w.]+", lambda word: words.get(word[0], word[0]), type_)
 
 
-def classes_wanted(model: Model, binding: Binding, role: Role) -> tuple[type, ...]:
-    """The classes that a relation's role names in its type."""
+def shape_wanted(model: Model, binding: Binding, role: Role) -> Shape:
+    """The classes that a role names in its type, and whether it asks for many."""
     hint = model.speller.hint(spell_role_type(role.type or "Any", binding))
-    return shape_of(hint).classes
+    return shape_of(hint)
 
 
 def zero_of(annotation: str) -> str:

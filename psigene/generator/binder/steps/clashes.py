@@ -6,7 +6,7 @@ from ....support.diagnostics import Mistake
 from ...pedit import Role
 from ..model import Binding, ClassMember, Model, UserClass
 from ..reflection import hints
-from ..resolution.types import classes_wanted
+from ..resolution.types import shape_wanted
 from ..resolution.values import NUMBERS
 from ..views import MemberView
 
@@ -49,7 +49,7 @@ def _could_fill(model: Model, binding: Binding, role: Role, own: ClassMember) ->
     shape = hints.shape_of(own.hint)
     if not role.kind.is_relation:
         return not (shape.many and role.type in (*NUMBERS, "str", "bool"))
-    wanted = classes_wanted(model, binding, role)
+    wanted = shape_wanted(model, binding, role).classes
     fits = any(issubclass(cls, wanted) for cls in shape.classes)
     return binding.parent is None and (fits or not wanted)
 

@@ -22,7 +22,7 @@ from ..reflection.spelling import SourceText
 from ..resolution.naming import Namer
 from ..resolution.types import zero_of
 from ..resolution.values import free_names
-from ..views import MemberView, Relations
+from ..views import Members, MemberView
 from .fragments import Fragment, adopt_imports, defined_name, qualify_names
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -94,7 +94,7 @@ class Definer:
 
     def _own_members(self) -> Iterator[MemberView]:
         for filling in self.binding.fillings.values():
-            for view in filling if isinstance(filling, Relations) else [filling]:
+            for view in filling if isinstance(filling, Members) else [filling]:
                 if isinstance(view, MemberView) and view.created:
                     yield view
 

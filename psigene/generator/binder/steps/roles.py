@@ -12,16 +12,19 @@ from ..reflection.signatures import is_required
 from ..resolution.naming import usual_names
 from ..resolution.paths import follow
 from ..resolution.tables import read_table
-from ..resolution.types import classes_wanted
-from ..resolution.values import NUMBERS, UNBOUND, is_name, read_expression
-from ..views import ClassView, MemberView, Relations
+from ..resolution.types import shape_wanted
+from ..resolution.values import DURATIONS, NUMBERS, UNBOUND, is_name, read_expression
+from ..views import ClassView, Members, MemberView
 
 _IN_WORDS = {
     Kind.ATTRIBUTE: "attribute",
+    Kind.ATTRIBUTE_LIST: "attribute",
     Kind.SINGLE_METHOD: "method",
     Kind.SINGLE_RELATION: "relation",
     Kind.COMPLEX_RELATION: "relation",
 }
+# A class with such a method serves as that number, as NumPy's scalars do.
+_CONVERSIONS: dict[type, str] = {float: "__float__", int: "__index__"}
 # A method's role takes a generator or a coroutine only if it returns such a type.
 _TAKES_SUSPENDING = re.compile(
     r"^([\w.]+\.)?(Any|Awaitable|Coroutine|(Async)?(Generator|Iterable|Iterator))\b"
@@ -60,10 +63,10 @@ class RoleFiller:
         if role.kind is Kind.EXPRESSION:
             scope = (hosts[0] if hosts else self.binding.target).scope
             return read_expression(value, role.type, scope)
-        if role.kind is Kind.COMPLEX_RELATION:
-            return self._relations(role, hosts[0], value)
-        views = [self._member(role, host, value) for host in hosts]
-        return views[0] if views else self._unchecked_member(role, value)
+        if role.kind.is_list:
+            names = _listed(role, value)
+            return Members([self._common(role, hosts, name) for name in names], value)
+        return self._common(role, hosts, value)
 
     def _hosts(self, role: Role) -> list[UserClass] | None:
         """The classes that must have the member; None if the role it is at is unbound."""
@@ -78,7 +81,7 @@ class RoleFiller:
                 message = f"`{role.name}` is bound, so `{role.at.text}` must be too"
                 raise Mistake(message, given.role.place)
             return None
-        relations = host if isinstance(host, Relations) else [host]
+        relations = host if isinstance(host, Members) else [host]
         return list(
             dict.fromkeys(c.subject for each in relations for c in each.classes)
         )
@@ -127,14 +130,10 @@ class RoleFiller:
             raise missing_role(self.binding, role)
         return read_table(role, given.rows, cls.scope)
 
-    def _relations(self, role: Role, cls: UserClass, value: Text) -> Relations:
-        names = [name for name in value.split(",") if name.text]
-        for at, name in enumerate(names):
-            if name.text in [earlier.text for earlier in names[:at]]:
-                raise Mistake(f"`{name.text}` is listed twice", name.place)
-        if not names:
-            raise Mistake("expected the names of relations", value.place)
-        return Relations(self._member(role, cls, name) for name in names)
+    def _common(self, role: Role, hosts: list[UserClass], name: Text) -> MemberView:
+        """A member that each of the hosts must have."""
+        views = [self._member(role, host, name) for host in hosts]
+        return views[0] if views else self._unchecked_member(role, name)
 
     def _unchecked_member(self, role: Role, value: Text) -> MemberView:
         """A member at a relation whose annotation names no class."""
@@ -152,6 +151,8 @@ class RoleFiller:
             wanted = f"the name of {_a(_IN_WORDS[role.kind])}{literal}"
             called = name.text.partition("(")[0]
             help = f"write `{called}`" if cls.find(called) else None
+            if role.kind.is_list and all(map(cls.find, words := name.text.split())):
+                help = f"write `{', '.join(words)}`"
             raise Mistake(f"expected {wanted}, not `{name.text}`", name.place, help)
         trail = follow(self.model, self.binding, cls, name, _IN_WORDS[role.kind])
         view = MemberView(self.model, self.binding, trail, role)
@@ -176,11 +177,25 @@ class RoleFiller:
         elif role.kind is Kind.SINGLE_METHOD and role.type == "None":
             yield f"is {_a(member.kind)}, but `{role.name}` must be a method", None
         elif view.is_method:
-            yield f"is a method, but `{role.name}` must be {_a(_IN_WORDS[role.kind])}", None
+            wanted = _a(_IN_WORDS[role.kind])
+            yield f"is a method, but {_subject(role)} must be {wanted}", None
         if role.kind.is_relation:
             yield from self._relation_misfits(role, view)
         elif role.type in NUMBERS and hints.cannot_be_number(member.hint):
-            yield f"is of type {view.type}, but `{role.name}` must be a number", None
+            yield f"is of type {view.type}, but {_subject(role)} must be a number", None
+        elif role.kind is Kind.ATTRIBUTE_LIST and not self._has_type(role, view):
+            wanted = f"{_subject(role)} must be of type {role.type}"
+            yield f"is of type {view.type}, but {wanted}", None
+
+    def _has_type(self, role: Role, view: MemberView) -> bool:
+        """False only if the role's type and the member's annotation are at odds."""
+        wanted = shape_wanted(self.model, self.binding, role)
+        found = hints.shape_of(view.trail.member.hint)
+        is_known = all(shape.classes or shape.many for shape in (wanted, found))
+        if role.type in DURATIONS or not is_known:
+            return True
+        fits = [_serves_as(f, w) for f in found.classes for w in wanted.classes]
+        return found.many == wanted.many and (any(fits) or not fits)
 
     def _relation_misfits(
         self, role: Role, view: MemberView
@@ -193,7 +208,7 @@ class RoleFiller:
         if role.kind is Kind.COMPLEX_RELATION and not shape.many and not shape.classes:
             help = "annotate it, as in `walls: list[Wall]` or `room: Room | None`"
             yield "has no annotation that tells whether it holds one object or many", help
-        wanted = classes_wanted(self.model, self.binding, role)
+        wanted = shape_wanted(self.model, self.binding, role).classes
         for cls in shape.classes if wanted else ():
             if not any(cls in each.__mro__ or each in cls.__mro__ for each in wanted):
                 names = " or ".join(_a(each.__name__) for each in wanted)
@@ -232,6 +247,29 @@ class RoleFiller:
                 except TypeError:
                     help = f"give it the same parameters, or add `Except {each.name}`"
                     yield f"is overridden in {each.name} with other parameters", help
+
+
+def _listed(role: Role, value: Text) -> list[Text]:
+    """The names between the commas, of which none may come twice."""
+    names: dict[str, Text] = {}
+    for name in value.split(","):
+        path = ".".join(step.text for step in name.split("."))
+        if path in names:
+            raise Mistake(f"`{path}` is listed twice", name.place)
+        if path:
+            names[path] = name
+    if not names:
+        raise Mistake(f"expected the names of {_IN_WORDS[role.kind]}s", value.place)
+    return list(names.values())
+
+
+def _serves_as(cls: type, wanted: type) -> bool:
+    conversion = _CONVERSIONS.get(wanted)
+    return wanted in cls.__mro__ or bool(conversion and hasattr(cls, conversion))
+
+
+def _subject(role: Role) -> str:
+    return f"each of `{role.name}`" if role.kind.is_list else f"`{role.name}`"
 
 
 def _a(noun: str) -> str:

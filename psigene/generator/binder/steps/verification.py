@@ -8,7 +8,7 @@ from ...pedit import Text
 from ..model import Binding, Model
 from ..reflection.signatures import is_required
 from ..resolution.paths import Trail, follow
-from ..views import MemberView, Relations
+from ..views import Members, MemberView
 from .clashes import open_clashes
 from .definitions import Definition, self_path
 from .slips import slips_in
@@ -34,6 +34,9 @@ def verify(model: Model, definitions: list[Definition], report: Report) -> None:
 def _check_roles(model: Model, binding: Binding) -> None:
     for name, role in binding.pattern.roles.items():
         view = binding.fillings[name]
+        if role.writable and isinstance(view, Members):
+            for each in view:
+                _check_write(binding, each.trail, each.place)
         if not isinstance(view, MemberView):
             continue
         if role.writable or view.adopted:
@@ -124,7 +127,7 @@ def _view_called(binding: Binding, callee: ast.Attribute) -> MemberView | None:
 
 def _view_named(binding: Binding, path: str | None) -> MemberView | None:
     for filling in binding.fillings.values() if path else ():
-        for view in filling if isinstance(filling, Relations) else [filling]:
+        for view in filling if isinstance(filling, Members) else [filling]:
             if isinstance(view, MemberView) and view.name == path:
                 return view
     return None

@@ -4,6 +4,6 @@ Every public name of these classes is part of the reference for pattern authors.
 """
 
 from .binding import BindingView
-from .classes import ClassView, MemberView, Relations
+from .classes import ClassView, Members, MemberView
 
-__all__ = ["BindingView", "ClassView", "MemberView", "Relations"]
+__all__ = ["BindingView", "ClassView", "MemberView", "Members"]

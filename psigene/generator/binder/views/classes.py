@@ -343,12 +343,12 @@ class MemberView:
         return SourceText(spell_role_type(type_ or "Any", self._binding))
 
 
-class Relations(list[MemberView]):
-    """The relations of a ComplexRelation role."""
+class Members(list[MemberView]):
+    """The members of an AttributeList or a ComplexRelation."""
+
+    def __init__(self, views: list[MemberView], written: Text) -> None:
+        super().__init__(views)
+        self.text, self.place = written
 
     def __str__(self) -> str:
         return ", ".join(map(str, self))
-
-    @property
-    def place(self) -> Place | None:
-        return self[0].place
