@@ -104,6 +104,11 @@ class TableRow(NamedTuple):
     cells: list[Text]
     place: Place | None
 
+    @property
+    def is_rule(self) -> bool:
+        """Whether it is only a line of dashes, or empty."""
+        return not "".join(cell.text for cell in self.cells).strip("-: ")
+
 
 class Assignment(NamedTuple):
     """A line `role = value` in a binding, with the rows that follow it if it is a table."""

@@ -89,6 +89,18 @@ class Reader:
             self.skipped.append(line)
         raise Reported
 
+    def tokens(self, start: str) -> list[Token]:
+        """Every token, keywords too. Any syntax error or missing `End` is a failure."""
+        nodes = self.parse(start)
+        if self.skipped:
+            raise Reported
+        if start == "description":
+            self.require_end(nodes[-1], nodes[0])
+        for node in nodes:
+            if getattr(node, "data", None) in ("binding", "application"):
+                self.require_end(node.children[-1], node.children[0])
+        return list(_parser().parse_interactive(self.source.text, start).iter_parse())
+
     def text(self, token: Any) -> Text:
         return Text(
             str(token), Place(self.source, token.line, token.column, len(token))

@@ -18,7 +18,7 @@ def read_table(
 ) -> list[SimpleNamespace]:
     """The rows, each with an attribute for every column of the role."""
     known = {column.name.casefold(): column for column in role.columns or ()}
-    rows = [line for line in lines if not _is_rule(line)]
+    rows = [line for line in lines if not line.is_rule]
     columns, table = list(known.values()), []
     for row in rows:
         is_heading = _names_the_columns(row, known) or (
@@ -31,10 +31,6 @@ def read_table(
             cells = empty | _cells(row, columns, scope)
             table.append(SimpleNamespace(**{"place": row.place} | cells))
     return table
-
-
-def _is_rule(line: TableRow) -> bool:
-    return not "".join(cell.text for cell in line.cells).strip("-: ")
 
 
 def _names_the_columns(row: TableRow, known: dict[str, RoleColumn]) -> bool:
@@ -57,7 +53,7 @@ def _is_faulty_heading(
     if not body or recurs or not all(map(_WORDS.fullmatch, words)):
         return False
     inside = lines[lines.index(first) : lines.index(body[-1])]
-    rules = [at for at, line in enumerate(inside) if line.cells and _is_rule(line)]
+    rules = [at for at, line in enumerate(inside) if line.cells and line.is_rule]
     return rules == [1] or (hits > 0 and len(words) > 1)
 
 
