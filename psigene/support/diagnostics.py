@@ -3,18 +3,20 @@
 import difflib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 MAX_FILE_BYTES = 2_000_000
 MAX_MISTAKES = 100
 _WIDEST_EXCERPT = 160
 _OVERLONG_LINE = re.compile(r"^(.{500}).+(.{300})$", re.MULTILINE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")
+_unsaved: ContextVar[Mapping[Path, str]] = ContextVar("unsaved")
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,12 @@ class Source:
 
     @classmethod
     def read(cls, path: Path, wanted_at: "Place | None" = None) -> "Source":
+        unsaved = _unsaved.get(None)
+        text = unsaved.get(path.resolve()) if unsaved else None
         try:
-            if path.stat().st_size > MAX_FILE_BYTES:
+            if (path.stat().st_size if text is None else len(text)) > MAX_FILE_BYTES:
                 raise Mistake(f"{shown(path)} is larger than 2 MB", wanted_at)
-            source = cls(path, path.read_text("utf-8-sig"))
+            source = cls(path, path.read_text("utf-8-sig") if text is None else text)
         except OSError as error:
             message = f"cannot read {shown(path)}: {error.strerror}"
             raise Mistake(message, wanted_at) from None
@@ -73,12 +77,39 @@ class Place:
     def part(self, offset: int, width: int) -> "Place":
         return Place(self.source, self.line, self.column + offset, width)
 
+    @property
+    def text(self) -> str:
+        start = self.column - 1
+        return self.source.lines[self.line - 1][start : start + self.width]
+
     def excerpt(self) -> str:
         skip = max(0, self.column - _WIDEST_EXCERPT * 3 // 4)
         text = self.source.lines[self.line - 1][skip : skip + _WIDEST_EXCERPT]
         indent = len(text[: self.column - 1 - skip].expandtabs(4))
         carets = "^" * max(1, min(self.width, _WIDEST_EXCERPT // 2))
         return f"{self.line:>5} | {text.expandtabs(4)}\n      | {' ' * indent}{carets}"
+
+
+class Fix(NamedTuple):
+    """The text that is likely meant at a place."""
+
+    place: Place
+    text: str
+
+
+class Suggestion(str):
+    """A help line that also holds its two words, so that an editor can swap them."""
+
+    written: str
+    meant: str
+
+    def fix_within(self, place: Place) -> Fix | None:
+        """None unless the written word stands in that place exactly once."""
+        word = rf"(?<!\w){re.escape(self.written)}(?!\w)"
+        match list(re.finditer(word, place.text)):
+            case [found]:
+                return Fix(place.part(found.start(), len(self.written)), self.meant)
+        return None
 
 
 @dataclass(frozen=True)
@@ -90,6 +121,7 @@ class Diagnostic:
     help: str | None = None
     context: tuple[str, Place | None] | None = None  # a second place, and what is there
     severity: Literal["error", "warning"] = "error"
+    fix: Fix | None = None
 
     def __str__(self) -> str:
         lines = [f"{self.place or 'psigene'}: {self.severity}: {self.message}"]
@@ -111,9 +143,12 @@ class Mistake(Exception):
         place: Place | None = None,
         help: str | None = None,
         context: tuple[str, Place | None] | None = None,
+        fix: Fix | None = None,
     ) -> None:
         super().__init__(message)
-        self.diagnostics = [Diagnostic(message, place, help, context)]
+        if place and not fix and isinstance(help, Suggestion):
+            fix = help.fix_within(place)
+        self.diagnostics = [Diagnostic(message, place, help, context, fix=fix)]
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.diagnostics))
@@ -173,6 +208,16 @@ def _position(diagnostic: Diagnostic) -> tuple[str, int, int]:
 
 
 @contextmanager
+def reading_unsaved(texts: Mapping[Path, str]) -> Iterator[None]:
+    """A block in which `Source.read` gives these texts, by their resolved paths."""
+    token = _unsaved.set(texts)
+    try:
+        yield
+    finally:
+        _unsaved.reset(token)
+
+
+@contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Name the file and the cause if the block fails, as on a full disk."""
     try:
@@ -196,11 +241,17 @@ def closest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
     return by_folded[close[0]] if close else None
 
 
+def did_you_mean(written: str, meant: str) -> Suggestion:
+    suggestion = Suggestion(f"did you mean `{meant}`?")
+    suggestion.written, suggestion.meant = written, meant
+    return suggestion
+
+
 def suggest(word: str, choices: Iterable[str], what: str = "") -> str | None:
     """A help line: the nearest choice, or else the first few if `what` names them."""
     choices = list(choices)
     if close := closest(word, choices):
-        return f"did you mean `{close}`?"
+        return did_you_mean(word, close)
     if what and choices:
         more = ", ..." if len(choices) > 12 else ""
         return f"the {what} are {', '.join(choices[:12])}{more}"

@@ -17,6 +17,7 @@ from ...support.diagnostics import (
     Reported,
     Source,
     closest,
+    did_you_mean,
     suggest,
 )
 from .records import Assignment, Bind, TableRow, Text
@@ -173,7 +174,7 @@ class Reader:
 
     def _missing_value(self, name: Token) -> Mistake:
         close = closest(name, ["End", "Except", "Bind"], cutoff=0.8)
-        help = f"did you mean `{close}`?" if close else f"write `{name} = ...`"
+        help = did_you_mean(str(name), close) if close else f"write `{name} = ...`"
         return Mistake(f"expected `=` after `{name}`", self.text(name).place, help)
 
     def _in_words(self, terminals: set[str]) -> str:

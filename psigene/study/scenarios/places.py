@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from ...support.diagnostics import Mistake, Place, Report, Source
+from ...support.diagnostics import Fix, Mistake, Place, Report, Source, Suggestion
 from ..values import Unfit
 
 _PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
@@ -32,7 +32,9 @@ class Places:
         if keys[0].startswith("--"):
             self.report.add(Mistake(f"{' '.join(keys)}: {cause}", help=help))
         else:
-            self.report.add(Mistake(f"{'.'.join(keys)}: {cause}", self.of(*keys), help))
+            fix = self._fix(keys, help) if isinstance(help, Suggestion) else None
+            message = f"{'.'.join(keys)}: {cause}"
+            self.report.add(Mistake(message, self.of(*keys), help, fix=fix))
         if self.report.failures >= _MOST_MISTAKES:
             self.report.raise_if_failed()
 
@@ -45,6 +47,20 @@ class Places:
             if not isinstance(error, Unfit | OSError) and not is_refusal(error):
                 raise
             self.refuse(keys, str(error), getattr(error, "help", None))
+
+    def _fix(self, keys: tuple[str, ...], help: Suggestion) -> Fix | None:
+        """The misspelt word is in the value of the last key, or else is that key."""
+        place, key, word = self.of(*keys), re.escape(keys[-1]), re.escape(help.written)
+        rest = "\n".join(self.source.lines[place.line - 1 :])
+        assigned = rf"""(?<![\w-]){key}["']?\s*=\s*"""
+        before_word = r"""(?:\[[^\]]*?|\{[^}]*?|["'][^"'\n]*?)"""
+        found = re.search(rf"{assigned}{before_word}(?<!\w)({word})(?!\w)", rest)
+        if help.written == keys[-1] and not (found and "\n" not in rest[: found.end()]):
+            found = re.search(rf"(?<![\w-])({key})[\"']?\s*[=.\]]", rest)
+        if not found:
+            return None
+        start = len(self.source.text) - len(rest) + found.start(1)
+        return Fix(self.source.place_at(start, len(help.written)), help.meant)
 
     @cached_property
     def _index(self) -> dict[tuple[str, ...], Place]:

@@ -5,7 +5,7 @@ import re
 import warnings
 from dataclasses import dataclass
 
-from ....support.diagnostics import Mistake, Place, Report, closest
+from ....support.diagnostics import Mistake, Place, Report, closest, did_you_mean
 from ..model import Binding, Model, UserClass
 from ..reflection.spelling import Import
 from ..resolution.values import UNBOUND, Expression, free_names
@@ -131,7 +131,7 @@ def _undefined(
     choices |= {name: f"self.{name}" for name in binding.target.member_names()}
     close = closest(node.id, choices)
     help = (
-        f"did you mean `{choices[close]}`?"
+        did_you_mean(node.id, choices[close])
         if close
         else (
             f"an expression sees self, its method's parameters and the names of {module.__name__}"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from ....support.diagnostics import Mistake, closest, suggest
+from ....support.diagnostics import Mistake, closest, did_you_mean, suggest
 from ..model import Binding, Model, UserClass
 from ..reflection import hints
 from ..reflection.signatures import suspends
@@ -165,7 +165,9 @@ class _Proofreader:
         meant = closest(name.id, self.cls.member_names())
         if meant or not _may_act(statement.value):
             message = f"this sets a local variable `{name.id}`, which nothing reads"
-            yield self._at(name, message, meant and f"did you mean `self.{meant}`?")
+            yield self._at(
+                name, message, meant and did_you_mean(name.id, f"self.{meant}")
+            )
 
     def _unknown_choices(self, call: ast.Call) -> Iterator[Mistake]:
         methods = self.references.members(call.func)
