@@ -1,7 +1,7 @@
 """Finding patterns: the project's own first, then the bundled, then the installed."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ..support.diagnostics import Mistake, Report, Reported, Source, shown, suggest
@@ -12,6 +12,16 @@ ENTRY_POINT_GROUP = "psigene.catalogs"
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the catalog inside the package; a checkout has it at the top.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+
+@lru_cache(maxsize=512)
+def flawless_pattern(source: Source) -> Pattern | None:
+    """The pattern, parsed once in a process; None if there is anything to report."""
+    report = Report()
+    with report.collecting():
+        pattern = parse_pattern(source, report)
+        return None if report.diagnostics else pattern
+    return None
 
 
 class Shelf:
@@ -59,7 +69,9 @@ class Catalog:
             source = Source.read(self._description(name), name.place)
             # If parsing fails, this entry keeps its mistakes from being reported again.
             self._patterns[name.text] = None
-            self._patterns[name.text] = parse_pattern(source, self._report)
+            self._patterns[name.text] = flawless_pattern(source) or parse_pattern(
+                source, self._report
+            )
         pattern = self._patterns[name.text]
         if pattern is None:
             raise Reported

@@ -5,6 +5,7 @@ and let what a role prints depend on the code around it.
 """
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from ..binder.resolution.values import Expression
@@ -24,6 +25,7 @@ _STANDS_ALONE = re.compile(
 )
 
 
+@lru_cache(maxsize=512)
 def mark_lines(template: str, number: int) -> str:
     """Note the origin of each line. A line of nothing but tags will leave no trace."""
     marked, line = [], 1

@@ -6,10 +6,12 @@ import textwrap
 import traceback
 from collections.abc import Callable
 from pathlib import Path
+from types import CodeType
 from typing import Any, ClassVar, NoReturn
 
 import jinja2
 from jinja2 import nodes
+from jinja2.bccache import Bucket
 from jinja2.ext import Extension
 from jinja2.parser import Parser
 
@@ -40,6 +42,18 @@ class _Sections(Extension):
         return nodes.CallBlock(call, [], [], body).set_lineno(tag.lineno)
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Lets a process compile each text of a template only once."""
+
+    _codes: ClassVar[dict[tuple[str, str], CodeType | None]] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._codes.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._codes[bucket.key, bucket.checksum] = bucket.code
+
+
 class Templates(jinja2.BaseLoader):
     """Loads the patterns' Jinja templates, and renders one for each binding."""
 
@@ -55,6 +69,7 @@ class Templates(jinja2.BaseLoader):
             trim_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            bytecode_cache=_CompiledTemplates(),
         )
         self._environment.filters |= {"literal": _literal, "snake_case": _snake_case}
         self._environment.globals["fail"] = _fail
