@@ -1,4 +1,4 @@
-"""Look for mistakes in bindings or pattern descriptions, and write nothing."""
+"""Look for mistakes in bindings, pattern descriptions or scenarios, and write nothing."""
 
 import argparse
 from pathlib import Path
@@ -8,7 +8,7 @@ from .common import add_files, conclude
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, ".bind or .pedit files")
+    add_files(parser, ".bind, .pedit or .toml files")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -21,10 +21,14 @@ def run(options: argparse.Namespace) -> int:
         with report.collecting():
             if path.suffix.lower() == ".pedit":
                 parse_pattern(Source.read(path), report)
+            elif path.suffix.lower() == ".toml":
+                from ..study.scenarios.scenario import check_scenario
+
+                check_scenario(path, checked=set())
             elif path.suffix.lower() == ".bind" or not options.files:
                 bindings.append(path)
             else:
-                raise Mistake(f"{shown(path)} is neither a .bind nor a .pedit file")
+                raise Mistake(f"{shown(path)} is no .bind, .pedit or .toml file")
     pipeline.drafts(bindings, report)
     conclude(report)
     for path in files:

@@ -133,7 +133,7 @@ def test_check_names_the_files_it_takes(folder):
     folder.write("model.py", CLASSES)
     status, _, err = folder.psigene("check", "model.py")
     assert (status, err.count("error:")) == (1, 1)
-    assert "model.py is neither a .bind nor a .pedit file" in err
+    assert "model.py is no .bind, .pedit or .toml file" in err
 
 
 def test_a_description_is_checked_without_its_template_or_page(folder):

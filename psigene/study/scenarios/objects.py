@@ -113,6 +113,11 @@ class Assembly:
                     self._hint(name, key)
         self._places.report.raise_if_failed()
 
+    def check_values(self) -> None:
+        """Refuse each value that does not fit, without making any object."""
+        self._convert(list(self._drafts))
+        self._places.report.raise_if_failed()
+
     def finish(self) -> None:
         new = [name for name in self._drafts if name not in self._objects]
         for step in (self._convert, self._construct, self._assign):

@@ -3,7 +3,7 @@
 import os
 import sys
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -43,11 +43,7 @@ class Scenario:
             raise Mistake(
                 f"{shown(path)} is no scenario", help="name a .toml or .py file"
             )
-        is_large = path.is_file() and path.stat().st_size > MAX_FILE_BYTES
-        source = (
-            Source(path, path.read_text("utf-8-sig")) if is_large else Source.read(path)
-        )
-        project = Project.around(path)
+        source, project = _read(path), Project.around(path)
         models.activate(project)
         load = _load_python if path.suffix == ".py" else _load_toml
         with models.current_code(project, path.parent):
@@ -119,7 +115,35 @@ class Scenario:
         self.checked.update(bindings)
 
 
-def _load_toml(source: Source, project: Project) -> Scenario:
+def check_scenario(path: Path, checked: set[Path]) -> None:
+    """Raise the mistakes of a .toml scenario that show before any object is made.
+
+    `checked` are the binding files whose generated modules are known to be up to date,
+    and gains those that are found to be.
+    """
+    source, project = _read(path.resolve()), Project.around(path)
+    models.activate(project)
+    scenario = _load_toml(source, project, checked)
+    checked |= scenario.checked
+    _check_objects(Places(source), scenario.tables, scenario.modules)
+
+
+def _read(path: Path) -> Source:
+    is_large = path.is_file() and path.stat().st_size > MAX_FILE_BYTES
+    return Source(path, path.read_text("utf-8-sig")) if is_large else Source.read(path)
+
+
+def _check_objects(
+    places: Places, tables: Mapping[str, Any], modules: tuple[str, ...]
+) -> None:
+    assembly = Assembly(places, places.source.path.parent, Simulation())
+    assembly.declare(tables, models.classes_in(modules))
+    assembly.check_values()
+
+
+def _load_toml(
+    source: Source, project: Project, checked: Collection[Path] = ()
+) -> Scenario:
     places, data = Places(source), parse_toml(source)
     tables = {k: v for k, v in data.items() if isinstance(v, dict) and k not in KEYS}
     settings = read_settings({k: data[k] for k in data if k not in tables}, places)
@@ -130,15 +154,14 @@ def _load_toml(source: Source, project: Project) -> Scenario:
         places.report.raise_if_failed()
     model = settings.model or ""
     bindings = models.bindings_behind([model], project, source.path.parent)
-    models.refuse_stale(bindings)
+    models.refuse_stale([each for each in bindings if each not in checked])
     modules = (*models.class_modules(bindings), model)
     if _is_importable(model, project, places) and places.report.failures:
-        # The objects are assembled only so that their mistakes are reported as well.
-        assembly = Assembly(places, source.path.parent, Simulation())
-        assembly.declare(tables, models.classes_in(modules))
-        assembly.finish()
+        _check_objects(places, tables, modules)  # so that all is reported at once
     places.report.raise_if_failed()
-    scenario = Scenario(source, project, settings, tables, modules, set(bindings))
+    scenario = Scenario(
+        source, project, settings, tables, modules, {*bindings, *checked}
+    )
     scenario._refuse_stale(list(sys.modules))
     return scenario
 
