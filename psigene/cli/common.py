@@ -2,9 +2,9 @@
 
 import argparse
 import sys
+from datetime import datetime
 from pathlib import Path
 
-from ..runtime.durations import UNITS_HELP, parse_duration
 from ..support.diagnostics import Report
 
 
@@ -20,7 +20,10 @@ def add_files(parser: argparse.ArgumentParser, what: str) -> None:
 
 def add_until(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--until", type=_duration, metavar="DURATION", help="when to end, such as 7d"
+        "--until",
+        type=_time,
+        metavar="TIME",
+        help="when to end, such as 7d or 2025-01-20",
     )
 
 
@@ -31,8 +34,12 @@ def conclude(report: Report) -> None:
         print(warning, file=sys.stderr)
 
 
-def _duration(text: str) -> float:
+def _time(text: str) -> float | datetime:
+    from ..study.times import read_time
+    from ..study.values import Unfit
+
     try:
-        return parse_duration(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(f"{error}; {UNITS_HELP}") from None
+        return read_time(text)
+    except Unfit as unfit:
+        help = f"; {unfit.help}" if unfit.help else ""
+        raise argparse.ArgumentTypeError(f"{unfit}{help}") from None

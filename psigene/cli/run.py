@@ -54,9 +54,8 @@ def run(options: argparse.Namespace) -> int:
     with inputs.listening(*outputs):
         scenario = Scenario.load(options.scenario)
         sim = scenario.build(dict(options.set), backend=options.backend, speed=speed)
-    until = scenario.settings.until if options.until is None else options.until
-    if until is None and sim.speed is None:
-        until = scenario.end()
+    is_endless = sim.speed and options.until is None and scenario.settings.until is None
+    until = None if is_endless else scenario.end(sim, options.until)
     with ExitStack() as stack:
         try:
             _go_live(sim, options, stack)

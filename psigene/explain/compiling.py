@@ -36,7 +36,8 @@ def of_scenario(path: Path) -> Section:
     scenario = Scenario.load(path)
     sim = scenario.build(backend="python")
     with suppress(Mistake):  # there is no number to record
-        running.recorder_for(scenario, sim, scenario.settings.until)
+        until = None if scenario.settings.until is None else scenario.end(sim)
+        running.recorder_for(scenario, sim, until)
     for recorder in sim.service(Recorders):
         recorder.sinks = [Memory()]  # a script's own file must stay as it is
     with running.blaming(scenario, sim):

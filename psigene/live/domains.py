@@ -3,12 +3,13 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import timedelta
 from enum import Enum
 from functools import cache
 from numbers import Real
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-from ..runtime import unit_of
+from ..runtime import seconds, unit_of
 
 LONGEST_TEXT = 10_000
 # Beyond this, many readers of JSON lose digits.
@@ -28,6 +29,7 @@ class Domain(NamedTuple):
     choices: Mapping[str, Any] | None = None
     unit: str | None = None
     is_exact: bool = True  # False for other types, which are only shown, as text
+    is_duration: bool = False  # It is read as seconds, and also takes "15 min".
 
     def within(self, low: float | None, high: float | None) -> "Domain":
         return self._replace(
@@ -46,6 +48,8 @@ class Domain(NamedTuple):
             if type(value) is not bool:
                 raise Refused("true or false")
             return value
+        if self.is_duration and type(value) is str:
+            value = _seconds(value)
         return _text(value) if self.type == "str" else self._number(value)
 
     def _number(self, value: Any) -> float:
@@ -96,6 +100,7 @@ def _declared(cls: type, attribute: str) -> Domain | None:
         return None
     is_number = float in options or Any in options
     domain = _of_type(float if is_number else options[0] if len(options) == 1 else hint)
+    domain = domain._replace(is_duration=is_number and timedelta in options)
     for note in notes:
         domain = domain.within(getattr(note, "ge", None), getattr(note, "le", None))
         above, below = getattr(note, "gt", None), getattr(note, "lt", None)
@@ -125,6 +130,13 @@ def _next(bound: float | None, direction: int, domain: Domain) -> float | None:
 
 def _finite(*bounds: float | None) -> list[float]:
     return [each for each in bounds if each is not None and math.isfinite(each)]
+
+
+def _seconds(text: str) -> float:
+    try:
+        return seconds(text)
+    except ValueError:
+        raise Refused('seconds, or text such as "15 min"') from None
 
 
 def _text(value: Any) -> str:

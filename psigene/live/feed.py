@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
-from ..runtime import Simulation, formulas
+from ..runtime import Duration, Simulation, formulas, seconds
 from .points import Point, Points, Value
 
 PERIOD = 0.1
@@ -77,10 +77,10 @@ class Subscription:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def take(self, timeout: float = 0) -> Update | None:
+    def take(self, timeout: Duration = 0) -> Update | None:
         """All that has changed since the last call; None if nothing has in time."""
         with self._arrived:
-            self._arrived.wait_for(lambda: self._update, timeout)
+            self._arrived.wait_for(lambda: self._update, seconds(timeout))
             update, self._update = self._update, None
         return update
 

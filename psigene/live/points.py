@@ -9,7 +9,7 @@ from enum import Enum
 from functools import reduce
 from typing import Any, NamedTuple
 
-from ..runtime import find_member, formulas, member_of, name_of, overrides
+from ..runtime import find_member, formulas, member_of, name_of, overrides, seconds
 from .domains import Domain, Refused, domain_of
 
 __all__ = ["Point", "Points", "Publication", "Refused", "Value", "publish"]
@@ -87,6 +87,8 @@ class Point:
             return bool(value)
         if self.type == "str":
             return value.name if isinstance(value, Enum) else str(value)
+        if self._domain.is_duration:
+            value = seconds(value)
         if not math.isfinite(value):
             return None
         return int(value) if self.type == "int" and value % 1 == 0 else float(value)

@@ -93,9 +93,10 @@ def _is_property(obj: object, attribute: str) -> bool:
 
 def _is_number(obj: object, attribute: str) -> bool:
     hint, _ = split(_hints(obj).get(attribute, Any))
-    is_declared = all(
-        each in (float, int, bool, timedelta) for each in alternatives(hint)
-    )
+    options = list(alternatives(hint))
+    if timedelta in options and str in options:  # A Duration may be text.
+        return _is_property(obj, attribute) or hasattr(obj, attribute)
+    is_declared = all(each in (float, int, bool, timedelta) for each in options)
     if _is_property(obj, attribute) and hint is not Any:
         # The property is not called, since it may not be ready to be read.
         return is_declared

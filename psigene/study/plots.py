@@ -1,9 +1,10 @@
 """A picture of a recording, with one panel for each unit."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..runtime.durations import UNITS
 from ..support.extras import require
@@ -12,6 +13,10 @@ from .inputs import Inputs
 from .outputs import Output
 from .sinks import Block, File
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_DPI = 120
 _MOST_POINTS = 4000
 _MOST_PANELS = 8
 _MOST_LINES = 12
@@ -31,30 +36,37 @@ def picture(path: Path, inputs: Inputs) -> Output:
     return output
 
 
-def save(draw: Callable[[], Any], output: Output) -> None:
+def _styled() -> AbstractContextManager[None]:
     import matplotlib
 
     # A name with a dollar sign must not be read as a formula.
     style: Any = {"text.parse_math": False, "font.size": 9}
-    with matplotlib.rc_context(style), output.writing_whole() as draft:
-        draw().savefig(draft)
+    return matplotlib.rc_context(style)
 
 
-class Plot(File):
-    """A destination for recorded rows that draws them when it is closed.
+def save(draw: Callable[[], "Figure"], output: Output) -> "Figure":
+    with _styled(), output.writing_whole() as draft:
+        figure = draw()
+        figure.savefig(draft)
+    return figure
 
-    It keeps a bounded number of points, however long the run is.
-    """
+
+def show(drawing: "Drawing") -> "Figure":
+    """A notebook shows pyplot's new figures at the end of a cell."""
+    pyplot = require("matplotlib.pyplot", "plotting", extra="study")
+    # The first figure sets pyplot up for the notebook, which leaving the style would undo.
+    figure = pyplot.figure(dpi=_DPI)
+    with _styled():
+        return drawing.fill(figure)
+
+
+class Drawing:
+    """Takes recorded rows and draws them. It keeps a bounded number of points."""
 
     def __init__(
-        self,
-        output: Output,
-        columns: Sequence[Column],
-        title: str,
-        start: datetime | None,
+        self, columns: Sequence[Column], title: str, start: datetime | None
     ) -> None:
-        super().__init__(output)
-        self.title, self._start = title, start
+        self._title, self._start = title, start
         panels: dict[str, list[Column]] = {}
         for column in columns:
             if column.is_number:
@@ -62,32 +74,35 @@ class Plot(File):
         self._left_out = max(0, len(panels) - _MOST_PANELS)
         self._panels = list(panels.values())[:_MOST_PANELS]
         self._traces = {c.name: Trace() for p in self._panels for c in p[:_MOST_LINES]}
-        self._end: float | None = None
+        self._span: tuple[float, float] | None = None
 
-    def _write(self, block: Block) -> None:
+    def add(self, block: Block) -> None:
+        times = block["time"]
         for name, trace in self._traces.items():
-            trace.extend(block["time"], block[name])
-        self._end = block["time"][-1] if block["time"] else 0.0
+            trace.extend(times, block[name])
+        if times:
+            self._span = (self._span or times)[0], times[-1]
 
-    def _finish(self) -> None:
-        if (end := self._end) is not None:
-            save(lambda: self._figure(end), self.output)
-
-    def _figure(self, end: float) -> Any:
+    def figure(self) -> "Figure":
+        """It is unknown to pyplot, which would keep it for good."""
         from matplotlib.figure import Figure
 
+        return self.fill(Figure(dpi=_DPI))
+
+    def fill(self, figure: "Figure") -> "Figure":
         heights = [4.0 if len(panel) > 5 else 1.8 for panel in self._panels] or [2.0]
-        figure = Figure((10, 0.8 + sum(heights)), dpi=120, layout="constrained")
+        figure.set_size_inches(10, 0.8 + sum(heights))
+        figure.set_layout_engine("constrained")
         more = f" ({self._left_out} more panels are left out)" if self._left_out else ""
-        figure.suptitle(self.title + more, fontweight="bold")
+        figure.suptitle(self._title + more, fontweight="bold")
         rows = figure.subplots(
             len(heights), sharex=True, squeeze=False, height_ratios=heights
         )[:, 0]
-        start = self._start
-        place = _dates(rows[-1], start) if start else _durations(rows[-1], end)
+        start, (first, last) = self._start, self._span or (0.0, 0.0)
+        place = _dates(rows[-1], start) if start else _durations(rows[-1], last)
         for axes, columns in zip(rows, self._panels, strict=False):
             self._draw(axes, columns, place)
-        rows[-1].set_xlim(place(0), place(end or 1))
+        rows[-1].set_xlim(place(first), place(last if last > first else first + 1))
         return figure
 
     def _draw(self, axes: Any, columns: list[Column], place: Placing) -> None:
@@ -112,6 +127,22 @@ class Plot(File):
             frameon=False,
             fontsize=8,
         )
+
+
+class Plot(File):
+    """A destination for recorded rows that draws them when it is closed."""
+
+    def __init__(self, output: Output, drawing: Drawing) -> None:
+        super().__init__(output)
+        self._drawing, self._is_written = drawing, False
+
+    def _write(self, block: Block) -> None:
+        self._drawing.add(block)
+        self._is_written = True
+
+    def _finish(self) -> None:
+        if self._is_written:
+            save(self._drawing.figure, self.output)
 
 
 def _durations(axes: Any, end: float) -> Placing:

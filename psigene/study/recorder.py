@@ -6,35 +6,45 @@ import os
 from array import array
 from collections.abc import Iterable
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from ..runtime import Duration, Simulation, to_period, to_seconds
+from ..support.diagnostics import shown
 from ..support.extras import require
 from .columns import select
 from .inputs import Inputs
+from .plots import Drawing, picture, save, show
 from .sampling import ACCUMULATE, LABEL, SAMPLE, Labeller, Sampler, grouped
 from .sinks import Block, CsvFile, File, Memory, ParquetFile, Sink, file_sink
+from .times import spelled
 
 if TYPE_CHECKING:
     import pandas
+    from matplotlib.axes import Axes
 
 _ROUND_INTERVALS = (0.001, 0.01, 0.1, 1, 10, 30, 60, 300, 600, 1800, 3600)
 _FRESH = 0.25  # seconds of wall time that a row of a paced run may wait
 _STEPS_WITHOUT_PERIODS = 60
+_DRAWN_AT_ONCE = 4096  # rows
 
 
 class Recorders(list["Recorder"]):
-    """`sim.service(Recorders)`: those that were made for the simulation."""
+    """`sim.service(Recorders)` is the list of the recorders that were made for `sim`."""
 
 
 class Recorder:
-    """Records `columns`, such as `kitchen.temperature` or `Room.*.temperature`.
+    """Records attributes of the objects in `sim` over time, from now on.
 
-    Rows are samples, from now on, or the means of the intervals that end at their
-    times. With `out`, a .csv or .parquet file, they are streamed there; then close
-    the recorder, or use it in a `with` statement. A file that cannot be written, or that
-    is an input, raises ValueError here, or Mistake if only the run shows it.
+    - `columns`: patterns such as `"kitchen.temperature"` or `"Room.*.temperature"`.
+    - `every`: the duration between rows; by default the model's finest period, or 30 s.
+    - `mode`: `"samples"`, or the `"means"` of the intervals that end at the rows' times.
+    - `out`: a .csv or .parquet file to stream the rows to, in place of memory. Then
+      `close` the recorder, or use it in a `with` statement.
+
+    Raises ValueError for a pattern that matches nothing, and for a file that cannot be
+    written or is an input. If only the run shows that, the run raises Mistake.
     """
 
     def __init__(
@@ -72,6 +82,14 @@ class Recorder:
         self._beginning = sim.at(sim.now, self._begin, priority=9)
         if out is not None:
             atexit.register(self.close, complete=False)
+
+    def __repr__(self) -> str:
+        names = [column.name for column in self.columns]
+        listed = ", ".join(names) if len(names) <= 4 else f"{len(names)} columns"
+        paths = (sink.output.path for sink in self.sinks if isinstance(sink, File))
+        where = ", ".join(map(shown, paths)) or "memory"
+        count = self.rows + self._sampler.rows
+        return f"<Recorder of {listed}: {count} {self._sampling()}, in {where}>"
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy records into memory, never into the original's file."""
@@ -112,7 +130,10 @@ class Recorder:
         self.close(complete=error is None)
 
     def close(self, complete: bool = True) -> None:
-        """Stop and finish the file. Unless `complete`, it replaces no earlier one."""
+        """Stop recording, and finish the file. Unless `complete`, it replaces no earlier one.
+
+        Closing twice is harmless. Raises Mistake if the file cannot be written.
+        """
         if self._closed:
             return
         self._closed = True
@@ -132,8 +153,46 @@ class Recorder:
         self._sim.periodic.discard(self._sampler)
         self._sim.periodic.discard(self._labeller)
 
-    def to_dataframe(self) -> "pandas.DataFrame":
-        """The rows so far, with `time` as the first column."""
+    def to_dataframe(self, *, dates: bool = False) -> "pandas.DataFrame":
+        """Return the rows so far, with `time` in seconds as the first column.
+
+        With `dates`, a DatetimeIndex in the zone of the simulation's `start` takes that
+        column's place. Raises ValueError for `dates` without a start, and for a Parquet
+        file before `close`.
+        """
+        table = self._table()
+        if dates:
+            table.index = _dates(self._sim.date_at(0), table.pop("time"))
+        return table
+
+    def plot(
+        self, out: str | os.PathLike[str] | None = None, *, title: str | None = None
+    ) -> "list[Axes]":
+        """Draw the numbers so far under `title`, and return the axes, one for each unit.
+
+        The figure is pyplot's, so a notebook shows it, and `pyplot.show()` in a script.
+        With `out`, a .png, .svg or .pdf file, it is saved there instead.
+
+        Raises ValueError for a file that cannot be written or is an input, and for rows
+        in a Parquet file before `close`. Raises Mistake if the writing fails.
+        """
+        title = self._sampling() if title is None else title
+        drawing = Drawing(self.columns, title, self._sim.start)
+        table = self._table()
+        for first in range(0, len(table), _DRAWN_AT_ONCE):
+            rows = table.iloc[first : first + _DRAWN_AT_ONCE]
+            drawing.add({name: rows[name].tolist() for name in rows.columns})
+        if out is None:
+            return show(drawing).axes
+        with picture(Path(out), Inputs(self._sim)) as output:
+            figure = save(drawing.figure, output)
+            output.offer(complete=True)
+        return figure.axes
+
+    def _sampling(self) -> str:
+        return f"{self.mode} every {spelled(self.every)}"
+
+    def _table(self) -> "pandas.DataFrame":
         require("pandas", "a DataFrame", extra="study")
         import pandas
 
@@ -193,6 +252,15 @@ class Recorder:
         for sink in self.sinks:
             sink.write(block)
         self._set_limit()
+
+
+def _dates(start: datetime, times: "pandas.Series[float]") -> "pandas.DatetimeIndex":
+    """Unlike Python, pandas adds elapsed time to a date in a zone, not time on its clock."""
+    import pandas
+
+    # Nanoseconds would end in the year 2262.
+    elapsed = (times.to_numpy(float) * 1e6).round().astype("timedelta64[us]")
+    return pandas.TimedeltaIndex(elapsed, name="date") + start
 
 
 def usual_interval(sim: Simulation, until: float | None = None) -> float:

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..runtime import Simulation
-from ..runtime.durations import UNITS
 from ..support.diagnostics import Mistake, shown
 from .inputs import Inputs, named_files
-from .plots import Plot, picture
+from .plots import Drawing, Plot, picture
 from .recorder import Recorder, Recorders, usual_interval
 from .scenarios.places import Places
 from .scenarios.scenario import Scenario
 from .sinks import File, Memory, Sink, file_sink
+from .times import spelled
 
 _PACKAGE = str(Path(__file__).parents[1])
 
@@ -71,11 +71,6 @@ def run(
     return Outcome("\n".join(lines), signals[0] if signals else None)
 
 
-def spelled(seconds: float) -> str:
-    unit = next((u for u in ("d", "h", "min") if seconds >= UNITS[u]), "s")
-    return f"{seconds / UNITS[unit]:.4g} {unit}"
-
-
 def recorder_for(scenario: Scenario, sim: Simulation, until: float | None) -> Recorder:
     """The one that the scenario's code has made, or else one from its settings."""
     settings, places = scenario.settings, Places(scenario.source)
@@ -113,9 +108,8 @@ def _record(
     if plot:
         with places.at("--plot"):
             title = f"{scenario.source.path.stem}: {recorder.mode} every {spelled(recorder.every)}"
-            sinks.append(
-                Plot(picture(plot, inputs), recorder.columns, title, sim.start)
-            )
+            drawing = Drawing(recorder.columns, title, sim.start)
+            sinks.append(Plot(picture(plot, inputs), drawing))
     places.report.raise_if_failed()
     recorder.sinks = sinks
     return recorder

@@ -169,15 +169,13 @@ class Labeller:
 
 
 def _number(value: Any) -> float:
-    if isinstance(value, str):  # `float` would parse it.
-        raise TypeError(value)
     return math.nan if value is None else float(seconds(value))
 
 
 def _checked_number(value: Any, attribute: str) -> float:
     try:
         return _number(value)
-    except TypeError:
+    except (TypeError, ValueError):
         raise TypeError(
             f"`{attribute}` is recorded as a number, but is now {value!r}"
         ) from None

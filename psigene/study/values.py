@@ -62,9 +62,10 @@ class Converter:
 
     def from_text(self, value: Any, hint: Any) -> Any:
         """Convert a value from a command line, where text needs no quotes."""
-        value = python_scalar(value)
+        value, options = python_scalar(value), alternatives(split(hint)[0])
+        if timedelta in options:
+            value = with_unit(value)
         if isinstance(value, str):
-            options = alternatives(split(hint)[0])
             if value.lower() == "none" and is_optional(split(hint)[0]):
                 return None
             if str not in options and Path not in options and value not in self.classes:
@@ -175,6 +176,12 @@ def _array(value: Any) -> Any:
         if (array := np.array(value)).ndim and array.dtype.kind in "iuf":
             return array.astype(float)
     raise Unfit(f"it takes a list of numbers, not {value!r}")
+
+
+def with_unit(value: Any) -> Any:
+    """A number that comes from Python is seconds, where a file must name the unit."""
+    value = python_scalar(value)
+    return f"{value:.9f} s" if type(value) in (int, float) else value
 
 
 def duration(value: Any) -> float:

@@ -1,9 +1,11 @@
 import pickle
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
 from psigene import Simulation
+from psigene.building import Series
 from psigene.compiled.report import explain
 
 HOUR, DAY = 3600, 86400
@@ -118,6 +120,12 @@ def test_roles_settle_ambiguity(load_at, roles, expected):
 def test_repeat_and_time_column(load_at):
     text = "id,load,minute\n7,1,0\n3,5,10\n"
     assert load_at(text, 2100, "repeat = 20 min\ntimeColumn = minute") == 3
+
+
+def test_a_series_takes_durations_as_text(folder):
+    file, sim = folder.write("x.csv", "minute,load\n0,1\n10,5\n"), Simulation()
+    series = Series(repeat="20 min", max_gap="1 h")
+    assert series.load(sim.add(SimpleNamespace()), file, "load").at(2100) == 3
 
 
 def test_a_start_outside_the_dates(load_at):

@@ -54,6 +54,12 @@ def events(response):
     return (json.loads(line[5:]) for line in response.iter_lines() if line)
 
 
+def test_an_advance_takes_a_duration_as_text(client):
+    assert advance(client, "0.5 min").json()["time"] == 30
+    for text in "30", "8 d", "soon":
+        assert advance(client, text).status_code == 422
+
+
 def test_a_write_overrides_the_model_until_it_is_released(client):
     assert client.put(INFLOW, json={"value": 3}).json()["overridden"]
     answer = advance(client, 10, read=["tank.level"]).json()

@@ -2,10 +2,11 @@ import math
 import pickle
 import subprocess
 import sys
+from datetime import timedelta
 
 import pytest
-from psigene import Simulation
-from psigene.live import Feed, Points, Refused
+from psigene import Duration, Simulation
+from psigene.live import Feed, Points, Publication, Refused, publish
 from psigene.live.points import write_all
 
 CLASSES = """
@@ -128,3 +129,19 @@ def test_a_slow_subscriber_keeps_only_the_latest(plant):
 def test_importing_is_light():
     code = "import sys, psigene.live; print({'fastapi', 'lark'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_duration_is_read_as_seconds_and_takes_text():
+    class Oven:
+        rest: Duration = timedelta(minutes=5)
+
+    sim = Simulation()
+    publish(sim.add(Oven(), "oven"), Publication("rest", readable=True, writable=True))
+    point = sim.service(Points).by_name["oven.rest"]
+    assert point.read() == 300
+    point.write("15 min")
+    with pytest.raises(Refused, match="takes seconds, or text"):
+        point.write("soon")
+    with Feed.of(sim).subscribe() as updates:
+        sim.run(0)
+        assert updates.take("1 s").values == {"oven.rest": 900}

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from ...runtime import Timeline, WallClock, describe, simulation_of
+from ...runtime import Duration, Timeline, WallClock, describe, seconds, simulation_of
 from .dates import DAY, Yearless
 from .samples import Notation, Samples, read_samples
 from .track import Setting, Track, track_of
@@ -52,9 +52,9 @@ class Series(NamedTuple):
     decimal: str | None = None
     missing: str | None = None
     interpolate: bool | None = None
-    repeat: float = 0.0
+    repeat: Duration = 0.0
     hold: bool = False
-    max_gap: float = DAY
+    max_gap: Duration = DAY
 
     def load(self, obj: object, file: Path | str | None, column: str) -> Playback:
         """A column of a file, for `obj`'s simulation. Bad data is a ValueError."""
@@ -70,7 +70,7 @@ class Series(NamedTuple):
         track = track_of(samples, self._setting(samples, start))
         playback = self._placed(samples, track, start)
         is_ramp = not samples.times.days and len(samples.lines) <= _LONGEST_RAMP
-        if self.repeat or self.hold or is_ramp:
+        if self._period or self.hold or is_ramp:
             return playback
         name = f"{describe(obj)} reads `{column}` from {path}"
         ends = track.timeline.times[0], track.timeline.times[-1]
@@ -84,13 +84,17 @@ class Series(NamedTuple):
         too_late = f"{name}, which ended at {last}; stay within it, {fix}"
         return replace(playback, last=track.covered[1], too_late=too_late)
 
+    @property
+    def _period(self) -> float:
+        return seconds(self.repeat)
+
     def _setting(self, samples: Samples, start: datetime | None) -> Setting:
         times, zone = samples.times, (start and start.tzinfo) or UTC
         is_yearless = times.days and isinstance(times.days[0], Yearless)
         return Setting(
             not times.are_ranges if self.interpolate is None else self.interpolate,
-            self.repeat,
-            self.max_gap,
+            self._period,
+            seconds(self.max_gap),
             first_year(samples, start) if is_yearless else None,
             zone,
         )
@@ -106,7 +110,7 @@ class Series(NamedTuple):
         wall = (start.replace(tzinfo=None) - UNIX_EPOCH).total_seconds()
         if not samples.times.days:
             return _by_clock(timeline, start, wall % DAY)
-        if self.repeat and not self.repeat % DAY and track.utc_offset is not None:
+        if self._period and not self._period % DAY and track.utc_offset is not None:
             return _by_clock(timeline, start, wall - track.utc_offset - track.origin)
         return Playback(timeline, start.timestamp() - track.origin)
 
@@ -114,9 +118,9 @@ class Series(NamedTuple):
         """Whether times without dates are times of day, rather than since the start."""
         heading = samples.heading.lower()
         if samples.times.by_clock:
-            is_too_long = not self.repeat and max(samples.times.seconds) > DAY
+            is_too_long = not self._period and max(samples.times.seconds) > DAY
             return not is_too_long and not re.search("elapsed|duration", heading)
-        return self.repeat == DAY and heading in ("hour", "hour of day")
+        return self._period == DAY and heading in ("hour", "hour of day")
 
 
 def _by_clock(timeline: Timeline[float], start: datetime, position: float) -> Playback:

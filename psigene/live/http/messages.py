@@ -3,8 +3,16 @@
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import HTTPException, Request
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WithJsonSchema,
+)
 
+from ...runtime import seconds
 from ..points import Value
 from .guard import BODY
 
@@ -36,7 +44,14 @@ class Writes(Body):
 class Advance(Body):
     """One step in lockstep: write some points, advance the time, and read some points."""
 
-    seconds: Annotated[float, Field(ge=0, le=LONGEST_ADVANCE)]
+    seconds: Annotated[
+        float,
+        Field(ge=0, le=LONGEST_ADVANCE, description='or text such as "15 min"'),
+        BeforeValidator(seconds),
+        WithJsonSchema(
+            {"type": ["number", "string"], "minimum": 0, "maximum": LONGEST_ADVANCE}
+        ),
+    ]
     write: dict[str, Any] = Field(default_factory=dict, description="before the step")
     read: list[str] = Field(default_factory=list, description="after the step")
 

@@ -5,39 +5,57 @@ import sys
 import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from datetime import date, datetime
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from ...generator.project import Project, parse_toml
-from ...runtime import Backend, Simulation
+from ...runtime import Backend, Duration, Simulation
 from ...support.diagnostics import MAX_FILE_BYTES, Mistake, Source, shown, suggest
 from ..columns import select
-from ..values import python_scalar
+from ..times import read_date, read_time, seconds_until, spelled
+from ..values import Unfit, python_scalar, with_unit
 from . import models
 from .objects import Assembly
 from .places import Places
 from .settings import KEYS, Settings, read_settings
+from .zones import in_zone
 
 
 @dataclass(frozen=True)
 class Scenario:
     """A scenario file that has been read, from which `build` makes simulations.
 
-    It is plain data, so it can be sent to another process.
+    Made by `Scenario.load`. It is plain data, so it can be sent to another process.
     """
 
     source: Source
     project: Project
     settings: Settings
-    tables: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    tables: Mapping[str, Any] = field(default_factory=dict)
     modules: tuple[str, ...] = ()  # where the tables' classes are
     # These binding files are known to have an up-to-date generated module.
-    checked: set[Path] = field(default_factory=set, repr=False)
+    checked: set[Path] = field(default_factory=set)
+
+    def __repr__(self) -> str:
+        settings, count = self.settings, sum(map(len, self.tables.values()))
+        facts = [shown(self.source.path)]
+        if self.modules:
+            facts.append(f"{count} objects of {settings.model}")
+        if settings.start:
+            facts.append(f"from {settings.start}")
+        if (end := settings.until) is not None:
+            facts.append(f"until {end if isinstance(end, datetime) else spelled(end)}")
+        return f"<Scenario {', '.join(facts)}>"
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Scenario":
-        """Read a .toml or .py file. Raises Mistake, whose text is for the user."""
+        """Read the .toml or .py file at `path`, import its model, and return the scenario.
+
+        Raises Mistake for a file that cannot be read, for a wrong setting, and for
+        generated code that is out of date. The objects are checked by `build`.
+        """
         path = Path(path).resolve()
         if path.suffix.lower() not in (".toml", ".py"):
             raise Mistake(
@@ -55,8 +73,15 @@ class Scenario:
         seed: int | None = None,
         backend: Backend | None = None,
         speed: float | None = None,
+        start: date | str | None = None,
     ) -> Simulation:
-        """A new simulation. `overrides` are values, or text, by `object.attribute`.
+        """Return a new simulation of the scenario's objects, at time 0.
+
+        `overrides` are values, or text as for `--set`, by `"object.attribute"`. `seed`,
+        `backend` and `start` replace the scenario's, and `speed` is as for a Simulation.
+
+        `start` is a datetime, a date or ISO text. Without a zone, it is in that of the
+        scenario's start. With one, it is converted to the scenario's `timezone`, if any.
 
         Raises Mistake for a value that does not fit, or that an `init` overwrites unread.
         If an event at time 0 does that, the simulation's first run raises it.
@@ -69,7 +94,7 @@ class Scenario:
             speed,
             backend or settings.backend,
             seed,
-            settings.start,
+            settings.start if start is None else self._start(start),
             default_step=settings.default_step,
         )
         if settings.interval:
@@ -92,20 +117,37 @@ class Scenario:
         return sim
 
     def import_code(self) -> None:
-        """Import now what the first `build` would."""
+        """Internal: import now what the first `build` would."""
         if self.modules:
             models.classes_in(self.modules)
         else:
             _script(self.source)
 
-    def end(self) -> float:
-        """The scenario's `until`, for a run that has no other."""
-        if self.settings.until is None:
+    def end(self, sim: Simulation, until: Duration | date | None = None) -> float:
+        """Return the seconds at which a run of `sim` ends: at `until`, or else the scenario's.
+
+        Raises Mistake if there is neither, or for a date that has no start before it.
+        """
+        places, key = Places(self.source), "until" if until is None else "--until"
+        if until is None and (until := self.settings.until) is None:
             help = 'pass --until 1d, or put until = "1 d" at the top of the scenario'
             raise Mistake(
                 f"nothing says when {shown(self.source.path)} ends", help=help
             )
-        return self.settings.until
+        with places.at(key):
+            end = seconds_until(read_time(with_unit(until)), sim)
+        places.report.raise_if_failed()
+        return end
+
+    def _start(self, given: date | str) -> datetime:
+        own, zone = self.settings.start, self.settings.timezone
+        try:
+            start = read_date(given)
+            if start.tzinfo:
+                return start.astimezone(zone) if zone else start
+            return in_zone(start, own.tzinfo) if own and own.tzinfo else start
+        except Unfit as unfit:
+            raise Mistake(f"start: {unfit}", help=unfit.help) from None
 
     def _refuse_stale(self, modules: list[str]) -> None:
         bindings = models.bindings_behind(

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any, Literal
 
 from ...runtime import Backend
 from ...support.diagnostics import suggest
-from ..values import Converter, Unfit, duration
+from ..times import read_date, read_time
+from ..values import Converter, Unfit, duration, with_unit
 from .figures import Figure, read_figure
 from .places import Places
 from .zones import in_zone, read_zone
@@ -19,8 +20,9 @@ class Settings:
     """A scenario's span, seed and back end, and what it records and sums up."""
 
     model: str | None = None
-    until: float | None = None
+    until: float | datetime | None = None
     start: datetime | None = None
+    timezone: tzinfo | None = None
     seed: int = 0
     backend: Backend = "auto"
     columns: tuple[str, ...] = ("*.*",)
@@ -44,8 +46,8 @@ def _period(value: Any) -> float:
 
 KEYS: dict[str, Any] = {
     "model": _typed(str),
-    "until": duration,
-    "start": _typed(datetime),
+    "until": read_time,
+    "start": read_date,
     "timezone": read_zone,
     "default_step": _period,
     "seed": _typed(int),
@@ -73,9 +75,8 @@ def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
                     raise Unfit("there is no such key", suggest(key, known, "keys"))
                 if callable(reader := known[key]):
                     is_python = places.source.path.suffix == ".py"
-                    is_time = reader in (duration, _period)
-                    if is_python and is_time and isinstance(value, int | float):
-                        value = f"{value} s"
+                    if is_python and reader in (read_time, _period):
+                        value = with_unit(value)
                     prefix = "summary_" if above == ("summary",) else ""
                     found[prefix + key] = reader(value)
                 elif isinstance(value, Mapping):
@@ -84,7 +85,7 @@ def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
                     raise Unfit("this must be a table", f"it takes {', '.join(reader)}")
 
     read(table, KEYS)
-    if zone := found.pop("timezone", None):
+    if zone := found.get("timezone"):
         if "start" not in table:
             help = "add one, such as start = 2025-01-13T00:00:00"
             places.refuse(("timezone",), "it needs a `start`", help)

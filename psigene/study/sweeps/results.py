@@ -20,30 +20,45 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 @dataclass(frozen=True)
 class Results:
-    """A row for each variant: its `inputs`, its `figures`, and `error`."""
+    """The table of a sweep. Made by `sweep`.
+
+    `rows` holds a dict for each variant. Its keys are the names in `inputs`, those in
+    `figures`, and `"error"`, which is empty unless the variant failed. `backend` is the
+    one that was asked for, `reused` counts the rows that an interrupted sweep had
+    finished, and `files` are those that were written.
+    """
 
     inputs: list[str]
     figures: list[str]
     rows: list[dict[str, Any]]
     backend: Backend
-    reused: int  # rows that came from the journal
-    files: list[Path] = field(default_factory=list)  # that were written
+    reused: int
+    files: list[Path] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        inputs, figures = ", ".join(self.inputs), ", ".join(self.figures)
+        counts = f"{len(self.rows)} variants, {self.failed} failed"
+        return f"<Results of {counts}: {figures} by {inputs}>"
 
     @property
     def columns(self) -> list[str]:
+        """The table's headings, in their order."""
         return [*self.inputs, *self.figures, "error"]
 
     @property
     def failed(self) -> int:
+        """How many variants have an error."""
         return sum(bool(row["error"]) for row in self.rows)
 
     def to_csv(self) -> str:
+        """Return the table as the text of a CSV file."""
         text = io.StringIO()
         lines = [self.columns, *(row.values() for row in self.rows)]
         csv.writer(text).writerows(map(_cell, line) for line in lines)
         return text.getvalue()
 
     def to_dataframe(self) -> "pandas.DataFrame":
+        """Return the table as a pandas DataFrame."""
         require("pandas", "a DataFrame", extra="study")
         import pandas
 

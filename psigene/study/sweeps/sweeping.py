@@ -4,6 +4,7 @@ import os
 from collections.abc import Container, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,6 @@ from ..scenarios.objects import Assembly
 from ..scenarios.places import Places
 from ..scenarios.scenario import Scenario
 from ..summary import Summary
-from ..values import duration
 from .chart import chart
 from .jobs import Job
 from .journal import Journal
@@ -32,7 +32,7 @@ def sweep(
     *,
     variants: Listed | None = None,
     seeds: int | None = None,
-    until: Duration | str | None = None,
+    until: Duration | date | None = None,
     backend: Backend | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -40,11 +40,22 @@ def sweep(
     plot: str | os.PathLike[str] | None = None,
     progress: bool = True,
 ) -> Results:
-    """Run each of `variants` at each point of the grid `vary`, with `seeds` seeds.
+    """Run variants of `scenario`, which may be a path, and return the table of its figures.
+
+    Each variant is run at each point of the grid, and with each seed.
+
+    - `vary`: the grid, as lists of values by `"object.attribute"`.
+    - `variants`: a CSV file with a row for each variant, or a list of dicts.
+    - `seeds`: how many seeds to run, from the scenario's upwards.
+    - `until`, `backend`: these replace the scenario's. `until` is a duration or a date.
+    - `workers`: how many processes to use; by default one a core.
+    - `cluster`: the address of a Dask scheduler, in place of `workers`.
+    - `out`: a .csv file for the table. With it, an interrupted sweep can resume.
+    - `plot`: a .png, .svg or .pdf file for a chart of the figures.
+    - `progress`: whether to show a progress bar.
 
     A variant that fails is a row with its error, and earlier files at `out` and `plot`
-    then stay. What is wrong with all variants raises Mistake. With `out`, a journal
-    beside it lets a later call resume a sweep that was interrupted.
+    then stay. Raises Mistake for what is wrong with all variants.
     """
     if not isinstance(scenario, Scenario):
         scenario = Scenario.load(scenario)
@@ -55,8 +66,8 @@ def sweep(
     settings = scenario.settings
     seeded = None if seeds is None else range(settings.seed, settings.seed + seeds)
     every = expand(variants, vary or {}, seeded)
-    job = Job(scenario, _end(scenario, until), Path.cwd())
     sim = scenario.build(backend="python")
+    job = Job(scenario, scenario.end(sim, until), Path.cwd())
     _check_names(job, sim, names_in(every), vary or {})
     rows = Rows(job, every, backend or settings.backend)
     listed = [os.fspath(variants)] if isinstance(variants, str | os.PathLike) else []
@@ -83,15 +94,6 @@ def sweep(
             chart(results, image, scenario.source.path.stem)
             image.offer(complete=not results.failed)
     return replace(results, files=[each.written for each in outputs if each.written])
-
-
-def _end(scenario: Scenario, until: Duration | str | None) -> float:
-    if until is None:
-        return scenario.end()
-    try:
-        return duration(f"{until} s" if isinstance(until, int | float) else until)
-    except ValueError as error:
-        raise Mistake(f"until: {error}") from None
 
 
 def _check_names(
