@@ -162,10 +162,12 @@ def test_a_scenario_and_a_recorder_say_what_they_hold(plant):
 def test_a_notebook_shows_each_plot_once(plant):
     plant.scenario(TANK)
     cells = [
-        "from psigene.study import Recorder, Scenario\n"
-        "sim = Scenario.load('plant.toml').build()\n"
-        "recorder = Recorder(sim, 'a.level')\n"
-        "sim.run('1 d')",
+        (
+            "from psigene.study import Recorder, Scenario\n"
+            "sim = Scenario.load('plant.toml').build()\n"
+            "recorder = Recorder(sim, 'a.level')\n"
+            "sim.run('1 d')"
+        ),
         "recorder.plot()",
         "recorder.plot()\nprint('not the last line')",
         "recorder.plot('x.png')",
