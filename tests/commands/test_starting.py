@@ -146,7 +146,7 @@ def test_a_catalog_grows_and_passes_its_tests(folder):
         files = written(folder.psigene("new", name, "--catalog", "our garage"))
         assert f"our garage/src/our_garage_patterns/patterns/{name}.pedit" in files
     assert "already" in folder.psigene("new", "Wear", "--catalog", "our garage").err
-    out = succeed("psigene new Rust; ruff check .; pytest", folder.root / "our garage")
+    out = succeed("psigene new Rust; pytest; ruff check .", folder.root / "our garage")
     assert "wrote src/our_garage_patterns/patterns/Rust.pedit" in out
     assert "wrote examples/rust_classes.py" in out
     assert "3 passed" in out
