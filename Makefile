@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint reference bench
 
 demo: $(VENV)/.demo
 	$(BIN)/psigene generate examples/house/house.bind
@@ -18,6 +18,9 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/black --check --quiet .
 	$(BIN)/psigene generate --check
+
+reference: $(VENV)/.dev
+	$(BIN)/python tools/reference.py
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks

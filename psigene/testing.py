@@ -16,7 +16,7 @@ __all__ = ["Mistake", "generate_and_import"]
 
 
 def generate_and_import(binding_file: str | os.PathLike[str]) -> ModuleType:
-    """Generate the module of a binding file, and import it.
+    """Generate the module of `binding_file`, import it anew, and return it.
 
     Raises Mistake, whose text is what `psigene generate` would print.
     """

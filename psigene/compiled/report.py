@@ -22,6 +22,8 @@ from .engine.usage import Tally, Usage
 from .frontend.exits import RARE_BRANCH, Exit
 from .ir.nodes import text_of
 
+__all__ = ["Cost", "Explanation", "Obstacle", "Verdict", "explain"]
+
 Place = tuple[str, int] | None
 
 _INDENT = " " * 12
@@ -32,11 +34,15 @@ _OTHER_EXITS = {
 
 
 class Obstacle(NamedTuple):
-    """Something that a kernel leaves to Python, where it is, and what to do about it."""
+    """Something that a kernel leaves to Python.
+
+    Made by `explain`. It has the `reason`, a `remedy`, and the `place`, which is a file
+    and a line, or None.
+    """
 
     reason: str
     remedy: str
-    place: Place = None  # a file and a line
+    place: Place = None
 
     def __str__(self) -> str:
         lines = [f"{_at(self.place)}{self.reason}", f"  help: {self.remedy}"]
@@ -44,19 +50,24 @@ class Obstacle(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """Whether a computation compiles. If so, only calls that meet an obstacle need Python."""
+    """Whether a computation `compiles`. If so, only calls that meet its `obstacles` need Python.
 
-    title: str  # the classes and the call, such as `Tank.update(dt)`
+    Made by `explain`. Its `title` has the classes and the call, such as
+    `Tank.update(dt)`.
+    """
+
+    title: str
     compiles: bool = True
     obstacles: tuple[Obstacle, ...] = ()
 
     @property
     def reason(self) -> str | None:
-        """Why it stays in Python, if it does."""
+        """Why it stays in Python; None if it compiles."""
         return None if self.compiles else self.obstacles[0].reason
 
     @property
     def place(self) -> Place:
+        """The file and line of the `reason`, if there is one."""
         return None if self.compiles else self.obstacles[0].place
 
     def __str__(self) -> str:
@@ -67,12 +78,15 @@ class Verdict(NamedTuple):
 
 
 class Cost(NamedTuple):
-    """One use of the running time: what it was, how often, and for how many seconds."""
+    """One use of the running time: `what` it was, how many `times`, and for how many `seconds`.
+
+    Made by `explain`. A side exit also has its `place`.
+    """
 
     what: str
     times: int | None
     seconds: float
-    place: Place = None  # that of a side exit
+    place: Place = None
 
     def __str__(self) -> str:
         times = "" if self.times is None else f"{self.times:,}"
@@ -81,7 +95,10 @@ class Cost(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """The verdicts in their order within an instant, and the costs of the runs so far."""
+    """The `verdicts` in their order within an instant, and the `costs` of the runs so far.
+
+    Made by `explain`. The largest cost comes first. As text, it is a report for people.
+    """
 
     verdicts: list[Verdict]
     costs: list[Cost]
@@ -89,7 +106,7 @@ class Explanation:
 
     @cached_property
     def kernel(self) -> str:
-        """The IR that would be compiled, or nothing."""
+        """The intermediate code that would be compiled; empty if nothing compiles."""
         return self._print_kernel()
 
     def __str__(self) -> str:
@@ -101,7 +118,11 @@ class Explanation:
 
 
 def explain(sim: Simulation) -> Explanation:
-    """Between runs. What is due now runs first, as that starts services and recorders."""
+    """Return which computations of `sim` compile, and where its time has gone.
+
+    Call it between runs. Unless `sim` is paused, what is due now runs first, as that
+    starts services and recorders.
+    """
     if not sim.paused:
         sim.run(sim.now)
     return as_it_stands(sim)

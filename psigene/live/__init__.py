@@ -19,7 +19,12 @@ def serve(
 ) -> AbstractContextManager["Server"]:
     """Answer HTTP for as long as the `with` block lasts, in which the caller runs `sim`.
 
-    Port 0 picks a free one. Any host but loopback needs a token.
+    It listens at `host` and `port`, where 0 picks a free one. Clients must send the
+    `token`, if there is one. The block gets the server, which has `host`, `port` and
+    `url`.
+
+    Entering raises ValueError if the address cannot be used, if a host other than
+    loopback has no token, or if two points have one name.
     """
     for module in ("fastapi", "uvicorn", "httptools"):
         require(module, "serving", extra="live")

@@ -98,7 +98,10 @@ class Subscription:
 
 
 class Feed:
-    """Samples the points periodically for its subscribers, and only while it has some."""
+    """Samples the points every 100 ms of wall time, while it has subscribers.
+
+    Made by `Feed.of`.
+    """
 
     def __init__(self, sim: Simulation) -> None:
         self._sim, self._points = sim, sim.service(Points)
@@ -111,11 +114,20 @@ class Feed:
 
     @classmethod
     def of(cls, sim: Simulation) -> "Feed":
-        """The feed that all of this simulation's transports share."""
+        """Return the feed of `sim`, which all of its listeners share."""
         return _feeds.get(id(sim)) or _feeds.setdefault(id(sim), cls(sim))
 
     def subscribe(self, notify: Callable[[], object] | None = None) -> Subscription:
-        """`notify` is called, in the simulation's thread, when there is something to take."""
+        """Return a subscription. End it with its `close()`, or use it in a `with` statement.
+
+        Its `take(timeout=0)` returns what has changed since the last call, or None if
+        nothing has within that duration. `notify()` is called, in the simulation's
+        thread, when there is something to take.
+
+        An update has the `time`, the changed `values` by name, the names of all
+        `overridden` points and the clock's `status`. If it is `complete`, it has every
+        readable point.
+        """
         subscription = Subscription(self, notify)
         with self._lock:
             if not self._subscriptions:
@@ -126,19 +138,20 @@ class Feed:
         return subscription
 
     def unsubscribe(self, gone: Subscription) -> None:
+        """Internal: a subscription calls it as it closes."""
         with self._lock:
             self._subscriptions = tuple(s for s in self._subscriptions if s is not gone)
             if not self._subscriptions:
                 self._deserted.set()
 
     def refresh(self) -> None:
-        """From any thread: sample now, as after a write."""
+        """From any thread: have the points sampled before the next event, as after a write."""
         if self._subscriptions and not self._is_posted:
             self._is_posted = True
             self._sim.post(self.sample)
 
     def sample(self) -> None:
-        """In the simulation's thread."""
+        """Internal: it belongs to the simulation's thread."""
         self._is_posted = False
         points, before = self._points.by_name, self._latest
         if is_renewed := points is not self._reader.points:

@@ -27,6 +27,8 @@ from .transport.broker import (
 )
 from .transport.mailbox import Mailbox
 
+__all__ = ["BrokerError", "connect"]
+
 log = logging.getLogger(__name__)
 TIMEOUT = 5.0
 MAX_REFUSALS = 100
@@ -39,7 +41,12 @@ class BrokerError(Mistake):
 
 @contextmanager
 def connect(sim: Simulation, url: str) -> Iterator["MqttBridge"]:
-    """Publish the points for as long as the block lasts, in which the caller runs `sim`."""
+    """Publish the points for as long as the `with` block lasts, in which the caller runs `sim`.
+
+    `url` is `mqtt://[USER:PASSWORD@]HOST[:PORT][/PREFIX]`, or `mqtts://` for TLS. The
+    block gets an object whose `connected` tells whether the broker is there at present.
+    Entering raises BrokerError if the broker cannot be used.
+    """
     try:
         bridge = MqttBridge(sim, Address.parse(url, "mqtt", "mqtts"))
     except ValueError as error:

@@ -20,7 +20,16 @@ _log = logging.getLogger("psigene")
 
 
 class Publication(NamedTuple):
-    """What one binding says about a member: an attribute, a path, or `method()`."""
+    """What one binding says about a `member`: an attribute, a path, or `method()`.
+
+    - `name`: the point's name; by default `object.attribute`.
+    - `readable`, `writable`: what clients may do with it.
+    - `shown`, `slider`: whether the page shows it, and whether it has a control there.
+    - `binary`: whether a point that is only read is true or false, whatever its type.
+    - `minimum`, `maximum`: the range of a write, within that of the annotation.
+    - `step`: the slider's increment.
+    - `unit`: it replaces that of the annotation.
+    """
 
     member: str
     name: str | None = None
@@ -36,13 +45,23 @@ class Publication(NamedTuple):
 
 
 def publish(obj: object, publication: Publication) -> None:
+    """Make a member of `obj` a point as `publication` says, until `obj` is removed.
+
+    Raises LookupError if `obj` is in no simulation.
+    """
     member_of(obj).simulation.service(Points).add(obj, publication)
 
 
 class Point:
     """One published attribute, which outsiders can read or write by name.
 
-    Other threads than the simulation's may use only `check` and the plain attributes.
+    Made by `Points.by_name`. It has its `name`, the names of its `object` and
+    `attribute`, and a `type`, which is `"float"`, `"int"`, `"bool"` or `"str"`.
+    `readable`, `writable`, `shown`, `slider`, `minimum`, `maximum`, `step` and `unit`
+    come from its publications and its annotation. `choices` lists the texts that an Enum
+    or a Literal takes.
+
+    Other threads than the simulation's may use only these attributes and `check`.
     """
 
     def __init__(self, obj: Any, name: str | None, said: Sequence[Publication]) -> None:
@@ -69,7 +88,7 @@ class Point:
         return f"<Point {self.name}>"
 
     def read(self) -> Value:
-        """The value as JSON has it. None for NaN, infinity, or what cannot be read."""
+        """Return the value as JSON has it: None for NaN, infinity, or what cannot be read."""
         if not self.readable:
             return None
         try:
@@ -81,6 +100,7 @@ class Point:
             return None
 
     def plain(self, value: Any) -> Value:
+        """Internal: the JSON form of a value of the attribute."""
         if value is None:
             return None
         if self.type == "bool":
@@ -94,7 +114,7 @@ class Point:
         return int(value) if self.type == "int" and value % 1 == 0 else float(value)
 
     def check(self, value: Any) -> Any:
-        """The value as the model takes it. Raises Refused if it cannot be written."""
+        """Return `value` as the model takes it. Raises Refused if it cannot be written."""
         if not self.writable:
             raise Refused(f"{self.name} is a sensor, and cannot be written")
         try:
@@ -104,7 +124,10 @@ class Point:
             raise Refused(f"{self.name} takes {wanted}, not {given}") from None
 
     def write(self, value: Any) -> None:
-        """Hold the attribute at `value`, whatever the model assigns, until `release`."""
+        """Hold the attribute at `value`, whatever the model assigns, until `release`.
+
+        Raises Refused if the point is not writable, or does not take the value.
+        """
         value, owner = self.check(value), self._owner
         if find_member(owner) is None:
             raise Refused(f"{self.name} leads to no object of this simulation")
@@ -114,11 +137,13 @@ class Point:
             raise Refused(f"{self.name}: {error}") from error
 
     def release(self) -> None:
+        """End a `write`, if there is one. The attribute gets what the model last assigned."""
         if self.overridden:
             overrides.release(self._owner, self._leaf)
 
     @property
     def overridden(self) -> bool:
+        """Whether a `write` holds the attribute at present."""
         if not self.writable or find_member(owner := self._owner) is None:
             return False
         return overrides.is_overridden(owner, self._leaf)
@@ -164,7 +189,7 @@ def write_all(writes: Iterable[tuple[Point, Any]]) -> None:
 class Points:
     """The service that holds all the points of a simulation.
 
-    It only lists the publications until someone asks for `by_name`.
+    Made by `sim.service(Points)`.
     """
 
     transient = ("_made", "_by_name")
@@ -190,6 +215,7 @@ class Points:
         self.__restore__(None)
 
     def add(self, obj: object, publication: Publication) -> None:
+        """Internal: list a publication. Its point is only made when `by_name` is read."""
         member = member_of(obj)
         if not self._is_watching:
             member.simulation.registry.on_departure.append(self._forget)
@@ -200,14 +226,17 @@ class Points:
 
     @property
     def by_name(self) -> dict[str, Point]:
-        """Never changed: it is replaced when a publishing object joins or leaves."""
+        """The points by their names. Raises ValueError if two have one name.
+
+        The dict never changes: it is replaced when a publishing object joins or leaves.
+        """
         found = self._by_name
         if found is None:
             found = self._by_name = self._index()
         return found
 
     def prepare(self) -> None:
-        """Once in use, renew the index here, so that no other thread has to."""
+        """Internal: once in use, renew the index here, so that no other thread has to."""
         if self._made and self._by_name is None:
             self._by_name = self._index()
 

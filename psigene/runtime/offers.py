@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+__all__ = ["Offer", "Reading"]
+
 
 @dataclass(eq=False)
 class Reading:
-    """A function that copies attributes of objects into a service's arrays.
+    """A `function` that copies attributes of objects into a service's arrays.
 
     A kernel calls it only if they may have changed. One that `mirrors` reads back what
     the service's own step writes, so those writes are no reason.
@@ -20,8 +22,8 @@ class Reading:
 class Offer(NamedTuple):
     """What `offer_kernel()` of a periodic object returns, or else a reason why not.
 
-    The functions are in the compiled subset, and may index `array`s and memoryviews
-    unchecked.
+    The `readings` and `step` are in the compiled subset, and may index `array`s and
+    memoryviews unchecked.
     """
 
     readings: Sequence[Reading]

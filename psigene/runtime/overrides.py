@@ -6,9 +6,14 @@ from .objects.hooks import Interception, Override, Owner, override_of
 from .objects.marks import compilable, revision
 from .objects.registry import member_of
 
+__all__ = ["override", "release"]
+
 
 def override(obj: object, attribute: str, value: object) -> None:
-    """Set the attribute, and keep the model's own assignments from changing it."""
+    """Set `attribute` of `obj` to `value`, and keep the model's assignments from changing it.
+
+    Raises LookupError if `obj` is in no simulation.
+    """
     member, key = member_of(obj), (Override, attribute)
     extras = member.extras = member.extras or {}
     with _handing_over(extras.get((Owner, attribute)), value, is_held=True):
@@ -26,7 +31,10 @@ def override(obj: object, attribute: str, value: object) -> None:
 
 
 def release(obj: object, attribute: str) -> None:
-    """Give the attribute the value that the model last wanted it to have."""
+    """End an override: `attribute` of `obj` gets the value that the model last assigned.
+
+    Without an override it does nothing. Raises LookupError if `obj` is in no simulation.
+    """
     extras = member_of(obj).extras or {}
     if held := extras.get((Override, attribute)):
         with _handing_over(extras.get((Owner, attribute)), held.wanted, is_held=False):
@@ -43,5 +51,5 @@ def _handing_over(
 
 @compilable
 def is_overridden(obj: object, attribute: str) -> bool:
-    """Whether an override holds the attribute at present."""
+    """Return whether an override holds `attribute` of `obj` at present."""
     return override_of(obj, attribute) is not None

@@ -35,15 +35,23 @@ Backend = Literal["auto", "python", "compiled"]
 class Simulation:
     """Objects, a clock, and the events between them.
 
-    `speed` is simulated seconds per second of wall time, or None to run flat out.
-    `start` is the date and time of time 0. `default_step` is the interval of the network,
-    and of each computation that is not given one. `post`, `stop`, `pause`, `resume` and `speed`
-    may be used from any thread; everything else belongs to the one that runs.
+    - `speed`: simulated seconds per second of wall time, or None to run flat out.
+    - `backend`: `"python"`, `"compiled"`, or `"auto"`, which compiles when that pays.
+    - `seed`: that of the streams of `random_of`. It is an attribute too.
+    - `start`: the date and time of time 0. It is an attribute too.
+    - `default_step`: the interval of the network, and of each computation that is given none.
+    - `clock`: what a paced run goes by, in place of the wall clock.
+
+    `sim[name]` is the object of that name, or raises KeyError. `in` takes an object or a
+    name, and iterating gives the objects in the order of their adding.
+
+    `post`, `stop`, `pause`, `resume` and `speed` may be used from any thread; everything
+    else belongs to the one that runs.
     """
 
     transient = _EQUIPMENT
     around_init: Callable[[Any], AbstractContextManager[object]] | None = None
-    """If set, it gets each object that joins, and gives a context for its `init`."""
+    """Internal: if set, it gets each object that joins, and gives a context for its `init`."""
 
     def __init__(
         self,
@@ -88,6 +96,7 @@ class Simulation:
 
     @property
     def backend(self) -> Backend:
+        """The back end that was asked for. `is_compiled` tells what is in use."""
         return self._backend
 
     @property
@@ -103,7 +112,11 @@ class Simulation:
     # Objects
 
     def add(self, obj: T, name: str | None = None) -> T:
-        """Let `obj` join, which starts its patterns, and return it."""
+        """Let `obj` join under `name`, which starts its patterns, and return it.
+
+        Raises ValueError if the name is taken or `obj` is in a simulation already. Raises
+        TypeError for an instance of your own class, where its twin is needed.
+        """
         self.periodic.recall()
         if obj is None or isinstance(obj, type):
             raise TypeError(f"add() takes an object, such as Tank(), not {obj!r}")
@@ -133,11 +146,19 @@ class Simulation:
                 raise
 
     def create(self, cls: type[T], /, *args: Any, **values: Any) -> T:
-        """Make and add the twin of `cls`, for code that cannot import the twin."""
+        """Make the twin of `cls` from `args` and `values`, add it, and return it.
+
+        It is for code that cannot import the twin. A class without one is made as it is.
+        Raises TypeError if several generated modules have one, and the objects so far do
+        not tell which is meant.
+        """
         return self.add(twin_of(cls, self._models)(*args, **values))
 
     def remove(self, obj: object) -> None:
-        """Take `obj` out. It gets no further periodic call and no further event."""
+        """Take `obj` out. It gets no further periodic call and no further event.
+
+        Raises ValueError if it is not in this simulation.
+        """
         member = self._member(obj)
         if hasattr(obj, "__dict__"):
             self.periodic.discard(obj)
@@ -145,17 +166,20 @@ class Simulation:
         self._note_change()
 
     def name_of(self, obj: object) -> str:
-        """The name that `obj` was added under, or else one such as `Tank#3`."""
+        """Return the name that `obj` was added under, or else one such as `Tank#3`.
+
+        Raises ValueError if it is not in this simulation.
+        """
         member = self._member(obj)
         if member.name is None:
             self.registry.name_everyone()
         return member.name or ""
 
     def service(self, cls: type[T]) -> T:
-        """The one instance of `cls` in this simulation, made as `cls()` on first use.
+        """Return the one instance of `cls` in this simulation, made as `cls()` on first use.
 
-        If it has a method `prepare`, that is called before the next event after any
-        add or remove, when links are complete.
+        If it has a method `prepare`, that is called before the next event after any add
+        or remove, when links are complete.
         """
         if cls not in self.services:
             self.services[cls] = service = cls()
@@ -194,7 +218,7 @@ class Simulation:
         self.prepare_again()
 
     def prepare_again(self) -> None:
-        """Have the services prepared before the next event, as after an add."""
+        """Internal: have the services prepared before the next event, as after an add."""
         self._changed = True
         if self._runner.thread is not None and (self.services or self._unchecked):
             self._runner.break_off()
@@ -223,9 +247,11 @@ class Simulation:
     # Copies
 
     def fork(self) -> "Simulation":
-        """An independent copy that goes on exactly as this one would. It is not paused.
+        """Return an independent copy that goes on exactly as this one would. It is not paused.
 
-        Raises TypeError, naming the holder, for what has no such copy.
+        Raises TypeError, naming the holder, for what has no such copy. Raises
+        RuntimeError within a state machine's transition, or while another thread runs the
+        simulation.
         """
         return self.__deepcopy__({})
 
@@ -271,11 +297,19 @@ class Simulation:
     # Snapshots
 
     def snapshot(self) -> Snapshot:
-        """The present state, for `restore`. Raises TypeError for what cannot go back."""
+        """Return the present state, for `restore`.
+
+        Raises TypeError, naming the holder, for what cannot go back, and RuntimeError
+        where `fork` does.
+        """
         return Snapshot(self.registry)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Go to the state of `snapshot`, in place, between runs or in a posted function."""
+        """Go to the state of `snapshot`, in place, between runs or in a posted function.
+
+        Raises ValueError for a snapshot of another simulation. Raises RuntimeError during
+        an event, or if a recorder writes to a file.
+        """
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"restore() takes a result of snapshot(), not {snapshot!r}")
         snapshot._apply_to(self)
@@ -309,20 +343,30 @@ class Simulation:
     def at(
         self, time: Duration | datetime, fn: Callback, priority: int = DEFAULT_PRIORITY
     ) -> Timer:
-        """Call `fn()` at `time`."""
+        """Call `fn()` at `time`, a date or a duration since the start, and return its Timer.
+
+        `priority` is its turn within the instant, from 1, which is first, to 10. Raises
+        ValueError for another priority, or a time in the past.
+        """
         return self._timers.arm(self._moment(time, "the time"), fn, priority, 0)
 
     def after(
         self, delay: Duration, fn: Callback, priority: int = DEFAULT_PRIORITY
     ) -> Timer:
-        """Call `fn()` once `delay` has passed."""
+        """Call `fn()` once `delay` has passed, and return its Timer.
+
+        `priority` is as for `at`. Raises ValueError for a negative delay.
+        """
         time = (self.agenda.key >> TIME_SHIFT) + to_nanoseconds(delay, "the delay")
         return self._timers.arm(time, fn, priority, 0)
 
     def every(
         self, period: Duration, fn: Callback, priority: int = DEFAULT_PRIORITY
     ) -> Timer:
-        """Call `fn()` after one period, and so on until it is cancelled."""
+        """Call `fn()` after one `period`, and so on until the returned Timer is cancelled.
+
+        `priority` is as for `at`. Raises ValueError for a period under a nanosecond.
+        """
         step = to_period(period, "the period")
         return self._timers.arm(self.agenda.time + step, fn, priority, step)
 
@@ -335,7 +379,13 @@ class Simulation:
         *,
         sender: object = None,
     ) -> Timer:
-        """Send a SimEvent to the handlers of `obj`'s ActiveObject."""
+        """Send `obj` a SimEvent with `event_type`, `data` and `sender`, and return its Timer.
+
+        After `delay` it reaches the handlers of the object's ActiveObject. Without one it
+        is dropped, but the run raises ValueError if the object has a state machine.
+
+        Raises ValueError if `obj` is not in this simulation, or for a negative delay.
+        """
         member = self._member(obj)
         time = self.agenda.time + to_nanoseconds(delay, "the delay")
         event = SimEvent(sender, obj, to_seconds(time), event_type, data)
@@ -370,7 +420,7 @@ class Simulation:
 
     @property
     def date(self) -> datetime:
-        """The simulated date and time, in the zone of `start` if that has one."""
+        """The simulated date and time, in the zone of `start`. Raises ValueError without one."""
         return self.date_at(self.now)
 
     def date_at(self, time: Duration) -> datetime:
@@ -400,9 +450,14 @@ class Simulation:
         return self.start
 
     def run(self, until: Duration | datetime | None = None) -> None:
-        """Run the events up to and including `until`, which is then the time.
+        """Run the events up to and including `until`, a date or a duration since the start.
 
-        Without `until`, run until `stop`; flat out, also until nothing is left to do.
+        That is then the time, unless `stop` ends the run before. Without `until`, run
+        until `stop`; flat out, also until nothing is left to do.
+
+        Raises ValueError for a time in the past, and RuntimeError if it is running
+        already. An exception of the model's passes through, and another `run` goes on
+        with the next call.
         """
         endless = until is None or until == math.inf
         end = NEVER if endless else self._moment(0 if until is None else until, "until")
@@ -412,25 +467,32 @@ class Simulation:
             self._reached = float(until)  # it may lie between two nanoseconds
 
     def advance(self, span: Duration) -> None:
-        """Run on for `span` flat out, even while paused.
+        """Run on for the duration `span` flat out, even while paused.
 
-        A posted callback may call it too. It then stops at the `until` of the run.
+        A posted function may call it too. It then stops at the `until` of the run. Raises
+        ValueError for a negative span, and RuntimeError during an event.
         """
         self._reached = 0.0
         self._runner.advance(self.agenda.time + to_nanoseconds(span, "the span"))
 
     def step(self) -> bool:
-        """Run the next instant, even while paused. False if nothing is left to do."""
+        """Run the next instant, even while paused. Return False if nothing was left to do.
+
+        Raises RuntimeError if it is running already.
+        """
         self._reached = 0.0
         return self._runner.run(None)
 
     def stop(self) -> None:
-        """End the present `run` after the event in progress."""
+        """End the present `run` after the event in progress. Without a run it does nothing."""
         self._runner.stopping = True
         self._runner.wake()
 
     def reset(self) -> None:
-        """Drop all objects, services and events, and set the time to 0."""
+        """Drop all objects, services and events, and set the time to 0.
+
+        Raises RuntimeError during a run.
+        """
         runner = self._runner
         if runner.thread is not None:
             raise RuntimeError("stop() the simulation before you reset it")
@@ -445,19 +507,27 @@ class Simulation:
         self._runner.wake()
 
     def resume(self) -> None:
+        """Let the time go on after `pause`."""
         self._runner.paused = False
         self._runner.wake()
 
     @property
     def is_running(self) -> bool:
+        """Whether a `run`, a `step` or an `advance` is in progress, paused or not."""
         return self._runner.thread is not None
 
     @property
     def paused(self) -> bool:
+        """Whether `pause` holds the time."""
         return self._runner.paused
 
     @property
     def speed(self) -> float | None:
+        """Simulated seconds per second of wall time, or None for flat out.
+
+        It may be set at any time. That raises ValueError unless it is None, or finite and
+        above zero.
+        """
         return self._runner.speed
 
     @speed.setter
@@ -487,7 +557,7 @@ class Simulation:
 
 
 def simulation_of(obj: object) -> Simulation:
-    """The simulation that `obj` was added to. Raises LookupError if there is none."""
+    """Return the simulation that `obj` was added to. Raises LookupError if there is none."""
     simulation: Simulation = member_of(obj).simulation
     return simulation
 

@@ -135,7 +135,10 @@ class Diagnostic:
 
 
 class Mistake(Exception):
-    """One or more mistakes in a user's files. Its text is what a user should see."""
+    """One or more mistakes in a user's files or options.
+
+    Made by psigene, for you to catch. Its text names the place and the cause of each.
+    """
 
     def __init__(
         self,

@@ -4,45 +4,52 @@ from typing import NamedTuple
 
 
 class Mass(NamedTuple):
-    """A node whose temperature is computed."""
+    """A node with a `capacity` in J/K, whose `temperature` in °C the network writes."""
 
-    temperature: str  # °C, written
-    capacity: str  # J/K
+    temperature: str
+    capacity: str
 
 
 class Boundary(NamedTuple):
-    """A node whose temperature is given."""
+    """A node whose `temperature` is given, in °C."""
 
-    temperature: str  # °C
+    temperature: str
 
 
 class Junction(NamedTuple):
-    """A conductance between two nodes."""
+    """A `conductance` in W/K between the nodes `a` and `b`."""
 
     a: str
     b: str
-    conductance: str  # W/K
+    conductance: str
 
 
 class Source(NamedTuple):
-    """A power into a mass."""
+    """A `power` in W into the node `mass`."""
 
     mass: str
-    power: str  # W
+    power: str
 
 
 class IdealController(NamedTuple):
-    """Whatever power keeps `sensor` between two set points, within limits."""
+    """Whatever power keeps the node `sensor` between two set points, within limits.
+
+    - `heats`, `cools`: the masses that the power goes into.
+    - `heat_below`, `cool_above`: the set points, in °C.
+    - `max_heating`, `max_cooling`: the limits, in W.
+    - `power`: the network writes it, in W; cooling is negative.
+    - `forced`: a power in W to give in place of the one that is found; infinity for none.
+    """
 
     sensor: str
     heats: str
     cools: str
-    heat_below: str  # °C
-    cool_above: str  # °C
-    max_heating: str  # W
-    max_cooling: str  # W
-    power: str  # W, written; cooling is negative
-    forced: str = ""  # W, given in place of what it finds; infinity for none
+    heat_below: str
+    cool_above: str
+    max_heating: str
+    max_cooling: str
+    power: str
+    forced: str = ""
 
 
 Part = Mass | Boundary | Junction | Source | IdealController

@@ -39,10 +39,15 @@ class _LaidOut:
 
 
 class ThermalNetwork:
-    """`sim.service(ThermalNetwork)`. Set its `interval` to trade accuracy for speed."""
+    """The service that solves all thermal masses of a simulation together.
+
+    Made by `sim.service(ThermalNetwork)`. Its `interval` is the duration of a step; set
+    it to trade accuracy for speed. A network without a solution makes the run raise
+    ValueError.
+    """
 
     transient = ("_balance",)
-    """Caches, which check themselves against the objects, so a snapshot can skip them."""
+    """Internal: caches, which check themselves against the objects, so a snapshot skips them."""
 
     def __init__(self) -> None:
         self.interval: Duration = DEFAULT_STEP
@@ -59,7 +64,11 @@ class ThermalNetwork:
         return vars(self) | {"_balance": None}  # a copy lays itself out again
 
     def join(self, obj: object, part: Part) -> None:
-        """Give `obj` a part in the network, until it leaves the simulation."""
+        """Give `obj` a `part` in the network, until it leaves the simulation.
+
+        The part is a Mass, a Boundary, a Junction, a Source or an IdealController. Each
+        of its fields says how to get a value from `obj`, such as `"capacity"`.
+        """
         self._newcomers.append((part, obj))
         if isinstance(part, Boundary):
             self._thermometers[obj.__class__] = part.temperature
@@ -67,13 +76,16 @@ class ThermalNetwork:
             self._thermometers.setdefault(obj.__class__, part.temperature)
 
     def temperature_of(self, node: object) -> float:
-        """The temperature of a mass or a boundary, whatever its class calls it."""
+        """Return the temperature of `node`, whatever its class calls it.
+
+        Raises ValueError if it is no mass and no boundary.
+        """
         if node.__class__ not in self._thermometers:
             raise ValueError(f"{describe(node)} is no thermal mass and no boundary")
         return float(formulas.read([node], self._thermometers[node.__class__])[0])
 
     def prepare(self) -> None:
-        """Take note of who has come and gone, and refuse a network without a solution."""
+        """Internal: note who has come and gone, and refuse a network without a solution."""
         self._regroup()
         if not self._is_checked:
             dt = to_period(self._period(), "the network's interval") / 10**9
@@ -84,19 +96,19 @@ class ThermalNetwork:
             _STEP.start(self, PRIORITY)
 
     def time_to_step(self) -> float:
-        """Seconds until the next step."""
+        """Return the seconds until the next step."""
         if not self._started:
             return self._period()
         return active_object(self).next_time() - simulation_of(self).now
 
     def step(self, dt: float) -> None:
-        """Advance by `dt`, and by the time of any steps that have failed."""
+        """Internal: advance by `dt`, and by the time of any steps that have failed."""
         self._owed = dt = self._owed + dt
         self._run(Stepper.step, dt)
         self._owed = 0.0
 
     def offer_kernel(self) -> Offer | str:
-        """The same offer for as long as the members and their links stay the same."""
+        """Internal: the same offer for as long as the members and their links stay the same."""
         if self._owed:
             return "a step has failed, and is yet to be made up for"
         try:
@@ -155,5 +167,8 @@ class ThermalNetwork:
 
 
 def network(obj: object) -> ThermalNetwork:
-    """The network of the simulation that `obj` is in."""
+    """Return the network of the simulation that `obj` is in.
+
+    Raises LookupError if it is in none.
+    """
     return simulation_of(obj).service(ThermalNetwork)

@@ -19,7 +19,7 @@ _LONGEST_RAMP = 10  # Up to so many rows without dates are a ramp, whose ends ho
 
 @dataclass(frozen=True)
 class Playback:
-    """A series, placed in one simulation."""
+    """A series, placed in one simulation. Made by `Series.load`."""
 
     timeline: Timeline[float]
     offset: float = 0.0
@@ -31,7 +31,7 @@ class Playback:
         return self  # It is immutable, so copies share it.
 
     def at(self, now: float) -> float:
-        """The value at a simulated time. Raises ValueError after the series' end."""
+        """Return the value at `now`, in simulated seconds. Raises ValueError after the end."""
         time = (now if self.clock is None else self.clock.read(now)) + self.offset
         if time > self.last:
             raise ValueError(self.too_late)
@@ -39,11 +39,23 @@ class Playback:
 
 
 UNREAD = Playback(Timeline((0.0,), (0.0,)))
-"""What an input holds until its file is read."""
+"""A Playback of zero, which an input holds until its file is read."""
 
 
 class Series(NamedTuple):
-    """How to read a file. The fields are the roles of the TimeSeries pattern."""
+    """How to read a CSV file. What is None is found out from the file.
+
+    - `time_column`: the heading of the times, or several as in `"Day + Clock"`.
+    - `time_format`: a format of `strptime`.
+    - `time_zone`: that of times which state none; by default the heading's, or the start's.
+    - `date_order`: `"DMY"`, `"MDY"` or `"YMD"`.
+    - `decimal`: `"."` or `","`.
+    - `missing`: what the file writes for a missing value, such as `"-999"`.
+    - `interpolate`: whether values run straight from row to row, rather than hold.
+    - `repeat`: the duration after which the series starts again; 0 for never.
+    - `hold`: whether the first and last values hold outside the series.
+    - `max_gap`: for how long missing values or rows are bridged.
+    """
 
     time_column: str | None = None
     time_format: str | None = None
@@ -57,7 +69,11 @@ class Series(NamedTuple):
     max_gap: Duration = DAY
 
     def load(self, obj: object, file: Path | str | None, column: str) -> Playback:
-        """A column of a file, for `obj`'s simulation. Bad data is a ValueError."""
+        """Return the values under the heading `column` in `file`, for the simulation of `obj`.
+
+        Raises OSError if the file cannot be read, and ValueError for bad data or a series
+        that has not begun yet.
+        """
         path = Path(file or "")
         if path == Path():
             raise ValueError(f"{describe(obj)} names no file to read `{column}` from")

@@ -11,12 +11,14 @@ _FOUR_YEARS, _FOUR_CENTURIES = 1461, 146_097  # days
 
 @dataclass(frozen=True)
 class Annual:
-    """A value for each of the equal steps from 1 March to 29 February.
+    """A quantity of the weather, which comes again each year.
 
-    It holds throughout its step, or is reached at the end of it if `linear`.
-    NaN marks a step that is not covered, and `uncovered` is the error for it.
+    Made by the climate that `sky` describes.
     """
 
+    # There is a value for each of the equal steps from 1 March to 29 February. It holds
+    # throughout its step, or is reached at the end of it if `linear`. NaN marks a step
+    # that is not covered, and `uncovered` is the error for it.
     values: tuple[float, ...]
     per_day: int
     linear: bool = False
@@ -27,7 +29,10 @@ class Annual:
         return self  # It is immutable and long, so copies share it.
 
     def at(self, seconds: float) -> float:
-        """The value so many seconds after `EPOCH`. Raises ValueError without one."""
+        """Return the value so many `seconds` after the start of 1 March 2000, in standard time.
+
+        Raises ValueError for a time of year that the weather does not cover.
+        """
         steps = (seconds - self.delay) * self.per_day / 86400.0
         step = math.floor(steps)
         index = self._index(step)
@@ -57,4 +62,5 @@ def day_of_year(day: date) -> int:
     return (day.replace(year=2000) - EPOCH.date()).days % 366
 
 
-NO_WEATHER = Annual((0.0,) * 366, 1)  # what an input holds until its file is read
+NO_WEATHER = Annual((0.0,) * 366, 1)
+"""An Annual of zeros, which an input holds until its file is read."""

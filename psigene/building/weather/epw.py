@@ -48,20 +48,35 @@ RADIATION = ("global_horizontal", "direct_normal", "diffuse_horizontal")
 
 
 class Location(NamedTuple):
-    """Where the weather was measured, as the file's first line gives it."""
+    """Where the weather was measured. Made by `read_epw`.
+
+    It has `city`, `region` and `country`, `latitude` in degrees north, `longitude` in
+    degrees east, `utc_offset` in hours of standard time, and `elevation` in m.
+    """
 
     city: str
     region: str
     country: str
-    latitude: float  # degrees north
-    longitude: float  # degrees east
-    utc_offset: float  # hours, in standard time
-    elevation: float  # m
+    latitude: float
+    longitude: float
+    utc_offset: float
+    elevation: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Epw:
-    """Up to a year of weather. A column has `per_hour` records for each hour of `days`."""
+    """Up to a year of weather at a `location`, from the file at `path`. Made by `read_epw`.
+
+    Each column is a NumPy array, with `per_hour` records for each hour of `days`:
+
+    - `dry_bulb`, `dew_point`: °C.
+    - `relative_humidity`: %.
+    - `pressure`: Pa.
+    - `global_horizontal`, `direct_normal`, `diffuse_horizontal`, `horizontal_infrared`: W/m².
+    - `wind_speed`: m/s.
+    - `wind_direction`: degrees.
+    - `total_sky_cover`, `opaque_sky_cover`: tenths.
+    """
 
     path: Path
     location: Location
@@ -88,11 +103,16 @@ class Epw:
 
     @property
     def days(self) -> list[date]:
+        """The days that the file covers, in its order."""
         return [day for period in self.periods for day in period]
 
 
 def read_epw(path: Path | str) -> Epw:
-    """Read the EPW file at `path`. Missing values are NaN; bad data is a ValueError."""
+    """Return the weather in the EPW file at `path`, with NaN for what is missing.
+
+    Raises OSError if the file cannot be read, and ValueError, with the line, for bad
+    data.
+    """
     return parse_epw(Path(path), Path(path).read_bytes())
 
 

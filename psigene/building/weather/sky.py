@@ -8,20 +8,27 @@ from .climate import Climate, climate_of
 
 
 class Aperture(NamedTuple):
-    """The names of the members through which the sky reads and writes a window."""
+    """The names of the members through which the sky reads and writes a window.
 
-    weather: str | None  # None stands for the simulation's only weather
+    It reads the relation `weather`, where None stands for the simulation's only one, and
+    `area`, `azimuth`, `tilt`, `g_value` and `shading_factor`. It writes:
+
+    - `irradiance`: an Annual of W/m² on the window.
+    - `offset`: the seconds to add to the simulated time, for a look into that Annual.
+    - `faced`: the azimuth and the tilt that it was computed for.
+    - `linked`: the value of `weather` that it was computed for.
+    """
+
+    weather: str | None
     area: str
     azimuth: str
     tilt: str
     g_value: str
     shading_factor: str
-    # The sky writes the next three: an Annual of irradiance, an offset into it in
-    # seconds, and the azimuth and tilt that it was computed for.
     irradiance: str
     offset: str
     faced: tuple[str, str]
-    linked: str | None = None  # The sky writes the `weather` that it has used here.
+    linked: str | None = None
 
 
 _LIMITS = {
@@ -71,7 +78,13 @@ class Sky:
 
 
 def sky(obj: object) -> Sky:
-    """The sky of the simulation that `obj` is in."""
+    """Return the sky of the simulation that `obj` is in. Raises LookupError if there is none.
+
+    Its `add_window(obj, aperture)` gives a window sun. Its `add_weather(obj, file)`
+    returns the climate of an EPW file, or a synthetic one for None. A climate's
+    `column(name)` is an Annual of one of Epw's columns, and its `offset(start)` is the
+    time in it of time 0.
+    """
     return simulation_of(obj).service(Sky)
 
 

@@ -73,9 +73,9 @@ def _like(present: object, value: object) -> object:
 
 
 class Remotes:
-    """A service: a simulation's links, with one connection for each address.
+    """The service that holds a simulation's links, with one connection for each address.
 
-    A copy, made by pickling, is closed.
+    Made by `sim.service(Remotes)`. That of a fork or a pickle is closed.
     """
 
     # A restore leaves the connections as they are.
@@ -92,12 +92,13 @@ class Remotes:
         self._latest: dict[tuple[Address, str], object] = {}
 
     def add(self, link: RemoteLink) -> None:
+        """Internal: `follow` calls it."""
         if not self.closed:
             self.links[link.member.serial, link.attribute] = link
             self._unopened.append(link)
 
     def prepare(self) -> None:
-        """Only now are addresses read, so that they may be set after an object joins."""
+        """Internal: addresses are read only now, so they may be set after an object joins."""
         for link in self._unopened:
             if link.member.obj is not None and link.connection is None:
                 self._open(link)
@@ -170,25 +171,30 @@ class Remotes:
 
 
 def follow(obj: object, attribute: str, *, address: str, name: str) -> None:
-    """Keep `attribute` at the value of a point, given by two other attributes."""
+    """Keep `attribute` of `obj` at the value of another simulation's point.
+
+    `address` and `name` name the attributes of `obj` that hold the URL and the point's
+    name. They are read before the next event, and the run raises ValueError if they are
+    malformed. With an empty URL, the attribute stays unconnected.
+    """
     link = RemoteLink(member_of(obj), attribute, address, name)
     simulation_of(obj).service(Remotes).add(link)
 
 
 def write(obj: object, attribute: str, value: object) -> None:
-    """Write to the point that `attribute` follows."""
+    """Write `value` to the point that `attribute` of `obj` follows, if it follows one."""
     if link := _link(member_of(obj), attribute):
         link.send({"value": value})
 
 
 def release(obj: object, attribute: str) -> None:
-    """Hand the point that `attribute` follows back to its own model."""
+    """Hand the point that `attribute` of `obj` follows back to its own model."""
     if link := _link(member_of(obj), attribute):
         link.send(RELEASE)
 
 
 def is_connected(obj: object, attribute: str) -> bool:
-    """Whether `attribute` has had a value from a point that is still there."""
+    """Return whether `attribute` of `obj` has had a value from a point that is still there."""
     member = find_member(obj)
     link = member and _link(member, attribute)
     if not (link and link.connection):
@@ -197,7 +203,7 @@ def is_connected(obj: object, attribute: str) -> bool:
 
 
 def proxied(attribute: str) -> Callable[[_Class], _Class]:
-    """A class decorator that sends each assignment on to the attribute's point."""
+    """Return a class decorator that sends each assignment to `attribute` on to its point."""
 
     def install(cls: _Class) -> _Class:
         add_hook(cls, attribute, _forward, first=True)

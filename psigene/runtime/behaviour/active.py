@@ -27,9 +27,9 @@ class _StandingEvent(SimEvent):
 
 
 class ActiveObject:
-    """Registers an object's event handlers, and suspends and resumes its calls.
+    """Registers an object's event handlers, and suspends and resumes its periodic calls.
 
-    Get one from `active_object(obj)`.
+    Made by `active_object`.
     """
 
     def __init__(self, obj: object, computation: Computation | None) -> None:
@@ -39,7 +39,11 @@ class ActiveObject:
     def on(
         self, event_type: Hashable, fn: Handler, priority: int = DEFAULT_PRIORITY
     ) -> None:
-        """Call `fn(event)` for each event of this type that is sent to the object."""
+        """Call `fn(event)` for each event of `event_type` that is sent to the object.
+
+        `priority` is the handler's turn within the instant. Raises ValueError unless it
+        is from 1 to 10.
+        """
         rank_of(priority, 0)  # refuses a bad priority now, not at the first event
         handlers = extras_of(self.obj).setdefault((SimEvent, event_type), [])
         insort(handlers, (priority, fn), key=itemgetter(0))
@@ -53,7 +57,7 @@ class ActiveObject:
         simulation_of(self.obj).periodic.resume(self.obj, self._computation)
 
     def next_time(self) -> float:
-        """When the pending call is due; infinity if there is none."""
+        """Return the time of the pending call, in seconds; infinity if there is none."""
         periodic = simulation_of(self.obj).periodic
         times = []
         for source, batch in periodic.places(self.obj, self._computation):
@@ -80,7 +84,10 @@ class ActiveObject:
 
 
 def active_object(obj: object, computation: Computation | None = None) -> ActiveObject:
-    """The ActiveObject of `obj`, for one of its computations or for all of them."""
+    """Return the ActiveObject of `obj`, for one `computation` or else for all of them.
+
+    Raises LookupError if `obj` is in no simulation.
+    """
     extras = extras_of(obj)
     key = ActiveObject, computation
     if key not in extras:

@@ -19,10 +19,12 @@ _Holders = dict[int, list[Any]]
 
 @dataclass(frozen=True)
 class Inverse:
-    """The attribute `name`, which shows a *holder* the *sources* that refer to it.
+    """The attribute `name`, which shows each object of the class `holder` what refers to it.
 
-    They do so through `relations`. Those are `polled` if they may hold containers, which
-    can change without being assigned.
+    Those *sources* do so through `relations`, which are `polled` if they may hold
+    containers, since those change without being assigned. The attribute is a list if
+    `many`. Otherwise it is one object or None, and a second source makes the run raise
+    ValueError.
     """
 
     holder: type
@@ -32,7 +34,7 @@ class Inverse:
     polled: bool = False
 
     def join(self, source: object) -> None:
-        """Enter an object that was just added, and follow it from now on."""
+        """Enter `source`, which was just added, and follow its relations from now on."""
         simulation = simulation_of(source)
         ledgers = simulation.service(_Ledgers).by_inverse
         if self not in ledgers:
@@ -42,7 +44,9 @@ class Inverse:
         ledger.refresh(ledger.entries.setdefault(id(source), _Entry(ledger, source)))
 
     def watch(self, cls: _Class) -> _Class:
-        """A class decorator, by which assigning a relation takes effect at once."""
+        """Decorate and return `cls`, so that assigning one of its relations takes effect
+        at once.
+        """
         for relation in self.relations:
             # It goes first, so that observers of the relation find the other side filled.
             add_hook(cls, relation, self._follow, first=True)

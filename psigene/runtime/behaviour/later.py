@@ -14,7 +14,11 @@ from ..simulation import simulation_of
 def call_later(
     method: Any, *arguments: Any, delay: Duration, priority: int = DEFAULT_PRIORITY
 ) -> Timer:
-    """Call a bound method after `delay`, unless its object is removed before."""
+    """Call the bound `method(*arguments)` after `delay`, unless its object is removed before.
+
+    `priority`, the result and the errors are as for `Simulation.after`. Raises
+    LookupError if the object is in no simulation.
+    """
     member = member_of(method.__self__)
     call = _CallIfPresent(method, member.serial, arguments)
     return simulation_of(member.obj).after(delay, call, priority)

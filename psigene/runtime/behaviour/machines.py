@@ -27,7 +27,11 @@ _in_transition = python_only("this makes a state machine take a transition")
 
 
 class Machine(NamedTuple):
-    """A state machine, which runs on each object that it is started for."""
+    """A state machine, which runs on each object that it is started for.
+
+    The object's `attribute` holds one of `states`. `events` are those that it takes, from
+    `fire` or from `Simulation.send`.
+    """
 
     attribute: str
     states: tuple[str, ...]
@@ -36,11 +40,11 @@ class Machine(NamedTuple):
     def start(
         self, obj: object, react: React, enter: Action, leave: Action | None = None
     ) -> None:
-        """Enter the state that `obj` is in.
+        """Enter the state that `obj` is in. Raises ValueError if that is none of `states`.
 
-        `react(event, data)` returns the next state, or None to stay. `enter()` is
-        called once the attribute holds a new state. `leave()` is called before an
-        override ends a state; in a transition, that is up to `react`.
+        `react(event, data)` returns the next state, or None to stay. `enter()` is called
+        once the attribute holds a new state. `leave()` is called before an override ends
+        a state; in a transition, that is up to `react`.
         """
         self._require(obj, "state", getattr(obj, self.attribute), self.states)
         run = _run_on(obj, self)
@@ -55,7 +59,10 @@ class Machine(NamedTuple):
 
     @compilable
     def fire(self, obj: object, event: str, data: Any = None) -> None:
-        """Handle an event now, or after the transition that is in progress."""
+        """Have `obj` handle `event` with its `data`: now, or after the transition in progress.
+
+        Raises ValueError for an unknown event, and LookupError before `start`.
+        """
         self._require(obj, "event", event, self.events)
         run = _run_on(obj, self)
         if run is None:
@@ -66,7 +73,7 @@ class Machine(NamedTuple):
         run.handle(event, data)
 
     def time_out(self, obj: object, event: str, delay: Duration) -> None:
-        """Fire `event` after `delay`, unless the present state is left before."""
+        """Fire `event` on `obj` after `delay`, unless the present state is left before."""
         if run := _run_on(obj, self):
             timeout = _Timeout(run, run.state(), event)
             run.timeouts.append(simulation_of(obj).after(delay, timeout))

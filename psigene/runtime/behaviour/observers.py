@@ -17,7 +17,10 @@ _Class = TypeVar("_Class", bound=type)
 
 
 def observable(attribute: str) -> Callable[[_Class], _Class]:
-    """A class decorator that lets `observe` see the assignments to an attribute."""
+    """Return a class decorator that lets `observe` see the assignments to `attribute`.
+
+    The decorator raises TypeError for a property without a setter.
+    """
 
     def install(cls: _Class) -> _Class:
         inherited = inspect.getattr_static(cls, attribute, UNSET)
@@ -33,10 +36,11 @@ def observable(attribute: str) -> Callable[[_Class], _Class]:
 
 
 def observe(method: Any, attribute: str, source: str | None = None) -> None:
-    """Call the bound `method(old, new)` when an observable attribute changes.
+    """Call the bound `method(old, new)` when the observable `attribute` changes.
 
     The attribute is that of the method's object, or of whichever object its relation
-    `source` refers to at the time.
+    `source` refers to at the time. Raises LookupError if the method's object is in no
+    simulation, and TypeError for a generator or a coroutine.
     """
     refuse_suspending(method)
     observer = method.__self__

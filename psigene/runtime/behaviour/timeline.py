@@ -21,9 +21,11 @@ _SLACK = 1e-7  # seconds; more than a float time is off by after ten years
 @typed_by_site
 @dataclass(frozen=True)
 class Timeline(Generic[T]):
-    """Values at rising times, in seconds. Each holds until the next, unless `linear`.
+    """`values` at rising `times`, in seconds. Each holds until the next, unless `linear`.
 
     With a `period` it repeats. Without one, the first and last values hold outside it.
+    Raises ValueError unless there are times, each with a value, that rise within one
+    period.
     """
 
     times: tuple[float, ...]
@@ -53,7 +55,7 @@ class Timeline(Generic[T]):
 
     @compilable
     def at(self, seconds: float) -> T:
-        """The value at a time."""
+        """Return the value at the time `seconds`."""
         position = self._position(seconds) if self.period else seconds
         index = bisect_right(self.times, position + _SLACK) - 1
         if index < 0:
@@ -70,7 +72,7 @@ class Timeline(Generic[T]):
 
     @compilable
     def until_next(self, seconds: float) -> float:
-        """The wait from a time to the next point; infinity after the last."""
+        """Return the wait from the time `seconds` to the next point; infinity if none follows."""
         position = self._position(seconds)
         index = bisect_right(self.times, position + _SLACK) - 1
         if index >= 0 and position - self.times[index] < _SLACK:
@@ -94,7 +96,7 @@ class Timeline(Generic[T]):
 
 
 def time_of_week(moment: datetime | None) -> float:
-    """Seconds since Monday 00:00, by the wall clock; 0 for None."""
+    """Return the seconds from Monday 00:00 to `moment`, by the wall clock; 0 for None."""
     if moment is None:
         return 0.0
     midnight = moment.replace(hour=0, minute=0, second=0, microsecond=0)

@@ -40,13 +40,13 @@ class WallClock:
 
     @compilable
     def read(self, now: float) -> float:
-        """What the clock shows at the simulated time `now`."""
+        """Return what the clock shows at `now`, in simulated seconds."""
         moment = self._epoch + now
         return now + self._lead + self._offsets_at(moment).at(moment)
 
     @compilable
     def until_next(self, timetable: Timeline[Any], now: float) -> float:
-        """The wait from `now` until the clock has left its period of a timetable."""
+        """Return the wait from `now` until the clock has left its period of `timetable`."""
         shown = self.read(now)
         wait = timetable.until_next(shown)
         moment = self._epoch + now

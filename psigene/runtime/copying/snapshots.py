@@ -23,9 +23,9 @@ from .survey import Survey
 
 
 class Snapshot:
-    """A moment of one simulation: `sim.snapshot()` makes it, `sim.restore` goes to it.
+    """A moment of one simulation, to which `Simulation.restore` goes back.
 
-    `time` is the simulated time at which it was taken, in seconds.
+    Made by `Simulation.snapshot`. Its `time` is when that was, in simulated seconds.
     """
 
     def __init__(self, registry: Registry) -> None:

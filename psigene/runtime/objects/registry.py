@@ -62,7 +62,10 @@ def member_of(obj: object) -> Member:
 
 
 def name_of(obj: object) -> str:
-    """The name that `obj` was added under, or else one such as `Tank#3`."""
+    """Return the name that `obj` was added under, or else one such as `Tank#3`.
+
+    Raises LookupError if it is in no simulation.
+    """
     member = member_of(obj)
     return member.name or str(member.simulation.name_of(obj))
 

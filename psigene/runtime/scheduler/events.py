@@ -17,7 +17,11 @@ STRICT = "strict"
 
 
 class SimEvent:
-    """Something that happens to `receiver` at `timestamp`, in simulated seconds."""
+    """Something that happens to `receiver` at `timestamp`, in simulated seconds.
+
+    `sender`, `event_type` and `event_data` are what `Simulation.send` was given. Each
+    argument is an attribute too.
+    """
 
     def __init__(
         self,
@@ -35,6 +39,7 @@ class SimEvent:
 
     @property
     def timestamp(self) -> float:
+        """When it is due, in simulated seconds."""
         return self._timestamp
 
     @property

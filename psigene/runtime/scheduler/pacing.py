@@ -29,10 +29,13 @@ class Clock(Protocol):
     """The wall clock of a paced run. Tests replace it, so that they need not sleep."""
 
     def now(self) -> float:
-        """Seconds since any fixed moment."""
+        """Return the seconds since any fixed moment."""
 
     def wait_until(self, moment: float, wake_ups: WakeUpQueue, /) -> None:
-        """Return at `moment`, which may be infinity, or sooner if a wake-up is queued."""
+        """Return at `moment`, which may be infinity, or as soon as `wake_ups` is not empty.
+
+        `wake_ups` is a `queue.SimpleQueue`.
+        """
 
 
 class MonotonicClock:

@@ -42,7 +42,12 @@ class Computation(NamedTuple):
         priority: int = DEFAULT_PRIORITY,
         first: Duration | None = None,
     ) -> None:
-        """Call `obj` after `first`, by default one interval, and so on from then."""
+        """Call `obj` after the duration `first`, by default one interval, and so on from then.
+
+        `priority` is its turn within an instant, from 1 to 10. Starting again replaces
+        the pending call. Raises LookupError if `obj` is in no simulation, and ValueError
+        for a malformed call or an interval under a nanosecond.
+        """
         member_of(obj).simulation.periodic.start(self, obj, priority, first)
 
 

@@ -23,7 +23,10 @@ _RANKS = [bits >> SERIAL_BITS for bits in _RANK_BITS.values()]
 
 
 class Timer:
-    """The handle of a scheduled callback."""
+    """The handle of a scheduled call.
+
+    Made by a simulation's `at`, `after`, `every` and `send`, and by `call_later`.
+    """
 
     __slots__ = ("begun", "callback", "key", "stride", "timers")
 

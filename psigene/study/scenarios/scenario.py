@@ -124,7 +124,7 @@ class Scenario:
             _script(self.source)
 
     def end(self, sim: Simulation, until: Duration | date | None = None) -> float:
-        """Return the seconds at which a run of `sim` ends: at `until`, or else the scenario's.
+        """Internal: the seconds at which a run of `sim` ends, by default at its `until`.
 
         Raises Mistake if there is neither, or for a date that has no start before it.
         """
