@@ -25,9 +25,11 @@ from .runtime import (
     observable,
     observe,
     random_of,
+    require_format,
     seconds,
     simulation_of,
     time_of_week,
+    timetable,
     twin,
 )
 from .runtime import VERSION as __version__
@@ -60,8 +62,10 @@ __all__ = [
     "observable",
     "observe",
     "random_of",
+    "require_format",
     "seconds",
     "simulation_of",
     "time_of_week",
+    "timetable",
     "twin",
 ]

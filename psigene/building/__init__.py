@@ -3,6 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .network.joining import (
+    add_boundary,
+    add_ideal_controller,
+    add_junction,
+    add_mass,
+    add_source,
+)
 from .network.parts import Boundary, IdealController, Junction, Mass, Source
 from .network.service import ThermalNetwork, network
 
@@ -10,14 +17,14 @@ if TYPE_CHECKING:
     from .series.reading import UNREAD, Playback, Series
     from .weather.annual import NO_WEATHER, Annual
     from .weather.epw import Epw, Location, read_epw
-    from .weather.sky import Aperture, sky
+    from .weather.sky import Aperture, Sunlight, add_window, sky
 else:
     # Few models use both readers, so each is loaded when it is first asked for.
     _MODULES = {
         ".series.reading": ("UNREAD", "Playback", "Series"),
         ".weather.annual": ("NO_WEATHER", "Annual"),
         ".weather.epw": ("Epw", "Location", "read_epw"),
-        ".weather.sky": ("Aperture", "sky"),
+        ".weather.sky": ("Aperture", "Sunlight", "add_window", "sky"),
     }
 
     def __getattr__(name: str) -> object:
@@ -42,7 +49,14 @@ __all__ = [
     "Playback",
     "Series",
     "Source",
+    "Sunlight",
     "ThermalNetwork",
+    "add_boundary",
+    "add_ideal_controller",
+    "add_junction",
+    "add_mass",
+    "add_source",
+    "add_window",
     "network",
     "read_epw",
     "sky",

@@ -5,7 +5,7 @@ import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..generator.binder.model import Addition, Binding, Mention, Model, Part, UserClass
 from ..runtime import DEFAULT_PRIORITY, Computation
@@ -22,7 +22,9 @@ class Activity(NamedTuple):
     classes: list[UserClass]
     priority: str  # Python source
     call: str
-    computation: Computation | None  # None for a timer's callback, and for a service
+    computation: (
+        Computation[Any] | None
+    )  # None for a timer's callback, and for a service
     mention: Mention | None = None
 
     @property
@@ -89,7 +91,7 @@ def _turn(activity: Activity) -> tuple[float, float]:
     )
 
 
-def _computations(model: Model) -> Iterator[tuple[str, Computation]]:
+def _computations(model: Model) -> Iterator[tuple[str, Computation[Any]]]:
     for statement in model.statements:
         for node in ast.parse(statement.text).body:
             match node:
@@ -99,22 +101,27 @@ def _computations(model: Model) -> Iterator[tuple[str, Computation]]:
                     yield name, _declared(call)
 
 
-def _declared(call: ast.Call) -> Computation:
-    def text(position: int, name: str) -> str:
-        node = _argument(call, position, name)
-        if node is None:
-            return str(Computation._field_defaults.get(name))
-        return str(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
-
-    order = text(2, "order")
+def _declared(call: ast.Call) -> Computation[Any]:
+    order = _text(_argument(call, 2, "order"), "0")
     return Computation(
-        text(0, "call"), text(1, "interval"), int(order) if order.isdecimal() else 0
+        _text(_argument(call, 0, "call"), "?"),
+        _text(_argument(call, 1, "interval"), "interval"),
+        int(order) if order.isdecimal() else 0,
     )
 
 
+def _text(node: ast.expr | None, default: str) -> str:
+    match node:
+        case ast.Constant(value):
+            return str(value)
+        case ast.Lambda(_, body):
+            return ast.unparse(body).partition(".")[2]
+    return ast.unparse(node) if node else default
+
+
 def _scheduled_in(
-    code: str, computations: dict[str, Computation]
-) -> Iterator[tuple[str, str, Computation | None]]:
+    code: str, computations: dict[str, Computation[Any]]
+) -> Iterator[tuple[str, str, Computation[Any] | None]]:
     for node in ast.walk(ast.parse(textwrap.dedent(code))):
         match node:
             case ast.Call(ast.Attribute(ast.Name(name), "start")) if (

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from ..generator.binder.model import Binding, Model
 from ..generator.binder.resolution.values import UNBOUND, Expression
 from ..generator.binder.views import ClassView, Members, MemberView
-from ..generator.pedit import Kind, Role
+from ..generator.emit.pruning import prune
+from ..generator.pedit import Kind, Role, Text
 from .layout import columns
 
 
 def roles_section(model: Model) -> Iterator[str]:
+    prune(model)
     for binding in model.bindings:
         if binding.parent is None:
             yield from _block(binding, "")
@@ -26,6 +28,7 @@ def _block(binding: Binding, indent: str) -> Iterator[str]:
     rows = [
         (role.name, _value(binding, role), _origin(binding, role))
         for role in binding.pattern.roles.values()
+        if binding.names.get(role.name, Text("")).text not in binding.dropped
     ]
     if binding.excepted:
         rows.append(("Except", ", ".join(each.name for each in binding.excepted), ""))

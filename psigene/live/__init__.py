@@ -6,12 +6,21 @@ from typing import TYPE_CHECKING
 from ..runtime import Simulation
 from ..support.extras import require
 from .feed import Feed
-from .points import Point, Points, Publication, Refused, publish
+from .points import Point, Points, Publication, Refused, add_point, publish
 
 if TYPE_CHECKING:
     from .http.server import Server
 
-__all__ = ["Feed", "Point", "Points", "Publication", "Refused", "publish", "serve"]
+__all__ = [
+    "Feed",
+    "Point",
+    "Points",
+    "Publication",
+    "Refused",
+    "add_point",
+    "publish",
+    "serve",
+]
 
 
 def serve(

@@ -4,16 +4,17 @@ import logging
 import math
 import reprlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..runtime import find_member, formulas, member_of, name_of, overrides, seconds
 from .domains import Domain, Refused, domain_of
 
-__all__ = ["Point", "Points", "Publication", "Refused", "Value", "publish"]
+__all__ = ["Point", "Points", "Publication", "Refused", "Value", "add_point", "publish"]
 
+T = TypeVar("T")
 Value = float | int | bool | str | None
 
 _log = logging.getLogger("psigene")
@@ -50,6 +51,14 @@ def publish(obj: object, publication: Publication) -> None:
     Raises LookupError if `obj` is in no simulation.
     """
     member_of(obj).simulation.service(Points).add(obj, publication)
+
+
+def add_point(obj: T, member: Callable[[T], object], **traits: Any) -> None:
+    """Publish the `member` of `obj`, such as `lambda room: room.temperature`.
+
+    `traits` are the other fields of a Publication.
+    """
+    publish(obj, Publication(formulas.text_of(member), **traits))
 
 
 class Point:

@@ -11,13 +11,13 @@ from .behaviour.machines import Machine
 from .behaviour.observers import observable, observe
 from .behaviour.randomness import random_of
 from .behaviour.singletons import Singletons
-from .behaviour.timeline import Timeline, time_of_week
+from .behaviour.timeline import Timeline, time_of_week, timetable
 from .behaviour.wall_clock import WallClock
 from .copying.snapshots import Snapshot
 from .durations import DEFAULT_STEP, Duration, seconds
 from .objects.hooks import add_hook
 from .objects.registry import Member, describe, find_member, member_of, name_of
-from .objects.twins import plan_of, twin, unit_of
+from .objects.twins import CODE_FORMAT, plan_of, require_format, twin, unit_of
 from .overrides import is_overridden
 from .scheduler.agenda import DEFAULT_PRIORITY
 from .scheduler.events import SimEvent
@@ -30,6 +30,7 @@ from .simulation import Backend, Simulation, simulation_of
 from .version import VERSION
 
 __all__ = [
+    "CODE_FORMAT",
     "DEFAULT_PRIORITY",
     "DEFAULT_STEP",
     "VERSION",
@@ -62,9 +63,11 @@ __all__ = [
     "observe",
     "plan_of",
     "random_of",
+    "require_format",
     "seconds",
     "simulation_of",
     "time_of_week",
+    "timetable",
     "to_period",
     "to_seconds",
     "twin",

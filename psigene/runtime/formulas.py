@@ -10,7 +10,10 @@ from operator import length_hint
 from typing import Any, TypeVar
 
 from .objects.registry import describe
+from .objects.tracing import text_of
 from .scheduler.loops import define
+
+__all__ = ["loop", "over", "read", "reader", "spell", "text_of", "writer"]
 
 T = TypeVar("T")
 
@@ -19,11 +22,13 @@ _TERM = rf"(?:{_PATH}|\d+(?:\.\d+)?)"
 _FORMULA = re.compile(rf"{_TERM}(?: [*/] {_TERM})*")
 
 
-def spell(formula: str) -> str:
-    """The formula as Python about `obj`. `self` is the object itself."""
+def spell(formula: str, variable: str = "obj") -> str:
+    """The formula as Python about `variable`. `self` is the object itself."""
     if not _FORMULA.fullmatch(formula):
         raise ValueError(f"{formula!r} is not a formula such as 'area / resistance'")
-    return re.sub(_PATH, lambda path: f"obj.{path[0]}".removesuffix(".self"), formula)
+    return re.sub(
+        _PATH, lambda path: f"{variable}.{path[0]}".removesuffix(".self"), formula
+    )
 
 
 @cache

@@ -255,7 +255,10 @@ def test_the_note_on_a_failing_timeout_names_the_object(folder, sim):
     sim.add(app.Room(), "den")
     with pytest.raises(ZeroDivisionError) as caught:
         sim.run(until=2)
-    assert caught.value.__notes__ == ["in the timeout 'after 1 s' of den at t = 1 s"]
+    assert caught.value.__notes__ == [
+        "in the timeout 'after 1 s' of den at t = 1 s",
+        "generated from app.bind:5: | a | b | | 1 s | | self.level /= 0 |",
+    ]
 
 
 def test_a_timeout_does_not_end_a_state_that_was_assigned_since(folder, sim):

@@ -68,7 +68,13 @@ class Series(NamedTuple):
     hold: bool = False
     max_gap: Duration = DAY
 
-    def load(self, obj: object, file: Path | str | None, column: str) -> Playback:
+    def load(
+        self, obj: object, file: Path | str | None, column: str
+    ) -> tuple[Playback, float]:
+        """Return `play(obj, file, column)` with an offset, as stored templates expect it."""
+        return self.play(obj, file, column), 0.0
+
+    def play(self, obj: object, file: Path | str | None, column: str) -> Playback:
         """Return the values under the heading `column` in `file`, for the simulation of `obj`.
 
         Raises OSError if the file cannot be read, and ValueError for bad data or a series

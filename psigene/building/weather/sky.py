@@ -1,10 +1,15 @@
 """The service that gives each window the sun of its weather."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ...runtime import describe, formulas, simulation_of
+from ...runtime.formulas import text_of
+from .annual import NO_WEATHER
 from .climate import Climate, climate_of
+
+T = TypeVar("T")
 
 
 class Aperture(NamedTuple):
@@ -40,6 +45,30 @@ _LIMITS = {
 }
 
 
+class Sunlight:
+    """The sun on one window, which the sky fills in before the first event."""
+
+    def __init__(self) -> None:
+        self._irradiance, self._offset = NO_WEATHER, 0.0
+        self._azimuth, self._tilt = 0.0, 0.0
+        self._weather: object = None
+
+    def at(
+        self, now: float, azimuth: float, tilt: float = 90.0, weather: object = None
+    ) -> float:
+        """Return the W/m² at the time `now`.
+
+        Raises ValueError unless `azimuth`, `tilt` and `weather` are still those of the window.
+        """
+        if azimuth != self._azimuth or tilt != self._tilt:
+            raise ValueError("it was turned during the run; remove it and add it again")
+        if weather is not self._weather:
+            raise ValueError(
+                "its weather changed during the run; remove it and add it again"
+            )
+        return self._irradiance.at(now + self._offset)
+
+
 class Sky:
     """Pairs windows with weather once their links are complete."""
 
@@ -66,15 +95,15 @@ class Sky:
             weather = formulas.read([window], link)[0] if link else None
             climate = _climate_for(window, link, weather, climates)
             if aperture.linked:
-                setattr(window, aperture.linked, weather)
+                _write(window, aperture.linked, weather)
             given = {name: _checked(window, aperture, name) for name in _LIMITS}
             irradiance = climate.irradiance(given["azimuth"], given["tilt"])
-            setattr(window, aperture.irradiance, irradiance)
+            _write(window, aperture.irradiance, irradiance)
             for attribute, angle in zip(
                 aperture.faced, ("azimuth", "tilt"), strict=True
             ):
-                setattr(window, attribute, given[angle])
-            setattr(window, aperture.offset, climate.offset(simulation.start))
+                _write(window, attribute, given[angle])
+            _write(window, aperture.offset, climate.offset(simulation.start))
 
 
 def sky(obj: object) -> Sky:
@@ -86,6 +115,42 @@ def sky(obj: object) -> Sky:
     time in it of time 0.
     """
     return simulation_of(obj).service(Sky)
+
+
+def add_window(
+    obj: T,
+    *,
+    sunlight: Callable[[T], Sunlight],
+    weather: Callable[[T], object] | None = None,
+    area: Callable[[T], float],
+    azimuth: Callable[[T], float],
+    tilt: Callable[[T], float] | None = None,
+    g_value: Callable[[T], float],
+    shading_factor: Callable[[T], float] | None = None,
+) -> None:
+    """Have the `sunlight` of the window `obj` filled in for its `azimuth` and `tilt`.
+
+    `weather` leads to an object with that pattern, unless the simulation has only one.
+    The run refuses an `area`, `g_value` or `shading_factor` outside its range.
+    """
+    own = text_of(sunlight)
+    aperture = Aperture(
+        text_of(weather) if weather else None,
+        text_of(area),
+        text_of(azimuth),
+        text_of(tilt or "90"),
+        text_of(g_value),
+        text_of(shading_factor or "1"),
+        irradiance=f"{own}._irradiance",
+        offset=f"{own}._offset",
+        faced=(f"{own}._azimuth", f"{own}._tilt"),
+        linked=f"{own}._weather",
+    )
+    sky(obj).add_window(obj, aperture)
+
+
+def _write(window: object, path: str, value: object) -> None:
+    formulas.writer(path)([window], [value])
 
 
 def _climate_for(

@@ -61,7 +61,7 @@ def load_model(file: BindingFile, importer: ProjectImporter, report: Report) -> 
             modules.append(importer.load(name))
     if report.failures > failures:
         raise Reported
-    return Model(modules)
+    return Model(file.path, modules)
 
 
 class Binder:
@@ -167,7 +167,8 @@ class Binder:
                 if not isinstance(view, MemberView) or not binding.class_of(role):
                     continue
                 cls, (first, dot, _) = view.trail.start, view.name.partition(".")
-                if name == "init" and view.is_method and not dot:
+                is_empty = view.trail.member.joins and not view.trail.member.defined
+                if name == "init" and view.is_method and not (dot or is_empty):
                     self.model.add(cls, Addition(binding, Part.INIT, first))
                 if dot or role.kind.is_relation:
                     view.check_links()

@@ -192,8 +192,7 @@ def _assignment(cls: UserClass, field: Addition, is_keyword: bool) -> str:
         value = f"{field.text} if {field.name} is None else {field.name}"
     if cls.frozen_by:
         return f'object.__setattr__(self, "{field.name}", {value})'
-    is_typed = is_keyword and _is_shareable(field)
-    return f"self.{field.name}{'' if is_typed else f': {field.annotation}'} = {value}"
+    return f"self.{field.name}: {field.annotation} = {value}"
 
 
 def _belongs_on_class(cls: UserClass, field: Addition) -> bool:

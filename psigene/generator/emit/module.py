@@ -1,22 +1,26 @@
 """Assembling the source of the whole generated module, before black formats it."""
 
-import ast
 import re
+import symtable
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from ...runtime import CODE_FORMAT
 from ..binder.model import Model
 from ..binder.reflection.spelling import Import
+from .pruning import prune
 from .twins import Twins
+
+_CONSTANT = re.compile(r"\b_[A-Z]\w*")
 
 
 def module_source(model: Model, is_local: Callable[[str], bool]) -> str:
     """`is_local` tells whether a top-level package is the project's own."""
+    prune(model)
     twins = Twins(model)
-    statements = sorted(model.statements, key=lambda each: each.order)
-    constants = "\n".join(dict.fromkeys(each.text for each in statements))
-    body = "\n\n".join([constants, *map(twins.source, twins.classes)])
+    classes = _with_constants(model, list(map(twins.source, twins.classes)))
+    body = "\n\n".join([f"psigene.require_format({CODE_FORMAT})", *classes])
     used = _names_in(body)
     twinned = {each.name for each in twins.classes}
     public = {name for name in model.exported if not name.startswith("_")}
@@ -27,8 +31,12 @@ def module_source(model: Model, is_local: Callable[[str], bool]) -> str:
         if name not in twinned and (name in public or name in used):
             imports.append(Import(cls.__module__, name))
     homes = ", ".join(dict.fromkeys(each.cls.__module__ for each in model.classes))
+    disabled = ", ".join(sorted(model.mypy_disabled))
+    flags = model.mypy_flags | (
+        {f'disable-error-code="{disabled}"'} if disabled else set()
+    )
     blocks = [
-        "\n".join(f"# mypy: {flag}" for flag in sorted(model.mypy_flags)),
+        "\n".join(f"# mypy: {flag}" for flag in sorted(flags)),
         f'"""The classes of {homes or "no module"}, with their patterns."""',
         "from __future__ import annotations",
         *_import_sections(imports, is_local),
@@ -38,8 +46,40 @@ def module_source(model: Model, is_local: Callable[[str], bool]) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
+def _with_constants(model: Model, classes: list[str]) -> Iterator[str]:
+    """The classes, each below the module's statements that it is the first to need."""
+    ordered = sorted(model.statements, key=lambda each: each.order)
+    statements = list(dict.fromkeys(each.text for each in ordered))
+    first_use: dict[str, int] = {}
+    for at, source in enumerate(classes):
+        for name in _CONSTANT.findall(source):
+            first_use.setdefault(name, at)
+    places = [first_use.get(_name_of(each), 0) for each in statements]
+    # Statements keep their order if any of them might need another.
+    if any(_CONSTANT.findall(each) != [_name_of(each)] for each in statements):
+        places = [0] * len(statements)
+    above = defaultdict(list)
+    for place, statement in zip(places, statements, strict=True):
+        above[place].append(statement)
+    for at, source in enumerate(classes or [""]):
+        yield from filter(None, ["\n".join(above[at]), source])
+
+
+def _name_of(statement: str) -> str:
+    found = re.match(rf"({_CONSTANT.pattern}) ?[:=]", statement)
+    return found[1] if found else ""
+
+
 def _names_in(code: str) -> set[str]:
-    return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    """The global names that it uses."""
+    scopes, names = [symtable.symtable(code, "", "exec")], set()
+    for scope in scopes:
+        scopes += scope.get_children()
+        # A class body may read a global name before it defines its own.
+        is_class = scope.get_type() == "class"
+        symbols = (s for s in scope.get_symbols() if is_class or s.is_global())
+        names |= {each.get_name() for each in symbols if each.is_referenced()}
+    return names
 
 
 def _import_sections(

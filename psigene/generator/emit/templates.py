@@ -18,8 +18,7 @@ from jinja2.parser import Parser
 from ...support.diagnostics import Mistake, Place, Reported, Source, suggest
 from ..binder.binder import Application, Expansion
 from ..binder.model import Binding, Model, UserClass
-from ..binder.resolution.naming import snake_case
-from ..binder.resolution.values import UNBOUND, Expression
+from ..binder.resolution.values import UNBOUND, Expression, snake_case
 from ..binder.steps.fragments import Fragment
 from ..binder.views import BindingView, ClassView
 from ..catalog import Catalog
@@ -89,7 +88,7 @@ class Templates(jinja2.BaseLoader):
 
     def expand(self, model: Model, binding: Binding) -> Expansion:
         path = self._catalog.template(binding.pattern)
-        view = BindingView(model, binding)
+        view = BindingView(model, binding, unmark)
         expansion = Expansion([], [])
 
         def add(cls: UserClass | None, text: str) -> None:

@@ -1,18 +1,15 @@
 """The source of each twin, which is the generated subclass of one of the user's classes."""
 
-import ast
-import re
 from collections import defaultdict
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
-from ..binder.model import Addition, Model, Part, UserClass
-from ..binder.reflection.hints import type_variables
+from ..binder.model import Addition, Binding, Model, Part, UserClass
+from ..binder.resolution.labels import label_of
 from .constructors import declare, style_of
+from .methods import indented, split
 
-# Triple quotes or a final backslash, other than in a docstring of one line.
-_UNCLOSED_STRING = re.compile(
-    r"""^(?! *"{3}[^"\n]*[^"\\\n]"{3}$).*(?:"{3}|'{3}|\\$)""", re.MULTILINE
-)
+Label = Callable[[Binding], str]
 
 
 class Twins:
@@ -30,7 +27,7 @@ class Twins:
 
     def source(self, cls: UserClass) -> str:
         parents = self._parents(cls)
-        additions = sorted(cls.additions, key=lambda each: each.binding.order)
+        additions = _by_order(cls.additions)
         fields = [each for each in additions if each.part is Part.FIELD]
         alike = [
             p
@@ -38,29 +35,29 @@ class Twins:
             if style_of(p) == style_of(cls) or style_of(cls) == "plain"
         ]
         inherited = [each for each in fields if any(each in p.additions for p in alike)]
+        label = cache(partial(label_of, self.model, class_name=cls.name))
         with self.model.speller.inside(cls.cls):
             declared = declare(self.model, cls, fields, inherited)
-            bases = [self.model.speller.type(cls.cls), *map(_as_base, parents)]
+            bases = [self.model.speller.type(cls.cls), *(p.annotation for p in parents)]
         if cls.frozen_by and style_of(cls) == "pydantic":
             # The twin inherits this anyway, but type checkers need to see it.
             bases.append("frozen=True")
         decorators = [
-            _plan(additions),
+            _plan(additions, parents),
             *_names(additions, Part.DECORATOR),
             *declared.decorators,
         ]
-        patterns = ", ".join(dict.fromkeys(_origin(each) for each in additions))
         blocks = [
-            f'"""{cls.name} with {patterns or "no patterns"}."""',
-            "\n".join(declared.attributes),
+            _docstring(cls, additions, parents),
+            "\n".join(_labelled(declared.attributes, fields, label)),
             *declared.methods,
-            *_code(cls, additions, parents),
+            *_methods(cls, additions, parents, label),
         ]
         header = [
             *(f"@{each}" for each in decorators),
             f"class {cls.name}({', '.join(bases)}):",
         ]
-        return "\n".join([*header, _indented("\n\n".join(filter(None, blocks)))])
+        return "\n".join([*header, indented("\n\n".join(filter(None, blocks)))])
 
     def _place(self, cls: UserClass) -> None:
         if cls not in self.classes:
@@ -79,11 +76,6 @@ class Twins:
         return parents
 
 
-def _as_base(parent: UserClass) -> str:
-    arguments = ", ".join("Any" for _ in type_variables(parent.cls))
-    return f"{parent.name}[{arguments}]" if arguments else parent.name
-
-
 def _can_inherit(cls: UserClass, twin: UserClass) -> bool:
     # A declaration in the subclass would hide what it inherits from the twin.
     hidden = any(
@@ -95,64 +87,83 @@ def _can_inherit(cls: UserClass, twin: UserClass) -> bool:
     return set(twin.additions) <= set(cls.additions) and not hidden
 
 
-def _origin(addition: Addition) -> str:
-    *_, outermost = addition.binding.lineage()
-    return outermost.pattern.name
-
-
 def _names(additions: list[Addition], part: Part) -> list[str]:
     return list(dict.fromkeys(each.name for each in additions if each.part is part))
 
 
-def _plan(additions: list[Addition]) -> str:
+def _own(additions: list[Addition], parents: list[UserClass]) -> list[Addition]:
+    inherited = {each for parent in parents for each in parent.additions}
+    return [each for each in additions if each not in inherited]
+
+
+def _docstring(
+    cls: UserClass, additions: list[Addition], parents: list[UserClass]
+) -> str:
+    own = (each.binding.written.pattern.name for each in _own(additions, parents))
+    parts = [*(f"the patterns of {each.name}" for each in parents), *dict.fromkeys(own)]
+    return f'"""{cls.name} with {", ".join(parts) or "no patterns"}."""'
+
+
+def _plan(additions: list[Addition], parents: list[UserClass]) -> str:
+    """The decorator, without what the twin's parents hand on."""
+    own, init = _own(additions, parents), _names(additions, Part.INIT)
+    inherited = [each for parent in parents for each in _by_order(parent.additions)]
     plan = {
-        "init": _names(additions, Part.INIT),
-        "links": _names(additions, Part.LINK),
-        "units": {each.name: each.text for each in additions if each.part is Part.UNIT},
+        "init": init if init != _names(inherited, Part.INIT) else None,
+        "links": _names(own, Part.LINK),
+        "units": {each.name: each.text for each in own if each.part is Part.UNIT},
     }
     arguments = [f"{key}={value!r}" for key, value in plan.items() if value]
     return f"psigene.twin({', '.join(arguments if additions else ['required=False'])})"
 
 
-def _code(
-    cls: UserClass, additions: list[Addition], parents: list[UserClass]
-) -> list[str]:
+def _by_order(additions: list[Addition]) -> list[Addition]:
+    return sorted(additions, key=lambda each: each.binding.order)
+
+
+def _labelled(lines: list[str], fields: list[Addition], label: Label) -> Iterator[str]:
+    """Declarations of attributes, with a comment above those of each binding."""
+    bindings, last = {each.name: each.binding.written for each in fields}, None
+    for line in lines:
+        binding = bindings.get(line.partition(":")[0])
+        if binding and binding is not last:
+            yield label(last := binding)
+        yield line
+
+
+def _methods(
+    cls: UserClass, additions: list[Addition], parents: list[UserClass], label: Label
+) -> Iterator[str]:
+    """What runs on joining comes first, and then the methods of each binding."""
     pieces: dict[str, list[Addition]] = defaultdict(list)
     for each in additions:
         if each.part is Part.CODE and cls.find(each.name) is cls.generated[each.name]:
             pieces[each.name].append(each)
-    return [
-        _merged([piece.text for piece in parts])
-        for parts in pieces.values()
-        if not any(
-            all(piece in parent.additions for piece in parts) for parent in parents
-        )
-    ]
+    last = None
+    for name in sorted(pieces, key=lambda name: not cls.generated[name].joins):
+        parts = pieces[name]
+        # The first parent that has any of them is the one that Python would ask.
+        shares = ([each for each in parts if each in p.additions] for p in parents)
+        inherited = next(filter(None, shares), [])
+        if inherited == parts:
+            continue
+        if len(parts) > 1 or cls.generated[name].joins:
+            can_extend = (
+                cls.generated[name].joins and inherited == parts[: len(inherited)]
+            )
+            yield _merged(parts, len(inherited) if can_extend else 0, label)
+            last = None
+        elif parts[0].binding.written is last:
+            yield parts[0].text
+        else:
+            yield f"{label(last := parts[0].binding.written)}\n{parts[0].text}"
 
 
-def _merged(methods: list[str]) -> str:
-    """One method with the bodies of all, for those that bindings share."""
-    if len(methods) == 1:
-        return methods[0]
-    first, *others = [ast.parse(text).body[0] for text in methods]
-    assert isinstance(first, ast.FunctionDef)
-    for other in others:
-        assert isinstance(other, ast.FunctionDef)
-        first.body += other.body[1:] if ast.get_docstring(other) else other.body
-    return ast.unparse(first)
-
-
-def _indented(code: str) -> str:
-    """Indent code, but not the text inside its multi-line strings, docstrings apart."""
-    inside: set[int] = set()
-    if _UNCLOSED_STRING.search(code):
-        tree = ast.parse(code)
-        docstrings = {id(n.value) for n in ast.walk(tree) if isinstance(n, ast.Expr)}
-        for node in ast.walk(tree):
-            if (
-                isinstance(node, ast.Constant | ast.JoinedStr)
-                and id(node) not in docstrings
-            ):
-                inside.update(range(node.lineno + 1, (node.end_lineno or 0) + 1))
-    lines = enumerate(code.split("\n"), 1)
-    return "\n".join(line if at in inside else f"    {line}" for at, line in lines)
+def _merged(parts: list[Addition], inherited: int, label: Label) -> str:
+    """One method with the bodies of all, of which `super()` runs the first `inherited`."""
+    lines, last = [f"super().{parts[0].name}()"] * bool(inherited), None
+    for each in parts[inherited:]:
+        if each.binding.written is not last:
+            lines.append(label(last := each.binding.written))
+        lines.append(split(each.text)[1])
+    return "\n".join([split(parts[0].text)[0], indented("\n".join(lines))])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...support.atomic import write_atomically
 from ...support.diagnostics import Mistake, Report, shown, writing
-from ..binder.resolution.naming import snake_case
+from ..binder.resolution.values import snake_case
 from ..catalog import Catalog
 from ..pedit.syntax import keywords
 from ..project import Project

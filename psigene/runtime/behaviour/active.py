@@ -32,7 +32,7 @@ class ActiveObject:
     Made by `active_object`.
     """
 
-    def __init__(self, obj: object, computation: Computation | None) -> None:
+    def __init__(self, obj: object, computation: Computation[Any] | None) -> None:
         self.obj = obj
         self._computation = computation
 
@@ -83,7 +83,9 @@ class ActiveObject:
         return _StandingEvent(self)
 
 
-def active_object(obj: object, computation: Computation | None = None) -> ActiveObject:
+def active_object(
+    obj: object, computation: Computation[Any] | None = None
+) -> ActiveObject:
     """Return the ActiveObject of `obj`, for one `computation` or else for all of them.
 
     Raises LookupError if `obj` is in no simulation.

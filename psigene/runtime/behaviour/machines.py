@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..durations import Duration
+from ..objects.failures import note_binding
 from ..objects.hooks import Owner
 from ..objects.marks import (
     association,
@@ -70,7 +71,11 @@ class Machine(NamedTuple):
                 f"{describe(obj)} cannot take {event!r} before its machine has "
                 "started; pass it to sim.add() first"
             )
-        run.handle(event, data)
+        try:
+            run.handle(event, data)
+        except Exception as error:
+            note_binding(error)  # It may have been fired outside any run.
+            raise
 
     def time_out(self, obj: object, event: str, delay: Duration) -> None:
         """Fire `event` on `obj` after `delay`, unless the present state is left before."""

@@ -4,13 +4,16 @@ import inspect
 import re
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise, starmap
 from traceback import walk_tb
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
 
+from .origins import origin_of
 from .registry import find_member, name_of
 
 _SUSPENDABLE = frozenset({GeneratorType, CoroutineType, AsyncGeneratorType})
-_RUNTIME = __name__.rsplit(".", 2)[0]
+_RUNTIME, _ENGINE = "psigene.runtime", "psigene.compiled"
+_GENERATED = "generated from "
 
 
 def describe_callback(callback: object) -> str:
@@ -35,12 +38,41 @@ def note_origin(error: BaseException, call: str, now: float) -> None:
                 call = f"{_title(frame, name)}, called from {call}"
             break
     error.add_note(f"in {call} at t = {now:.15g} s")
+    note_binding(error)
+
+
+def note_binding(error: BaseException) -> None:
+    """Add the binding behind the innermost generated code that an error has passed."""
+    if not any(each.startswith(_GENERATED) for each in getattr(error, "__notes__", ())):
+        stops = reversed(list(walk_tb(error.__traceback__)))
+        if origin := next(filter(None, starmap(origin_of, stops)), None):
+            error.add_note(_GENERATED + origin)
+
+
+def hide_machinery(error: BaseException) -> None:
+    """Take the frames that only lead to the user's code out of the traceback."""
+    entries, entry = [], error.__traceback__
+    while entry:
+        entries.append(entry)
+        entry = entry.tb_next
+    theirs = [each for each in entries if not _is_machinery(each.tb_frame)]
+    if theirs:
+        for outer, inner in pairwise(theirs):
+            outer.tb_next = inner
+        error.__traceback__ = theirs[0]
+
+
+def _is_machinery(frame: FrameType) -> bool:
+    # The loops that psigene writes for itself are in no module.
+    return str(frame.f_globals.get("__name__", _RUNTIME)).startswith(
+        (_RUNTIME, _ENGINE)
+    )
 
 
 def _subject_of(frame: FrameType) -> str | None:
     """The name of the member that a function is called on, or that it encloses."""
     code = frame.f_code
-    if frame.f_globals.get("__name__", _RUNTIME).startswith(_RUNTIME):
+    if _is_machinery(frame):
         return None
     for variable in code.co_varnames[: min(code.co_argcount, 1)] + code.co_freevars:
         with suppress(Exception):  # The user's `__getattr__` may raise anything.

@@ -1,40 +1,56 @@
 """Periodic computations: what generated code declares, and their event sources."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from ..durations import DEFAULT_STEP, Duration, seconds
 from ..objects.registry import Registry, describe, member_of
+from ..objects.tracing import text_of
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
 from .batches import SUSPENDED, Batch, Batches, PeriodicSource, Record, Timing
 from .lease import Lease
 from .nanoseconds import to_nanoseconds, to_period
 
+T = TypeVar("T")
+
 _PATH = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
 _CALL = re.compile(rf"{_PATH}\(((\w+=)?(dt|now)(, )?)*\)")
-Saved = list[tuple["Computation", int, PeriodicSource, list[Record]]]
+Saved = list[tuple["Computation[Any]", int, PeriodicSource, list[Record]]]
 """For a snapshot: each source with its computation, its priority and its batches."""
 
 _TIE_BITS = 12  # tells apart bindings of several files that have the same number
 
 
-class Computation(NamedTuple):
-    """A method to call at intervals, on each object that it is started for."""
-
+class _Fields(NamedTuple):
     call: str
-    """The call, such as `update(dt)`; it may pass `dt` and `now`."""
+    interval: str
+    order: int
+    resume: float | None
 
-    interval: str = "interval"
-    """The attribute that holds the interval. It is read after each call."""
 
-    order: int = 0
-    """Its turn among the computations of one priority; -1 is before all bindings."""
+class Computation(_Fields, Generic[T]):
+    """A method to call at intervals, on each object that it is started for.
 
-    resume: float | None = None
-    """Seconds from `resume()` to the next call; by default one interval."""
+    `call` is such as `lambda tank, dt, now: tank.update(dt)`, or the text `"update(dt)"`.
+    `interval` reads, or names, the attribute that holds the interval; that is read after
+    each call. `order` is its turn among the computations of one priority. `resume` gives
+    the seconds from `resume()` to the next call, if that is not one interval.
+    """
+
+    __slots__ = ()
+
+    def __new__(
+        cls,
+        call: Callable[[T, float, float], object] | str,
+        interval: Callable[[T], object] | str = "interval",
+        order: int = 0,
+        resume: float | None = None,
+    ) -> Self:
+        return super().__new__(cls, text_of(call), text_of(interval), order, resume)
 
     def start(
         self,
@@ -63,9 +79,13 @@ class Periodic:
         self.recalls = 0
         """How often a lease would have had to end."""
 
-        self.sources: dict[Computation, dict[int, PeriodicSource]] = {}  # by priority
+        self.sources: dict[Computation[Any], dict[int, PeriodicSource]] = (
+            {}
+        )  # by priority
         # A source that a restore has dropped is used again, so an engine still knows it.
-        self._dropped: dict[tuple[Computation, int], PeriodicSource] = {}  # with rank
+        self._dropped: dict[tuple[Computation[Any], int], PeriodicSource] = (
+            {}
+        )  # with rank
 
     def recall(self) -> None:
         """Have all batches back in their sources."""
@@ -74,7 +94,11 @@ class Periodic:
             self.lease.end()
 
     def start(
-        self, computation: Computation, obj: Any, priority: int, first: Duration | None
+        self,
+        computation: Computation[Any],
+        obj: Any,
+        priority: int,
+        first: Duration | None,
     ) -> None:
         self.recall()
         sources = self.sources.get(computation) or self._register(computation)
@@ -87,7 +111,7 @@ class Periodic:
         self._insert(source, obj, timing)
 
     def places(
-        self, obj: object, computation: Computation | None = None
+        self, obj: object, computation: Computation[Any] | None = None
     ) -> list[tuple[PeriodicSource, Batch]]:
         """The sources and batches that hold `obj`, for one computation or for all."""
         self.recall()
@@ -166,12 +190,12 @@ class Periodic:
         for source, _ in self.places(obj):
             source.discard(obj)
 
-    def suspend(self, obj: object, computation: Computation | None) -> None:
+    def suspend(self, obj: object, computation: Computation[Any] | None) -> None:
         for source, batch in self.places(obj, computation):
             if batch.key != SUSPENDED:
                 source.suspend(obj)
 
-    def resume(self, obj: object, computation: Computation | None) -> None:
+    def resume(self, obj: object, computation: Computation[Any] | None) -> None:
         for each in [computation] if computation else self.sources:
             for source, batch in self.places(obj, each):
                 if batch.key == SUSPENDED:
@@ -195,7 +219,7 @@ class Periodic:
             raise type(error)(f"{describe(obj)}: {error}") from None
         return Timing(self.agenda.time + wait, wait, interval, period)
 
-    def _register(self, computation: Computation) -> dict[int, PeriodicSource]:
+    def _register(self, computation: Computation[Any]) -> dict[int, PeriodicSource]:
         # Both are checked because they become part of a generated loop's code.
         call, interval = computation.call, computation.interval
         if not (_CALL.fullmatch(call) and re.fullmatch(_PATH, interval)):
@@ -205,7 +229,9 @@ class Periodic:
             )
         return self.sources.setdefault(computation, {})
 
-    def _open_source(self, computation: Computation, priority: int) -> PeriodicSource:
+    def _open_source(
+        self, computation: Computation[Any], priority: int
+    ) -> PeriodicSource:
         rank = rank_of(priority, (computation.order + 1) << _TIE_BITS)
         while rank in self.agenda.sources:
             rank += 1

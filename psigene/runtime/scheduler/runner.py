@@ -6,7 +6,12 @@ from collections.abc import Callable
 from threading import Lock, get_ident
 from time import perf_counter
 
-from ..objects.failures import describe_callback, note_origin, refuse_suspended
+from ..objects.failures import (
+    describe_callback,
+    hide_machinery,
+    note_origin,
+    refuse_suspended,
+)
 from .agenda import NEVER, TIME_SHIFT, Agenda
 from .engines import Engine, Progress
 from .interrupts import DeferredInterrupt, in_signal_handler
@@ -68,6 +73,9 @@ class Runner:
             self.thread = get_ident()
             with self._interrupt:
                 return self._loop(end)
+        except Exception as error:
+            hide_machinery(error)
+            raise
         finally:
             self.thread = None
             self._busy.release()

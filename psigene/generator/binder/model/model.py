@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
 from types import ModuleType
 
 from ....support.diagnostics import Mistake, suggest
@@ -14,7 +16,8 @@ from .records import Addition, Binding, ClassMember, Statement, UserClass
 class Model:
     """All the classes and bindings of one binding file, with ways to look them up."""
 
-    def __init__(self, modules: list[ModuleType]) -> None:
+    def __init__(self, path: Path, modules: list[ModuleType]) -> None:
+        self.path = path  # of the binding file
         declared = list(
             dict.fromkeys(c for module in modules for c in _classes_in(module))
         )
@@ -34,6 +37,7 @@ class Model:
         self.bindings: list[Binding] = []
         self.statements: list[Statement] = []
         self.mypy_flags: set[str] = set()
+        self.mypy_disabled: set[str] = set()  # error codes
         self.complete: Callable[[Binding], None] = lambda binding: None
 
     def describe(self, cls: type) -> UserClass:
@@ -74,6 +78,19 @@ class Model:
                 for c in excepted
             )
         ]
+
+    def siblings(self, binding: Binding) -> list[Binding]:
+        """The other blocks of the file that bind the same pattern to the same class."""
+        alike = self._alike[binding.pattern.name, binding.target]
+        return [each for each in alike if each is not binding]
+
+    @cached_property
+    def _alike(self) -> dict[tuple[str, UserClass], list[Binding]]:
+        alike = defaultdict(list)
+        for each in self.bindings:
+            if each.parent is None:
+                alike[each.pattern.name, each.target].append(each)
+        return alike
 
     def add(self, base: UserClass, addition: Addition) -> None:
         for each in self.family(base, addition.binding):

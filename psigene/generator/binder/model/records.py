@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 from ....support.diagnostics import Place
 from ...pedit import Assignment, Pattern, Role, Text
 from ..reflection.construction import constructor_parameters, frozen_by
+from ..reflection.hints import type_variables
 from ..reflection.scopes import Scope
 
 MemberKind = Literal["attribute", "property", "method"]
@@ -45,6 +46,7 @@ class ClassMember:
     owner: "Binding | None" = None
     stub: "ClassMember | None" = None  # the user's declaration that it fills
     shared: bool = False
+    joins: bool = False  # It is the shared method that runs on joining.
     defined: bool = False
     annotation: str | None = None  # as the template wrote it
     initial: str | None = None  # source of the value that it starts with
@@ -74,6 +76,12 @@ class UserClass:
     @property
     def name(self) -> str:
         return self.cls.__name__
+
+    @property
+    def annotation(self) -> str:
+        """Its twin as a type, with the arguments that a generic class needs."""
+        arguments = ", ".join("Any" for _ in type_variables(self.cls))
+        return f"{self.name}[{arguments}]" if arguments else self.name
 
     @cached_property
     def frozen_by(self) -> str | None:
@@ -125,12 +133,18 @@ class Binding:
     guards: dict[str, list[str]] = field(default_factory=dict)
     applied: list["Binding"] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
+    dropped: set[str] = field(default_factory=set)  # members that nobody asked for
     started: bool = False
     failed: bool = False
 
     @property
     def target(self) -> UserClass:
         return self.classes[self.pattern.target.name]
+
+    @property
+    def written(self) -> "Binding":
+        """The one that stands in the binding file: itself, or what has applied it."""
+        return self.parent.written if self.parent else self
 
     def class_of(self, role: Role) -> UserClass | None:
         """None for a role at a relation, or at an optional class that is unbound."""

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from enum import Enum
+from itertools import chain, count
 from types import ModuleType, NoneType
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
@@ -52,12 +53,13 @@ class Speller:
 
     def fresh(self, name: str) -> str:
         """Reserve `name`, or a variant of it if it is taken."""
-        unique, number = name, 1
-        while unique in self._taken or unique in self.imports:
-            number += 1
-            unique = f"{name}_{number}"
-        self._taken.add(unique)
-        return unique
+        return self.reserve(chain([name], (f"{name}_{number}" for number in count(2))))
+
+    def reserve(self, names: Iterable[str]) -> str:
+        """Take the first of these that is free."""
+        free = next(n for n in names if n not in self._taken and n not in self.imports)
+        self._taken.add(free)
+        return free
 
     def adopt(self, wanted: Import) -> bool:
         """Take over a template's import; False if its name means something else."""

@@ -1,19 +1,14 @@
 """Giving every generated member a name that takes nothing from anyone."""
 
-import itertools
 import keyword
-import re
 from collections.abc import Iterator
 
 from ....support.diagnostics import Mistake, Place, closest
 from ...pedit import Kind, Role, Text
 from ..model import Binding, ClassMember, MemberKind, Model, UserClass
+from .labels import distinctions
 from .types import annotation_for, spell_role_type
-from .values import Expression, is_name, read_first_value, read_literal
-
-
-def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+from .values import Expression, is_name, read_first_value, read_literal, snake_case
 
 
 def usual_names(role: Role) -> list[str]:
@@ -59,6 +54,9 @@ class Namer:
         if initial and given and role.writable:
             _refuse_literal(role, cls, own, given.value)
         kind = "attribute" if initial else _kind(role)
+        if role.name == "init" and role.implemented and kind == "method":
+            self._claim_init(role, cls)
+            return
         name = snake_case(role.name)
         name = name.removeprefix("get_") if initial else name
         member = self.claim_like(cls, name, kind, role.shared)
@@ -129,6 +127,19 @@ class Namer:
                 break
         return self._register(cls, name, kind, shared, self.binding.place)
 
+    def _claim_init(self, role: Role, cls: UserClass) -> None:
+        """Bindings share one, unless the user has declared this binding's own."""
+        own = next(self._candidates("init", shared=False))
+        if own != "init" and own in cls.members and _declares(cls.members[own], cls):
+            member = self.claim(cls, Text(own, self.binding.place), "method")
+        else:
+            known = (name for name, each in cls.generated.items() if each.joins)
+            member = self.claim_like(cls, next(known, "init"), "method", shared=True)
+            for each in self.model.family(cls, self.binding):
+                each.generated[member.name].joins = True
+        self._describe(member, role, None)
+        self.binding.names[role.name] = Text(member.name, self.binding.place)
+
     def _adopt(self, cls: UserClass, name: Text) -> None:
         """Let the user's attribute serve for one that the pattern would make."""
         for each in self.model.family(cls, self.binding):
@@ -145,8 +156,8 @@ class Namer:
             yield f"{wanted}_" if keyword.iskeyword(wanted) else wanted
         prefixed = f"{privacy}{named or snake_case(lineage[-1].pattern.name)}"
         yield f"{prefixed}_{stem}"
-        for number in itertools.count(2):
-            yield f"{prefixed}_{number}_{stem}"
+        for words in distinctions(self.model, self.binding):
+            yield f"{privacy}{words}_{stem}"
 
     def _register(
         self,

@@ -1,6 +1,7 @@
 """Reading a table: which row is its heading, and which column each cell is in."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -20,6 +21,7 @@ def read_table(
     known = {column.name.casefold(): column for column in role.columns or ()}
     rows = [line for line in lines if not line.is_rule]
     columns, table = list(known.values()), []
+    counts = Counter(each for row in rows for each in _beginnings(row))
     for row in rows:
         is_heading = _names_the_columns(row, known) or (
             row is rows[0] and _is_faulty_heading(rows, lines, known)
@@ -29,8 +31,24 @@ def read_table(
         else:
             empty = {column.name: UNBOUND for column in known.values()}
             cells = empty | _cells(row, columns, scope)
-            table.append(SimpleNamespace(**{"place": row.place} | cells))
+            table.append(
+                SimpleNamespace(
+                    **{"place": row.place, "comment": _comment(row, counts)} | cells
+                )
+            )
     return table
+
+
+def _beginnings(row: TableRow) -> list[tuple[str, ...]]:
+    cells = tuple(cell.text for cell in row.cells)
+    return [cells[:length] for length in range(min(3, len(cells)), len(cells) + 1)]
+
+
+def _comment(row: TableRow, counts: Counter[tuple[str, ...]]) -> str:
+    """It quotes as many cells as tell the row from others, for a traceback to find it."""
+    *shorter, whole = _beginnings(row)
+    cells = next((each for each in shorter if counts[each] == 1 and each[-1]), whole)
+    return " ".join(f"# | {' | '.join(cells)} |".split())
 
 
 def _names_the_columns(row: TableRow, known: dict[str, RoleColumn]) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import keyword
 import math
+import re
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -83,6 +84,10 @@ class Argument(NamedTuple):
     key: str | None  # its keyword, or `**`
     value: ast.expr
     annotation: ast.expr | None = None
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 
 def is_name(text: str) -> bool:

@@ -24,6 +24,7 @@ from ..resolution.types import zero_of
 from ..resolution.values import free_names
 from ..views import Members, MemberView
 from .fragments import Fragment, adopt_imports, defined_name, qualify_names
+from .joining import set_apart
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -47,6 +48,8 @@ class Definer:
 
     def take(self, fragments: list[Fragment]) -> list[Definition]:
         trees = [fragment.parse(self.binding) for fragment in fragments]
+        if set_apart(self.model, self.binding, fragments, trees):
+            trees = [fragment.parse(self.binding) for fragment in fragments]
         for fragment, tree in zip(fragments, trees, strict=True):
             adopt_imports(self.model, fragment, tree)
             if fragment.cls is None:
@@ -83,7 +86,8 @@ class Definer:
         for role in self.binding.pattern.roles.values():
             view = self.binding.fillings[role.name]
             is_own = role.kind is Kind.SINGLE_METHOD and view and view.created
-            if is_own and not view.trail.member.defined:
+            # A pattern may have nothing to do on joining.
+            if is_own and not (view.trail.member.defined or view.trail.member.joins):
                 pattern = self.binding.pattern.name
                 raise Mistake(
                     f"the template of {pattern} does not define `{view}`",
@@ -148,7 +152,11 @@ class Definer:
     def _member(self, cls: UserClass, name: Text, kind: MemberKind) -> ClassMember:
         binding = self.binding
         member = cls.generated.get(name.text)
-        shares = any(
+        shares = (
+            member
+            and member.joins
+            and binding.names.get("init", name).text == name.text
+        ) or any(
             role.shared and str(binding.fillings[role.name]) == name.text
             for role in binding.pattern.roles.values()
         )
@@ -179,7 +187,7 @@ class Definer:
         self, member: ClassMember, node: _Function, place: Place
     ) -> None:
         signature = signature_of_node(node, lambda hint: SourceText(ast.unparse(hint)))
-        if member.shared:
+        if member.shared and not member.joins:
             _check_sharing(member, node, signature, place)
         member.annotation = ast.unparse(node.returns) if node.returns else "Any"
         member.hint = self.model.speller.hint(member.annotation)
@@ -194,7 +202,7 @@ class Definer:
                 ("it is declared here", member.stub.place),
             )
         if member.stub and member.stub.kind == "attribute" and member.read_only:
-            self.model.mypy_flags.add('disable-error-code="override"')
+            self.model.mypy_disabled.add("override")
 
     def _guarded(self, lines: list[str], nodes: list[ast.stmt]) -> list[str]:
         """Start each method with the asserts for the dotted paths that it follows."""

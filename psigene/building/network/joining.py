@@ -1,0 +1,68 @@
+"""How an object takes a part in the thermal network of its simulation.
+
+Each value is a *formula*, such as `lambda wall: wall.area * wall.u_value`: members of the
+object, joined by `*` and `/`. The network evaluates it at each step. A formula that does
+more raises TypeError, and an object that is in no simulation raises LookupError.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from ...runtime.formulas import text_of
+from .parts import Boundary, IdealController, Junction, Mass, Source
+from .service import network
+
+T = TypeVar("T")
+Quantity = Callable[[T], float]
+Node = Callable[[T], object] | None
+
+
+def add_mass(obj: T, *, temperature: Quantity[T], capacity: Quantity[T]) -> None:
+    """Make `obj` a node whose `temperature` is computed from its `capacity` in J/K."""
+    network(obj).join(obj, Mass(text_of(temperature), text_of(capacity)))
+
+
+def add_boundary(obj: T, *, temperature: Quantity[T]) -> None:
+    """Make `obj` a node whose `temperature` is given."""
+    network(obj).join(obj, Boundary(text_of(temperature)))
+
+
+def add_junction(
+    obj: T, *, a: Node[T] = None, b: Node[T], conductance: Quantity[T]
+) -> None:
+    """Join the node `a`, by default `obj`, to `b` with a `conductance` in W/K."""
+    network(obj).join(obj, Junction(_node(a), _node(b), text_of(conductance)))
+
+
+def add_source(obj: T, *, mass: Node[T] = None, power: Quantity[T]) -> None:
+    """Put a `power` in W into `mass`, which is by default `obj`."""
+    network(obj).join(obj, Source(_node(mass), text_of(power)))
+
+
+def add_ideal_controller(
+    obj: T,
+    *,
+    sensor: Node[T] = None,
+    heats: Node[T] = None,
+    cools: Node[T] = None,
+    heat_below: Quantity[T],
+    cool_above: Quantity[T],
+    max_heating: Quantity[T],
+    max_cooling: Quantity[T],
+    power: Quantity[T],
+    forced: Quantity[T],
+) -> None:
+    """Keep the mass `sensor`, by default `obj`, between `heat_below` and `cool_above`.
+
+    Up to `max_heating` W go into the mass `heats`, by default the sensor, and up to
+    `max_cooling` come out of `cools`, by default the heated one. `power` is the attribute
+    that gets the result. Unless `forced` is infinite, it is the result.
+    """
+    nodes = sensor, heats or sensor, cools or heats or sensor
+    quantities = heat_below, cool_above, max_heating, max_cooling, power, forced
+    part = IdealController(*map(_node, nodes), *map(text_of, quantities))
+    network(obj).join(obj, part)
+
+
+def _node(link: Node[T]) -> str:
+    return text_of(link) if link else "self"
