@@ -179,3 +179,8 @@ def test_a_notebook_shows_each_plot_once(plant):
         for cell in notebook.cells
     ]
     assert pictures == [0, 1, 1, 0]
+
+
+def test_check_finds_an_end_before_the_start(plant):
+    plant.scenario(BERLIN + "until = 2024-10-27\n" + TANK)
+    assert "before the start" in plant.psigene("check", "plant.toml").err

@@ -6,9 +6,9 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any, Literal
 
-from ...runtime import Backend
+from ...runtime import Backend, Simulation
 from ...support.diagnostics import suggest
-from ..times import read_date, read_time
+from ..times import read_date, read_time, seconds_until
 from ..values import Converter, Unfit, duration, with_unit
 from .figures import Figure, read_figure
 from .places import Places
@@ -92,4 +92,9 @@ def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
         elif "start" in found:
             with places.at("start"):
                 found["start"] = in_zone(found["start"], zone)
+    is_start_refused = "start" in table and "start" not in found
+    if isinstance(found.get("until"), datetime) and not is_start_refused:
+        with places.at("until"):
+            sim = Simulation(backend="python", start=found.get("start"))
+            seconds_until(found["until"], sim)
     return Settings(**found)
