@@ -14,7 +14,7 @@ CLASSES = 400
 def measure(quick: bool) -> Iterator[Figure]:
     rounds = [_round() for _ in range(1 if quick else 3)]
     black, cold, unchanged = map(min, zip(*rounds, strict=True))
-    for label, seconds, target in ("cold", cold, 2.5), ("unchanged", unchanged, 0.5):
+    for label, seconds, target in ("cold", cold, 2), ("unchanged", unchanged, 0.5):
         detail = f"black {black:.2f} s, psigene {seconds:.2f} s"
         yield Figure(label, seconds / black, "x", detail, at_most=target)
 

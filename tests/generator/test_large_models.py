@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import black
 import pytest
 
 CLASSES = """
@@ -93,3 +94,17 @@ def test_a_deleted_module_is_written_again(generate, folder):
     (folder.root / "generated/app.py").unlink()
     generate()
     assert folder.read("generated/app.py") == before
+
+
+def test_a_long_module_is_formatted_as_if_in_one_piece(folder):
+    names = [f"Tank{number}" for number in range(4)]
+    parameters = "self, first_long_name: int, second_long_name: int, a_third_long_name: int, **more: Any"
+    folder.write("patterns/Padded.pedit", PATTERN)
+    folder.write("templates/Padded.py.j2", f"{TEMPLATE}def fill({parameters}) -> None: ...")
+    folder.load(
+        "\n".join(f"class {name}: ..." for name in names),
+        "".join(f"Bind Padded\ntarget = {name}\nEnd\n" for name in names),
+    )
+    code = folder.read("generated/app.py")
+    assert code.count("**more: Any,\n") == 4
+    assert black.format_str(code, mode=black.Mode()) == code
