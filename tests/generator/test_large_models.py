@@ -100,7 +100,9 @@ def test_a_long_module_is_formatted_as_if_in_one_piece(folder):
     names = [f"Tank{number}" for number in range(4)]
     parameters = "self, first_long_name: int, second_long_name: int, a_third_long_name: int, **more: Any"
     folder.write("patterns/Padded.pedit", PATTERN)
-    folder.write("templates/Padded.py.j2", f"{TEMPLATE}def fill({parameters}) -> None: ...")
+    folder.write(
+        "templates/Padded.py.j2", f"{TEMPLATE}def fill({parameters}) -> None: ..."
+    )
     folder.load(
         "\n".join(f"class {name}: ..." for name in names),
         "".join(f"Bind Padded\ntarget = {name}\nEnd\n" for name in names),

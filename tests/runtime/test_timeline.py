@@ -40,3 +40,8 @@ def test_a_timeline_of_objects_leads_to_the_forks_own():
     assert fork["day"].rota.at(13) is fork["night"]
     sim.restore(sim.snapshot())
     assert day.rota.at(13) is night
+
+
+def test_times_may_be_any_durations():
+    tariff = Timeline([0, "1 h"], [0.2, 0.3], period="2 h")
+    assert tariff == Timeline((0, 3600), (0.2, 0.3), 7200)

@@ -33,6 +33,8 @@ def _here(code: str) -> str:
 
 def _elsewhere(code: str) -> str:
     command = [sys.executable, "-P", "-c", _HELPER]
-    result = subprocess.run(command, input=code.encode(), capture_output=True, check=False)
+    result = subprocess.run(
+        command, input=code.encode(), capture_output=True, check=False
+    )
     # If it has failed, the same work here raises the error with its traceback.
     return _here(code) if result.returncode else result.stdout.decode()

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,6 +12,8 @@ from itertools import pairwise
 from numbers import Number
 from typing import Any, Generic, TypeVar
 
+from .. import durations
+from ..durations import Duration
 from ..objects.marks import compilable, typed_by_site
 
 T = TypeVar("T")
@@ -21,9 +23,9 @@ _SLACK = 1e-7  # seconds; more than a float time is off by after ten years
 
 
 @typed_by_site
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Timeline(Generic[T]):
-    """`values` at rising `times`, in seconds. Each holds until the next, unless `linear`.
+    """`values` at rising `times`, which are kept as seconds. Each holds until the next, unless `linear`.
 
     With a `period` it repeats. Without one, the first and last values hold outside it.
     Raises ValueError unless there are times, each with a value, that rise within one
@@ -32,10 +34,24 @@ class Timeline(Generic[T]):
 
     times: tuple[float, ...]
     values: tuple[T, ...]
-    period: float = 0.0
-    linear: bool = False
+    period: float
+    linear: bool
 
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        times: Iterable[Duration],
+        values: Iterable[T],
+        period: Duration = 0.0,
+        linear: bool = False,
+    ) -> None:
+        fields = {
+            "times": tuple(map(durations.seconds, times)),
+            "values": tuple(values),
+        }
+        vars(self).update(fields, period=durations.seconds(period), linear=linear)
+        self._check()
+
+    def _check(self) -> None:
         times = self.times
         if not times or len(times) != len(self.values):
             raise ValueError("a timeline needs at least one time, and a value for each")

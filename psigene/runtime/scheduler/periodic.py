@@ -29,7 +29,7 @@ class _Fields(NamedTuple):
     call: str
     interval: str
     order: int
-    resume: float | None
+    resume: Duration | None
 
 
 class Computation(_Fields, Generic[T]):
@@ -48,7 +48,7 @@ class Computation(_Fields, Generic[T]):
         call: Callable[[T, float, float], object] | str,
         interval: Callable[[T], object] | str = "interval",
         order: int = 0,
-        resume: float | None = None,
+        resume: Duration | None = None,
     ) -> Self:
         return super().__new__(cls, text_of(call), text_of(interval), order, resume)
 
