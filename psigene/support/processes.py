@@ -1,8 +1,11 @@
 """What differs between the systems when processes are started and piped together."""
 
 import errno
+import os
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 
@@ -11,6 +14,15 @@ def shielded() -> dict[str, Any]:
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
+
+
+def kill_group(leader: int) -> None:
+    """End a `shielded` child at once. Except on Windows, its own children end too."""
+    with suppress(OSError):  # It has ended already.
+        if sys.platform == "win32":
+            os.kill(leader, signal.SIGTERM)
+        else:
+            os.killpg(leader, signal.SIGKILL)
 
 
 def is_closed_pipe(error: OSError) -> bool:

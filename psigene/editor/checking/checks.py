@@ -1,0 +1,207 @@
+"""Doing to one open file what `psigene check` does, and then outlining what it can name."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...generator import pipeline
+from ...generator.binder.model import Model
+from ...generator.catalog import Catalog
+from ...generator.pedit import BindingFile, Text, parse_pattern, read_bindings
+from ...generator.project import Project
+from ...study.scenarios.models import bindings_behind
+from ...study.scenarios.scenario import check_scenario
+from ...support.collector import collector_paused
+from ...support.diagnostics import (
+    Diagnostic,
+    Mistake,
+    Report,
+    Reported,
+    Source,
+    reading_unsaved,
+)
+from ..documents import model_of
+from ..outline import ClassOutline, Outline
+from ..sketch import includes_of, sketch_bindings
+from .importer import KeptImporter
+from .messages import Checked, Request
+from .outlining import outline_classes
+
+
+@dataclass
+class _Saved:
+    """What is true of the saved files, until one of them changes."""
+
+    disk_changes: int = 0
+    current_bindings: set[Path] = field(default_factory=set)
+    classes_by_model: dict[str, dict[str, ClassOutline]] = field(default_factory=dict)
+
+
+class Checks:
+    """Answers the requests for one project, and keeps what the next can use again."""
+
+    def __init__(
+        self, announce: Callable[[str | None], None], watch: Callable[[Path], None]
+    ) -> None:
+        self._announce, self._watch = announce, watch
+        self._importer: KeptImporter | None = None
+        self._saved = _Saved()
+
+    def answers(self, request: Request) -> Iterator[Checked | Outline]:
+        """The diagnostics go first, so that they do not wait for the outline."""
+        for folder in request.path.parents:
+            self._watch(folder / "pyproject.toml")
+        try:
+            check = self._check_for(request, Project.around(request.path))
+        except Mistake as mistake:
+            yield from (Checked(mistake.diagnostics, []), Outline())
+            return
+        with reading_unsaved(check.unsaved()), collector_paused():
+            yield Checked(check.diagnostics(), check.importer.asked)
+            outline = check.outline()
+            for file in outline.files:
+                self._watch(file)  # An included file may be missing, and appear later.
+            yield outline
+
+    def _check_for(self, request: Request, project: Project) -> "_Check":
+        if self._importer is None:
+            self._importer = KeptImporter(project.import_paths, self._announce)
+        self._importer.fatal, self._importer.asked = request.fatal, []
+        if request.disk_changes != self._saved.disk_changes:
+            self._saved = _Saved(request.disk_changes)
+        kinds = {".bind": _BindingCheck, ".toml": _ScenarioCheck}
+        kind = kinds.get(request.path.suffix.lower(), _Check)
+        return kind(request, project, self._importer, self._saved)
+
+
+@dataclass
+class _Check:
+    """The check of a description, which those of the other files build on."""
+
+    request: Request
+    project: Project
+    importer: KeptImporter
+    saved: _Saved
+
+    def unsaved(self) -> dict[Path, str]:
+        return self.request.texts
+
+    def diagnostics(self) -> list[Diagnostic]:
+        report = Report()
+        try:
+            with report.collecting():
+                self._run(report)
+        except Mistake as too_many:
+            return too_many.diagnostics
+        return report.diagnostics
+
+    def outline(self) -> Outline:
+        outline = Outline()
+        with suppress(Mistake):
+            for shelf in Catalog(self.project.catalogs, Report()).shelves():
+                outline.patterns = shelf.descriptions | outline.patterns
+        with suppress(Mistake, Reported):
+            self._add_classes(outline)
+        return outline
+
+    def _run(self, report: Report) -> None:
+        parse_pattern(Source.read(self.request.path), report)
+
+    def _add_classes(self, outline: Outline) -> None:
+        """A description names none."""
+
+    def _model_despite_mistakes(self, file: BindingFile) -> Model:
+        return pipeline.bind(file, self.project, self.importer, _Unheard())
+
+
+class _BindingCheck(_Check):
+    _whole: Path | None = None  # the file itself, or the one that it is a part of
+    _bound: tuple[BindingFile, Model] | None = None
+
+    def diagnostics(self) -> list[Diagnostic]:
+        every, path = super().diagnostics(), self.request.path
+        if self._whole == path or self._bound is None:
+            return every
+        return [each for each in every if _concerns(each, path)]
+
+    def _run(self, report: Report) -> None:
+        self._whole = self._includer() or self.request.path
+        pipeline.draft(self._whole, report, modeller=self._model)
+
+    @contextmanager
+    def _model(self, path: Path, project: Project, report: Report) -> Iterator[Model]:
+        file = read_bindings(path, report)
+        model = pipeline.bind(file, project, self.importer, report)
+        self._bound = file, model
+        yield model
+
+    def _includer(self) -> Path | None:
+        """A file without a `Classes` line can be checked only as a part of another."""
+        path = self.request.path
+        if any(line.split()[:1] == ["Classes"] for line in Source.read(path).lines):
+            return None
+        folders = [f for f in path.parents if f.is_relative_to(self.project.root)]
+        near = [file for folder in folders for file in sorted(folder.glob("*.bind"))]
+        for other in dict.fromkeys([*self.project.bindings, *near, *self.unsaved()]):
+            with suppress(Mistake):
+                source = Source.read(other.resolve())
+                if other.suffix == ".bind" and any(includes_of(source)):
+                    file = sketch_bindings(source)
+                    if file.modules and path in file.included:
+                        return file.path
+        return None
+
+    def _add_classes(self, outline: Outline) -> None:
+        sketch = sketch_bindings(Source.read(self._whole or self.request.path))
+        outline.files = [sketch.path, *sketch.included]
+        # The parser drops each block that has a syntax error, with all that it generates.
+        if self._bound and len(self._bound[0].binds) >= len(sketch.binds):
+            model = self._bound[1]
+        else:
+            model = self._model_despite_mistakes(sketch)
+        outline.classes = outline_classes(model, self.importer.holds)
+
+
+class _ScenarioCheck(_Check):
+    _file: BindingFile | None = None  # what the scenario's classes come from
+
+    def unsaved(self) -> dict[Path, str]:
+        """A scenario runs on what is generated from the saved bindings."""
+        return {self.request.path: self.request.texts[self.request.path]}
+
+    def _run(self, report: Report) -> None:
+        if model := model_of(Source.read(self.request.path)):
+            self._file = self._file_behind(model)
+            for name in self._file.modules:
+                self.importer.load(name)
+        check_scenario(self.request.path, self.saved.current_bindings)
+
+    def _file_behind(self, model: Text) -> BindingFile:
+        near = self.request.path.parent
+        for path in bindings_behind([model.text], self.project, near):
+            return sketch_bindings(Source.read(path))
+        # The model may also be a module that the user has written.
+        name = f"{model.text.replace('.', '/')}.py"
+        is_there = any((home / name).is_file() for home in self.project.import_paths)
+        return BindingFile(Path(name), [model] if is_there else [])
+
+    def _add_classes(self, outline: Outline) -> None:
+        if self._file:
+            known, key = self.saved.classes_by_model, str(self._file.path)
+            if key not in known:
+                model = self._model_despite_mistakes(self._file)
+                known[key] = outline_classes(model, self.importer.holds)
+            outline.classes = known[key]
+
+
+class _Unheard(Report):
+    """Goes on after any number of mistakes, and keeps none."""
+
+    def add(self, mistake: Mistake) -> None:
+        self.failures += 1
+
+
+def _concerns(diagnostic: Diagnostic, path: Path) -> bool:
+    places = diagnostic.place, diagnostic.context and diagnostic.context[1]
+    return any(place and place.source.path == path for place in places)

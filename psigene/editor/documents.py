@@ -1,0 +1,57 @@
+"""What an open file is to psigene, as far as its name and a glance at its text tell."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from ..generator.pedit import Text
+from ..generator.project import Project
+from ..support.diagnostics import Mistake, Source
+
+_FIRST_TABLE = re.compile(r"^[ \t]*\[", re.MULTILINE)
+_MODEL = re.compile(r"""^[ \t]*model[ \t]*=[ \t]*["']([\w.]+)""", re.MULTILINE)
+_UNTIL = re.compile(r"""^[ \t]*until[ \t]*=[ \t]*["'][\d.]+ *[a-z]""", re.MULTILINE)
+_ORIGINS = re.compile(r"^[ \t]*(?:Classes\b|Include\b|model[ \t]*=).*", re.MULTILINE)
+
+
+def as_read(path: Path, text: str) -> Source:
+    """An editor's text with the line ends that reading its file would give."""
+    # A space in place of a byte order mark keeps the editor's columns.
+    return Source(path, re.sub(r"\r\n?", "\n", re.sub("^\ufeff", " ", text)))
+
+
+def is_pedit(path: Path) -> bool:
+    return path.suffix.lower() in (".bind", ".pedit")
+
+
+def is_scenario(source: Source) -> bool:
+    """Other tools' files have a `model` too, so it must name a module of the project."""
+    if source.path.suffix.lower() != ".toml":
+        return False
+    if model := model_of(source):
+        with suppress(Mistake):
+            project, package = Project.around(source.path), model.text.split(".")[0]
+            if package == project.output.name or project.owns(package):
+                return True
+    return bool(_UNTIL.search(_before_tables(source)))
+
+
+def model_of(scenario: Source) -> Text | None:
+    found = _MODEL.search(_before_tables(scenario))
+    return found and Text(found[1], scenario.place_at(found.start(1), len(found[1])))
+
+
+def origins(source: Source) -> list[str]:
+    """The lines that say where a file's classes come from."""
+    return _ORIGINS.findall(source.text)
+
+
+def root_of(path: Path) -> Path:
+    """The folder of the file's project, or its own if the settings cannot be read."""
+    with suppress(Mistake):
+        return Project.around(path).root
+    return path.parent
+
+
+def _before_tables(source: Source) -> str:
+    return _FIRST_TABLE.split(source.text, maxsplit=1)[0]
