@@ -1,16 +1,19 @@
 """What an open file is to psigene, as far as its name and a glance at its text tell."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from ..generator.pedit import Text
 from ..generator.project import Project
 from ..support.diagnostics import Mistake, Source
+from .sketch import includes_of, sketch_bindings
 
 _FIRST_TABLE = re.compile(r"^[ \t]*\[", re.MULTILINE)
 _MODEL = re.compile(r"""^[ \t]*model[ \t]*=[ \t]*["']([\w.]+)""", re.MULTILINE)
 _UNTIL = re.compile(r"""^[ \t]*until[ \t]*=[ \t]*["'][\d.]+ *[a-z]""", re.MULTILINE)
+_CLASSES = re.compile(r"^[ \t]*Classes\b", re.MULTILINE)
 _ORIGINS = re.compile(r"^[ \t]*(?:Classes\b|Include\b|model[ \t]*=).*", re.MULTILINE)
 
 
@@ -46,11 +49,40 @@ def origins(source: Source) -> list[str]:
     return _ORIGINS.findall(source.text)
 
 
+def whole_of(source: Source, open_files: Iterable[Path]) -> Path:
+    """The file itself, unless it has no `Classes` line and another file includes it."""
+    path = source.path
+    if path.suffix.lower() != ".bind" or _CLASSES.search(source.text):
+        return path
+    for other in dict.fromkeys([*open_files, *_bindings_around(path)]):
+        with suppress(Mistake):
+            includer = Source.read(other.resolve())
+            if other.suffix.lower() == ".bind" and any(includes_of(includer)):
+                file = sketch_bindings(includer)
+                if file.modules and path in file.included:
+                    return file.path
+    return path
+
+
 def root_of(path: Path) -> Path:
     """The folder of the file's project, or its own if the settings cannot be read."""
+    # Without a pyproject.toml, only this folder tells where a description belongs.
+    shelves = (each.parent for each in path.parents if each.name == "patterns")
+    home = next(shelves, path) if path.suffix.lower() == ".pedit" else path
     with suppress(Mistake):
-        return Project.around(path).root
+        return Project.around(home).root
     return path.parent
+
+
+def _bindings_around(path: Path) -> list[Path]:
+    with suppress(Mistake):
+        project = Project.around(path)
+        folders = [each for each in path.parents if each.is_relative_to(project.root)]
+        return [
+            *project.bindings,
+            *(f for d in folders for f in sorted(d.glob("*.bind"))),
+        ]
+    return []
 
 
 def _before_tables(source: Source) -> str:

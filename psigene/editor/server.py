@@ -1,7 +1,8 @@
 """The server: the open files, and an answer to each request of the editor."""
 
+import os
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from lsprotocol import types
@@ -12,7 +13,7 @@ from ..generator.pedit.formatting import formatted
 from ..runtime import VERSION
 from ..support.diagnostics import Diagnostic, Mistake, Place, Source, reading_unsaved
 from .checking.checker import Checker
-from .documents import as_read, is_pedit, is_scenario, root_of
+from .documents import as_read, is_pedit, is_scenario
 from .symbols import Choices, choices_at
 from .translation import Translator
 
@@ -41,14 +42,14 @@ def serve(time_limit: float) -> None:
     ):
         # pygls sets attributes on a handler, which a bound method does not take.
         server.feature(method, options)(partial(handler))
-    server.start_io()
+    # pygls closes the stream at the end, and the command still needs its own.
+    server.start_io(stdout=os.fdopen(os.dup(1), "wb"))
 
 
 class _Session:
     def __init__(self, server: LanguageServer, time_limit: float) -> None:
         self._server, self._time_limit = server, time_limit
-        self._checkers: dict[Path, Checker] = {}  # by project
-        self._open: dict[str, tuple[Path, Checker]] = {}  # our files, by URI
+        self._paths: dict[str, Path] = {}  # of our open files, by URI
         self._uris: dict[Path, str] = {}
 
     def take_text(
@@ -60,24 +61,22 @@ class _Session:
             return
         source = as_read(Path(name).resolve(), self._text_of(uri))
         # A scenario stays one while it is open, whatever is typed into it.
-        if uri not in self._open and (is_pedit(source.path) or is_scenario(source)):
-            self._adopt(uri, source.path)
-        if uri in self._open:
-            self._open[uri][1].update(source)
+        if source.path in self._uris or is_pedit(source.path) or is_scenario(source):
+            # If a link has opened the file under two names, the one last edited counts.
+            self._paths.pop(self._uris.get(source.path, uri), None)
+            self._paths[uri], self._uris[source.path] = source.path, uri
+            self._checker.update(source)
 
     def close(self, params: types.DidCloseTextDocumentParams) -> None:
         uri = params.text_document.uri
-        if uri in self._open:
-            path, checker = self._open.pop(uri)
+        if path := self._paths.pop(uri, None):
             del self._uris[path]
-            checker.close(path)
-            self._checkers = {r: c for r, c in self._checkers.items() if c.sources}
+            self._checker.close(path)
             cleared = types.PublishDiagnosticsParams(uri, [])
             self._server.text_document_publish_diagnostics(cleared)
 
     def look_at_disk(self, params: object) -> None:
-        for checker in self._checkers.values():
-            checker.look_at_disk()
+        self._checker.look_at_disk()
 
     async def complete(
         self, params: types.CompletionParams
@@ -97,9 +96,8 @@ class _Session:
             for order, symbol in enumerate(choices.fitting())
         ]
         # The editor asks again at the next key if a newer outline is on its way.
-        checkers = self._checkers.values()
-        path = choices.typed.source.path
-        return types.CompletionList(any(c.is_pending(path) for c in checkers), items)
+        is_pending = self._checker.is_pending(choices.typed.source.path)
+        return types.CompletionList(is_pending, items)
 
     async def hover(self, params: types.HoverParams) -> types.Hover | None:
         choices = await self._choices(params)
@@ -138,28 +136,22 @@ class _Session:
     def _translator(self) -> Translator:
         return Translator(self._server.workspace.position_codec, self._uris)
 
-    def _adopt(self, uri: str, path: Path) -> None:
-        if (root := root_of(path)) not in self._checkers:
-            self._checkers[root] = Checker(root, self._time_limit, self._publish)
-        # If a link has opened the file under another name too, the newer name takes over.
-        self._open.pop(self._uris.get(path, ""), None)
-        self._open[uri], self._uris[path] = (path, self._checkers[root]), uri
+    @cached_property
+    def _checker(self) -> Checker:
+        """It is made on first use, since it needs the running event loop."""
+        return Checker(self._time_limit, self._publish)
 
     def _text_of(self, uri: str) -> str:
         return self._server.workspace.get_text_document(uri).source
 
     def _source_of(self, uri: str) -> Source | None:
-        if uri not in self._open:
-            return None
-        path, checker = self._open[uri]
-        return checker.sources[path]
+        return self._checker.sources[self._paths[uri]] if uri in self._paths else None
 
     async def _choices(self, params: _Position) -> Choices | None:
-        if not (source := self._source_of(uri := params.text_document.uri)):
+        if not (source := self._source_of(params.text_document.uri)):
             return None
-        checker = self._open[uri][1]
-        outline = await checker.outline(source)
-        with reading_unsaved({p: each.text for p, each in checker.sources.items()}):
+        outline = await self._checker.outline(source)
+        with reading_unsaved(self._checker.texts()):
             return choices_at(self._translator.cursor(source, params.position), outline)
 
     def _publish(self, source: Source, diagnostics: list[Diagnostic]) -> None:

@@ -1,13 +1,14 @@
-"""Keeping the open files of one project checked, as they and the disk change."""
+"""Keeping the open files checked, as they and the disk change."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ...support.diagnostics import Diagnostic, Source
-from ..documents import is_pedit, origins
+from ...support.diagnostics import Diagnostic, Source, reading_unsaved
+from ..documents import is_pedit, origins, root_of, whole_of
 from ..outline import Outline
 from .messages import Checked, Failure, Opened, Request, Stamp, stamp_of
 from .worker import Died, Worker
@@ -28,19 +29,19 @@ class Checker:
 
     def __init__(
         self,
-        root: Path,
         time_limit: float,
         publish: Callable[[Source, list[Diagnostic]], None],
     ) -> None:
         self.sources: dict[Path, Source] = {}  # the open files
-        self._root, self._time_limit, self._publish = root, time_limit, publish
+        self._time_limit, self._publish = time_limit, publish
         self._due: dict[Path, None] = {}  # an ordered set, whose last goes first
         self._checking: Path | None = None
         self._outlines: dict[Path, _Outlined] = {}
         self._stamps: dict[Path, Stamp] = {}  # of all that a child has read
         self._disk_changes = 0
-        self._fatal: dict[str, Failure] = {}
-        self._worker: Worker | None = None
+        self._roots: dict[Path, Path] = {}  # of the open files' projects
+        self._workers: dict[Path, Worker] = {}  # by root
+        self._fatal: defaultdict[Path, dict[str, Failure]] = defaultdict(dict)
         self._has_news = asyncio.Event()
         self._progress = asyncio.Condition()
         self._task = asyncio.create_task(self._work())
@@ -51,13 +52,17 @@ class Checker:
         self._make_due([*self._readers_of(source.path), source.path])
 
     def close(self, path: Path) -> None:
-        """Forget a file. With the last one, the child ends."""
+        """Forget a file. With a project's last one, its child ends."""
         del self.sources[path]
         self._due.pop(path, None)
         self._outlines.pop(path, None)
         self._make_due(list(self._readers_of(path)))
-        if not self.sources:
-            self._task.cancel()
+        root = self._roots.pop(path, None)
+        if root in self._workers and root not in self._roots.values():
+            self._workers[root].kill()
+
+    def texts(self) -> dict[Path, str]:
+        return {path: source.text for path, source in self.sources.items()}
 
     def look_at_disk(self) -> None:
         """Do so now, and not only at the next poll."""
@@ -107,8 +112,7 @@ class Checker:
                     async with asyncio.timeout(_POLL_SECONDS):
                         await self._has_news.wait()
         finally:
-            await self._stop_worker()
-            await self._note_progress()
+            await self._stop_workers(self._workers)
 
     async def _notice_changes(self) -> None:
         stamps = {path: stamp_of(path) for path in self._stamps}
@@ -119,47 +123,58 @@ class Checker:
             self._due = dict.fromkeys(self.sources) | self._due
         if any(path.suffix not in _REREAD and not path.is_dir() for path in changed):
             self._fatal.clear()
-            await self._stop_worker()
-        elif self._worker and not self._worker.is_alive:
-            await self._stop_worker()
+            await self._stop_workers(self._workers)
+        needed = self._roots.values()
+        await self._stop_workers(
+            root
+            for root, worker in self._workers.items()
+            if root not in needed or not worker.is_alive
+        )
 
-    async def _stop_worker(self) -> None:
-        worker, self._worker = self._worker, None
-        if worker:
-            await worker.stop()
+    async def _stop_workers(self, roots: Iterable[Path]) -> None:
+        await asyncio.gather(*[self._workers.pop(root).stop() for root in list(roots)])
 
     async def _check(self, source: Source) -> None:
-        self._checking = source.path
+        self._checking, request = source.path, self._request(source)
         try:
-            await self._ask_worker(source)
+            await self._ask_worker(request, source)
         except Died as died:
-            self._worker = None
-            self._blame(died, source)
-        await self._note_progress()
-
-    async def _note_progress(self) -> None:
+            del self._workers[request.root]
+            if source.path in self._roots:  # Otherwise, closing it has ended the child.
+                self._blame(died, request, source)
+        except OSError as error:
+            self._report(source, [Diagnostic(f"cannot start a check: {error}")])
         self._checking = None
         async with self._progress:
             self._progress.notify_all()
 
-    async def _ask_worker(self, source: Source) -> None:
-        texts = {path: each.text for path, each in self.sources.items()}
-        request = Request(source.path, texts, self._fatal, self._disk_changes)
-        self._worker = self._worker or await Worker.start(self._root, self._time_limit)
-        printed = self._worker.printed
-        async for answer in self._worker.answers(request):
+    def _request(self, source: Source) -> Request:
+        with reading_unsaved(texts := self.texts()):
+            whole = whole_of(source, texts)
+        root = self._roots[source.path] = root_of(whole)
+        return Request(
+            source.path, whole, root, texts, self._fatal[root], self._disk_changes
+        )
+
+    async def _ask_worker(self, request: Request, source: Source) -> None:
+        if request.root not in self._workers:
+            started = await Worker.start(request.root, self._time_limit)
+            self._workers[request.root] = started
+        worker = self._workers[request.root]
+        async for answer in worker.answers(request):
             if isinstance(answer, Opened):
                 self._stamps.setdefault(answer.path, answer.stamp)
             elif isinstance(answer, Checked):
-                self._report(source, [*answer.diagnostics, *_noise(answer, printed)])
+                noise = _noise(answer, worker.printed)
+                self._report(source, [*answer.diagnostics, *noise])
             elif isinstance(answer, Outline) and source.path in self.sources:
                 self._keep(_Outlined(answer, origins(source)), source.path)
 
-    def _blame(self, died: Died, source: Source) -> None:
+    def _blame(self, died: Died, request: Request, source: Source) -> None:
         if died.module:
             # The next child reports it where the module is named, and does not try again.
-            self._fatal[died.module] = died.failure
-            self._make_due([source.path] if source.path in self.sources else [])
+            self._fatal[request.root][died.module] = died.failure
+            self._make_due([source.path])
         else:
             message = f"checking this file {died.failure.cause}"
             context = "it was here", died.failure.place

@@ -23,7 +23,7 @@ from ...support.diagnostics import (
 )
 from ..documents import model_of
 from ..outline import ClassOutline, Outline
-from ..sketch import includes_of, sketch_bindings
+from ..sketch import sketch_bindings
 from .importer import KeptImporter
 from .messages import Checked, Request
 from .outlining import outline_classes
@@ -50,10 +50,10 @@ class Checks:
 
     def answers(self, request: Request) -> Iterator[Checked | Outline]:
         """The diagnostics go first, so that they do not wait for the outline."""
-        for folder in request.path.parents:
+        for folder in request.whole.parents:
             self._watch(folder / "pyproject.toml")
         try:
-            check = self._check_for(request, Project.around(request.path))
+            check = self._check_for(request, Project.around(request.root))
         except Mistake as mistake:
             yield from (Checked(mistake.diagnostics, []), Outline())
             return
@@ -116,18 +116,16 @@ class _Check:
 
 
 class _BindingCheck(_Check):
-    _whole: Path | None = None  # the file itself, or the one that it is a part of
     _bound: tuple[BindingFile, Model] | None = None
 
     def diagnostics(self) -> list[Diagnostic]:
         every, path = super().diagnostics(), self.request.path
-        if self._whole == path or self._bound is None:
+        if self.request.whole == path or self._bound is None:
             return every
         return [each for each in every if _concerns(each, path)]
 
     def _run(self, report: Report) -> None:
-        self._whole = self._includer() or self.request.path
-        pipeline.draft(self._whole, report, modeller=self._model)
+        pipeline.draft(self.request.whole, report, modeller=self._model)
 
     @contextmanager
     def _model(self, path: Path, project: Project, report: Report) -> Iterator[Model]:
@@ -136,24 +134,8 @@ class _BindingCheck(_Check):
         self._bound = file, model
         yield model
 
-    def _includer(self) -> Path | None:
-        """A file without a `Classes` line can be checked only as a part of another."""
-        path = self.request.path
-        if any(line.split()[:1] == ["Classes"] for line in Source.read(path).lines):
-            return None
-        folders = [f for f in path.parents if f.is_relative_to(self.project.root)]
-        near = [file for folder in folders for file in sorted(folder.glob("*.bind"))]
-        for other in dict.fromkeys([*self.project.bindings, *near, *self.unsaved()]):
-            with suppress(Mistake):
-                source = Source.read(other.resolve())
-                if other.suffix == ".bind" and any(includes_of(source)):
-                    file = sketch_bindings(source)
-                    if file.modules and path in file.included:
-                        return file.path
-        return None
-
     def _add_classes(self, outline: Outline) -> None:
-        sketch = sketch_bindings(Source.read(self._whole or self.request.path))
+        sketch = sketch_bindings(Source.read(self.request.whole))
         outline.files = [sketch.path, *sketch.included]
         # The parser drops each block that has a syntax error, with all that it generates.
         if self._bound and len(self._bound[0].binds) >= len(sketch.binds):

@@ -28,6 +28,8 @@ class Request(NamedTuple):
     """A file to check. The child answers `Checked`, and then with an `Outline`."""
 
     path: Path
+    whole: Path  # the file itself, or the binding file that it is a part of
+    root: Path  # of its project
     texts: dict[Path, str]  # of all open files
     fatal: dict[str, Failure]  # the modules whose import has ended an earlier child
     disk_changes: int  # how often a file has been seen to change

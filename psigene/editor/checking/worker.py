@@ -84,9 +84,12 @@ class Worker:
             failure = Failure(self._cause(is_late), self._last_place())
             raise Died(failure, self._importing) from None
 
-    async def stop(self) -> None:
+    def kill(self) -> None:
         """End the child, and all that it has started."""
         kill_group(self._process.pid)
+
+    async def stop(self) -> None:
+        self.kill()
         # A process that has left the group may keep the pipes open.
         with suppress(TimeoutError):
             async with asyncio.timeout(1):
