@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..generator.pedit import Text
-from ..generator.project import Project
+from ..generator.project import Project, project_root
 from ..support.diagnostics import Mistake, Source
 from .sketch import includes_of, sketch_bindings
 
@@ -65,13 +65,11 @@ def whole_of(source: Source, open_files: Iterable[Path]) -> Path:
 
 
 def root_of(path: Path) -> Path:
-    """The folder of the file's project, or its own if the settings cannot be read."""
+    """The folder of the file's project."""
     # Without a pyproject.toml, only this folder tells where a description belongs.
     shelves = (each.parent for each in path.parents if each.name == "patterns")
     home = next(shelves, path) if path.suffix.lower() == ".pedit" else path
-    with suppress(Mistake):
-        return Project.around(home).root
-    return path.parent
+    return project_root(home)
 
 
 def _bindings_around(path: Path) -> list[Path]:

@@ -31,12 +31,10 @@ class Project:
     @classmethod
     def around(cls, path: Path) -> "Project":
         """The project that a file or folder belongs to."""
-        path = path.resolve()
-        folder = path if path.is_dir() else path.parent
-        for root in (folder, *folder.parents):
-            if (root / "pyproject.toml").is_file():
-                return cls._at(root, _read_settings(root / "pyproject.toml"))
-        return cls._at(folder, _DEFAULTS)
+        settings = (root := project_root(path)) / "pyproject.toml"
+        return cls._at(
+            root, _read_settings(settings) if settings.is_file() else _DEFAULTS
+        )
 
     @classmethod
     def _at(cls, root: Path, settings: dict[str, Any]) -> "Project":
@@ -72,6 +70,14 @@ class Project:
         homes = [home for home in self.import_paths if file.is_relative_to(home)]
         relative = file.relative_to(homes[0] if homes else file.parents[1])
         return ".".join(relative.with_suffix("").parts)
+
+
+def project_root(path: Path) -> Path:
+    """The nearest folder with a pyproject.toml, or else the path's own."""
+    path = path.resolve()
+    folder = path if path.is_dir() else path.parent
+    roots = (f for f in (folder, *folder.parents) if (f / "pyproject.toml").is_file())
+    return next(roots, folder)
 
 
 def _read_settings(path: Path) -> dict[str, Any]:

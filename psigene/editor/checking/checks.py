@@ -1,8 +1,9 @@
 """Doing to one open file what `psigene check` does, and then outlining what it can name."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ...generator import pipeline
@@ -33,9 +34,18 @@ from .outlining import outline_classes
 class _Saved:
     """What is true of the saved files, until one of them changes."""
 
-    disk_changes: int = 0
+    project: Project
+    disk_changes: int
     current_bindings: set[Path] = field(default_factory=set)
     classes_by_model: dict[str, dict[str, ClassOutline]] = field(default_factory=dict)
+
+    @cached_property
+    def patterns(self) -> dict[str, Path]:
+        found: dict[str, Path] = {}
+        with suppress(Mistake):
+            for shelf in Catalog(self.project.catalogs, Report()).shelves():
+                found = shelf.descriptions | found
+        return found
 
 
 class Checks:
@@ -46,14 +56,14 @@ class Checks:
     ) -> None:
         self._announce, self._watch = announce, watch
         self._importer: KeptImporter | None = None
-        self._saved = _Saved()
+        self._saved: _Saved | None = None
 
     def answers(self, request: Request) -> Iterator[Checked | Outline]:
         """The diagnostics go first, so that they do not wait for the outline."""
         for folder in request.whole.parents:
             self._watch(folder / "pyproject.toml")
         try:
-            check = self._check_for(request, Project.around(request.root))
+            check = self._check_for(request)
         except Mistake as mistake:
             yield from (Checked(mistake.diagnostics, []), Outline())
             return
@@ -64,12 +74,13 @@ class Checks:
                 self._watch(file)  # An included file may be missing, and appear later.
             yield outline
 
-    def _check_for(self, request: Request, project: Project) -> "_Check":
+    def _check_for(self, request: Request) -> "_Check":
+        if self._saved is None or self._saved.disk_changes != request.disk_changes:
+            self._saved = _Saved(Project.around(request.root), request.disk_changes)
+        project = self._saved.project
         if self._importer is None:
             self._importer = KeptImporter(project.import_paths, self._announce)
         self._importer.fatal, self._importer.asked = request.fatal, []
-        if request.disk_changes != self._saved.disk_changes:
-            self._saved = _Saved(request.disk_changes)
         kinds = {".bind": _BindingCheck, ".toml": _ScenarioCheck}
         kind = kinds.get(request.path.suffix.lower(), _Check)
         return kind(request, project, self._importer, self._saved)
@@ -97,10 +108,7 @@ class _Check:
         return report.diagnostics
 
     def outline(self) -> Outline:
-        outline = Outline()
-        with suppress(Mistake):
-            for shelf in Catalog(self.project.catalogs, Report()).shelves():
-                outline.patterns = shelf.descriptions | outline.patterns
+        outline = Outline(patterns=self.saved.patterns)
         with suppress(Mistake, Reported):
             self._add_classes(outline)
         return outline
@@ -125,14 +133,11 @@ class _BindingCheck(_Check):
         return [each for each in every if _concerns(each, path)]
 
     def _run(self, report: Report) -> None:
-        pipeline.draft(self.request.whole, report, modeller=self._model)
-
-    @contextmanager
-    def _model(self, path: Path, project: Project, report: Report) -> Iterator[Model]:
-        file = read_bindings(path, report)
-        model = pipeline.bind(file, project, self.importer, report)
-        self._bound = file, model
-        yield model
+        file = read_bindings(self.request.whole, report)
+        self._bound = file, pipeline.bind(file, self.project, self.importer, report)
+        if not report.failures:
+            # The module's code is not written out, since that step finds no mistakes.
+            pipeline.output_of(file.path, self.project, source="")
 
     def _add_classes(self, outline: Outline) -> None:
         sketch = sketch_bindings(Source.read(self.request.whole))

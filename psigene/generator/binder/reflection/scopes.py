@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, NoneType
 from typing import Any, get_type_hints
 
 from ....support.diagnostics import Place, Source
 
+# Most annotations are one of these, and `typing` is slow to evaluate them.
+_PLAIN = {"float": float, "int": int, "bool": bool, "str": str, "None": NoneType}
 # A class that uses one of these can have attributes of any name.
 _DYNAMIC = {
     "setattr",
@@ -118,6 +120,8 @@ def evaluate_hint(annotation: object, names: dict[str, Any]) -> Any:
         return Any
     if isinstance(annotation, ast.expr):
         annotation = ast.unparse(annotation)
+    if isinstance(annotation, str) and annotation not in names and annotation in _PLAIN:
+        return _PLAIN[annotation]
 
     class Holder:
         __annotations__ = {"it": annotation}
