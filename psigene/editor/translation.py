@@ -78,7 +78,7 @@ class Translator:
             return None
         edit = types.TextEdit(self.range(place), data["meant"])
         return types.CodeAction(
-            f"Replace with `{data['meant']}`",
+            f"{'Replace with' if place.width else 'Add'} `{data['meant'].strip()}`",
             types.CodeActionKind.QuickFix,
             diagnostics=[diagnostic],
             is_preferred=True,

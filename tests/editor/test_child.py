@@ -16,6 +16,15 @@ subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"], pass_fd
 os.write(pipe, b"%d" % os.getppid())
 """
 
+# The first import waits at the gate. Each one fails, so that every check tries again.
+GATED = """
+with open({tries!r}, "a") as tries:
+    if tries.tell() == 0:
+        open({gate!r}).read()
+    tries.write("x")
+1 / 0
+"""
+
 
 def test_each_misbehaviour_is_a_diagnostic_and_the_server_stays_well(app, home):
     cases = {
@@ -55,20 +64,29 @@ def test_a_module_that_hangs_is_tried_again_only_once_it_changes(
         app.diagnostics(until=lambda shown: not shown)
 
 
-def test_edits_during_a_check_are_checked_once_together(app, home, tmp_path_factory):
+def test_a_file_that_a_module_rewrites_does_not_count_as_an_edit(editor, home):
+    home.write("count.txt", "")
+    home.write(
+        "counts.py",
+        "old = open('count.txt').read()\nwith open('count.txt', 'w') as f:\n f.write(old + 'x')",
+    )
+    app = editor.open(home.write("app.bind", "Classes counts"))
+    app.diagnostics()
+    app.type("Classes counts # again").diagnostics()
+    assert home.read("count.txt") == "x"
+
+
+def test_edits_during_a_check_are_checked_together(app, home, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("gate")
     os.mkfifo(gate := scratch / "gate")
-    home.write("slow.py", f"import os\nos.read(os.open({str(gate)!r}, os.O_RDWR), 1)")
-    held = os.open(gate, os.O_RDWR)
-    app.type("Classes model slow")
-    for number in range(20):
-        app.type(f"Classes model slow\nBind Nothing{number}\nEnd")
-    app.call("format")  # Its answer shows that the server has all the edits.
-    before = app.call("publications")
-    os.write(held, b"x")
-    assert app.diagnostics()[0].under == "Nothing19"
-    assert app.call("publications") <= before + 2
-    os.close(held)
+    home.write("gated.py", GATED.format(gate=str(gate), tries=str(scratch / "tries")))
+    app.type("Classes gated")
+    with open(gate, "w"):
+        for number in range(20):
+            app.type(f"Classes gated # {number}")
+        app.call("format")  # Its answer shows that the server has all the edits.
+    assert "ZeroDivisionError" in app.diagnostics()[0].message
+    assert len((scratch / "tries").read_text()) < 10
 
 
 @pytest.mark.parametrize("ending", ["close", "shutdown", "kill"])

@@ -80,6 +80,16 @@ def test_each_did_you_mean_is_a_quick_fix(home, tmp_path_factory, encoding, line
         assert '"😀ü" + self.name |' in app.text and "Computation\n" in app.text
 
 
+def test_a_missing_role_with_one_candidate_is_added(app, home):
+    home.write("bell.py", "class Bell:\n    def ring(self) -> None:\n        print()")
+    app.type(
+        "Classes bell\nBind ContinuousComputation as b # why\n    target = Bell\nEnd"
+    )
+    assert "did you mean to add" in app.diagnostics()[0].message
+    app.call("fix_all")
+    assert "# why\n    compute = ring\n" in app.text and app.diagnostics() == []
+
+
 def test_a_second_place_is_related(app):
     app.type(app.text.replace("= power", "= tick"))
     (shown,) = app.diagnostics()

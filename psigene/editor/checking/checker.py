@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...support.diagnostics import Diagnostic, Source, reading_unsaved
 from ..documents import is_pedit, origins, root_of, whole_of
 from ..outline import Outline
-from .messages import Checked, Failure, Opened, Request, Stamp, stamp_of
+from .messages import Checked, Failure, Opened, Request, Stamp, Written, stamp_of
 from .worker import Died, Worker
 
 _POLL_SECONDS = 0.5
@@ -135,15 +135,18 @@ class Checker:
         await asyncio.gather(*[self._workers.pop(root).stop() for root in list(roots)])
 
     async def _check(self, source: Source) -> None:
-        self._checking, request = source.path, self._request(source)
+        self._checking = source.path
         try:
-            await self._ask_worker(request, source)
+            await self._ask_worker(request := self._request(source), source)
         except Died as died:
             del self._workers[request.root]
             if source.path in self._roots:  # Otherwise, closing it has ended the child.
                 self._blame(died, request, source)
-        except OSError as error:
-            self._report(source, [Diagnostic(f"cannot start a check: {error}")])
+        except Exception as error:  # noqa: BLE001 - the next text must still be checked
+            await self._stop_workers(self._workers)
+            self._report(
+                source, [Diagnostic(f"this file cannot be checked: {error!r}")]
+            )
         self._checking = None
         async with self._progress:
             self._progress.notify_all()
@@ -164,6 +167,8 @@ class Checker:
         async for answer in worker.answers(request):
             if isinstance(answer, Opened):
                 self._stamps.setdefault(answer.path, answer.stamp)
+            elif isinstance(answer, Written):
+                self._stamps.pop(answer.path, None)
             elif isinstance(answer, Checked):
                 noise = _noise(answer, worker.printed)
                 self._report(source, [*answer.diagnostics, *noise])

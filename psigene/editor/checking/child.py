@@ -23,6 +23,7 @@ from .messages import (
     Importing,
     Opened,
     Request,
+    Written,
     packed,
     stamp_of,
 )
@@ -30,6 +31,8 @@ from .messages import (
 _LIBRARIES = tuple(
     sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")
 )
+_ACCESSES = ("open", "os.listdir", "os.scandir")
+_SOURCES = (".py", ".pyc", ".bind", ".pedit", ".j2", ".toml")
 
 
 class _NoInput(io.RawIOBase):
@@ -50,6 +53,7 @@ class _Child:
         os.dup2(2, 1)
         sys.stdin = io.TextIOWrapper(io.BufferedReader(_NoInput()), "utf-8")
         self._opened: set[str] = set()
+        self._root = os.path.join(os.getcwd(), "")
 
     def serve(self, time_limit: float) -> NoReturn:
         inbox: SimpleQueue[Request] = SimpleQueue()
@@ -83,10 +87,17 @@ class _Child:
             self._tell(Opened(file, stamp_of(file)))
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        is_read = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
-        is_listing = event in ("os.listdir", "os.scandir")
-        if (is_read or is_listing) and not isinstance(arguments[0], int):
-            self._tell_opened(os.fsdecode(arguments[0] or "."))
+        """Note what is read. Of data files, only the project's own are worth watching."""
+        if event not in _ACCESSES or isinstance(arguments[0], int):
+            return
+        name = os.path.abspath(os.fsdecode(arguments[0] or "."))
+        if event != "open":
+            self._tell_opened(name)
+        elif name.startswith(self._root) or name.endswith(_SOURCES):
+            if arguments[2] & (os.O_WRONLY | os.O_RDWR):
+                self._tell(Written(Path(name)))
+            else:
+                self._tell_opened(name)
 
 
 def _listen(requests: BinaryIO, inbox: SimpleQueue[Request]) -> None:

@@ -12,7 +12,7 @@ from ..outline import Outline
 
 LENGTH = struct.Struct("<Q")
 # The child writes this among its output before and after each import.
-IMPORT_MARK = b"\x1e"
+IMPORT_MARK = b"\0psigene\0"
 
 Stamp = tuple[int, int] | None
 
@@ -42,6 +42,12 @@ class Opened(NamedTuple):
     stamp: Stamp
 
 
+class Written(NamedTuple):
+    """A file that the user's code writes, so that its changes are no edits."""
+
+    path: Path
+
+
 class Importing(NamedTuple):
     """The module whose import begins, or None when it has ended."""
 
@@ -55,7 +61,7 @@ class Checked(NamedTuple):
     modules: list[Text]
 
 
-Answer = Opened | Importing | Checked | Outline
+Answer = Opened | Written | Importing | Checked | Outline
 
 
 def packed(message: Request | Answer) -> bytes:

@@ -38,7 +38,10 @@ def outline_classes(
 def _file_of(cls: type) -> Path | None:
     """None for a library's class, whose source would take long to read."""
     file = getattr(sys.modules.get(cls.__module__), "__file__", None)
-    return Path(file) if file and "site-packages" not in file else None
+    is_library = "site-packages" in (file or "") or cls.__module__.startswith(
+        "psigene."
+    )
+    return Path(file) if file and not is_library else None
 
 
 def _class(cls: UserClass, members: list[ClassMember], is_listed: bool) -> ClassOutline:

@@ -1,9 +1,11 @@
 """What may stand at the cursor in a scenario."""
 
+from bisect import bisect
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
 
 from ...study.scenarios.settings import KEYS
-from ...support.diagnostics import Place, Source
+from ...support.diagnostics import Place
 from ..outline import ClassOutline, MemberOutline, Outline
 from .in_pedit import module_symbols
 from .records import Choices, Symbol, class_symbol, member_symbols, sides_of
@@ -22,10 +24,9 @@ class _Scenario:
         self._cursor, self._classes = cursor, outline.classes
         self._listed = outline.listed_classes()
         source = cursor.source
-        above = sum(len(line) + 1 for line in source.lines[: cursor.line - 1])
-        self._offset = at = above + cursor.column - 1
-        self._probed = Source(source.path, source.text[:at] + _PROBE + source.text[at:])
-        self._words = list(words_of(self._probed.text))
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in source.lines)]
+        self._offset = at = self._line_starts[cursor.line - 1] + cursor.column - 1
+        self._words = list(words_of(source.text[:at] + _PROBE + source.text[at:]))
 
     def symbols(self) -> Iterable[Symbol]:
         word = next((w for w in self._words if w.start <= self._offset < w.end), None)
@@ -62,7 +63,7 @@ class _Scenario:
         path = word.text[: self._offset - word.start].rpartition(".")[0]
         match word.above:
             case ("model",) if word.is_quoted:
-                return module_symbols(self._probed.path, path)
+                return module_symbols(self._cursor.source.path, path)
             case ("record", "columns") | ("summary", _, _) if word.is_quoted:
                 return self._in_column(path)
             case (kind, _, name, *_) if kind in self._classes:
@@ -100,7 +101,9 @@ class _Scenario:
 
     def _object(self, word: Word, cls: ClassOutline, is_quoted: bool = True) -> Symbol:
         start = word.start - len(_PROBE) * (word.start > self._offset)
-        place = self._cursor.source.place_at(start, len(word.text))
+        line = bisect(self._line_starts, start)
+        column = start - self._line_starts[line - 1] + 1
+        place = Place(self._cursor.source, line, column, len(word.text))
         name = word.text if is_quoted else f'"{word.text}"'
         detail = f"{word.text}: {cls.name}"
         return Symbol(name, "Variable", detail, cls.docstring, place)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ....support.diagnostics import Mistake, Reported, suggest
+from ....support.diagnostics import Fix, Mistake, Place, Reported, suggest
 from ...pedit import Kind, Role, Text
 from ..model import Binding, Model, UserClass
 from ..reflection import hints
@@ -31,13 +31,15 @@ _TAKES_SUSPENDING = re.compile(
 )
 
 
-def missing_role(binding: Binding, role: Role, near: str | None = None) -> Mistake:
-    pattern = binding.pattern.name
-    return Mistake(
-        f"{pattern} needs `{role.name}` ({role.kind}) to be bound",
-        binding.place,
-        near or f"add a line `{role.name} = ...`",
-    )
+def missing_role(binding: Binding, role: Role, likely: str | None = None) -> Mistake:
+    message = f"{binding.pattern.name} needs `{role.name}` ({role.kind}) to be bound"
+    if likely is None:
+        return Mistake(message, binding.place, f"add a line `{role.name} = ...`")
+    line, fix = f"{role.name} = {likely}", None
+    if (place := binding.place) and not binding.parent:
+        end = len(place.source.lines[place.line - 1]) + 1
+        fix = Fix(Place(place.source, place.line, end, 0), f"\n    {line}")
+    return Mistake(message, place, f"did you mean to add `{line}`?", fix=fix)
 
 
 class RoleFiller:
@@ -106,10 +108,10 @@ class RoleFiller:
                     return Text(name, binding.place)
         if role.optional:
             return None
-        help = self._candidates_help(role, hosts) if can_find else None
-        raise missing_role(binding, role, help)
+        likely = self._only_candidate(role, hosts) if can_find else None
+        raise missing_role(binding, role, likely)
 
-    def _candidates_help(self, role: Role, hosts: list[UserClass]) -> str | None:
+    def _only_candidate(self, role: Role, hosts: list[UserClass]) -> str | None:
         is_method = role.kind is Kind.SINGLE_METHOD
         names = [
             name
@@ -118,9 +120,7 @@ class RoleFiller:
             and member.place
             and name[0] != "_"
         ]
-        if len(names) == 1:
-            return f"did you mean to add `{role.name} = {names[0]}`?"
-        return None
+        return names[0] if len(names) == 1 else None
 
     def _table(self, role: Role, cls: UserClass) -> Any:
         given = self.binding.given.get(role.name)
