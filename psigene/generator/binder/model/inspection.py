@@ -18,6 +18,7 @@ from ..reflection.signatures import (
     signature_of_node,
     suspends,
 )
+from ..reflection.trees import nodes_of
 from .records import ClassMember
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__", "model_post_init")
@@ -190,7 +191,7 @@ class _ClassBody:
                 return _widened(constant)
             case ast.Name(name):
                 parameters = (
-                    n for n in ast.walk(function.args) if isinstance(n, ast.arg)
+                    n for n in nodes_of(function.args) if isinstance(n, ast.arg)
                 )
                 found = next((n.annotation for n in parameters if n.arg == name), None)
                 return self.scope.hint(found) if found else Any
@@ -246,7 +247,7 @@ def _statements_of(node: _Function) -> list[ast.stmt]:
 
 def _assignments_to_self(function: _Function) -> Iterator[tuple[str, ast.stmt]]:
     this = next((arg.arg for arg in function.args.posonlyargs + function.args.args), "")
-    for node in ast.walk(function):
+    for node in nodes_of(function):
         if isinstance(node, ast.Assign | ast.AnnAssign):
             for target in (
                 node.targets if isinstance(node, ast.Assign) else [node.target]

@@ -13,6 +13,7 @@ from ....runtime.durations import UNITS_HELP, looks_like_duration, parse_duratio
 from ....support.diagnostics import Mistake, Place
 from ...pedit import Text
 from ..reflection.scopes import Scope
+from ..reflection.trees import nodes_of
 
 DURATIONS = ("duration", "period")
 NUMBERS = ("float", "int", *DURATIONS)
@@ -188,7 +189,7 @@ def _read_arguments(value: Text, scope: Scope) -> Expression:
     )
     nodes = [node for each in arguments for node in each[1:] if node]
     tree = ast.Tuple(nodes, ast.Load())
-    for node in (each for top in nodes for each in ast.walk(top)):
+    for node in (each for top in nodes for each in nodes_of(top)):
         if isinstance(node, ast.expr) and node.end_col_offset:
             node.col_offset -= len("f(")
             node.end_col_offset -= len("f(")
@@ -200,7 +201,7 @@ def free_names(tree: ast.AST) -> list[ast.Name]:
     """The names that a piece of code reads, but does not bind anywhere."""
     bound: set[str | None] = set()
     read = []
-    for node in ast.walk(tree):
+    for node in nodes_of(tree):
         match node:
             case ast.Name(name, ast.Load()):
                 read.append(node)

@@ -19,6 +19,7 @@ from ..model import (
 )
 from ..reflection.signatures import signature_of_node
 from ..reflection.spelling import SourceText
+from ..reflection.trees import nodes_of
 from ..resolution.naming import Namer
 from ..resolution.types import zero_of
 from ..resolution.values import free_names
@@ -210,7 +211,7 @@ class Definer:
             return lines
         first_line = (nodes[-1].end_lineno or 0) - len(lines) + 1
         for node in reversed([each for each in nodes if isinstance(each, _Function)]):
-            used = {self_path(each) for each in ast.walk(node)}
+            used = {self_path(each) for each in nodes_of(node)}
             guards = [
                 g
                 for path, gs in self.binding.guards.items()
@@ -279,7 +280,7 @@ def _suspends(
 def _check_sharing(
     member: ClassMember, node: _Function, signature: object, place: Place
 ) -> None:
-    if any(isinstance(each, ast.Return) for each in ast.walk(node)):
+    if any(isinstance(each, ast.Return) for each in nodes_of(node)):
         message = "a shared method cannot `return`: that would skip what others add"
         raise Mistake(message, place)
     if member.signature not in (None, signature):

@@ -39,6 +39,9 @@ class Fragment:
         return tree
 
     def source_of(self, node: ast.expr) -> str:
+        if node.lineno == node.end_lineno:
+            line = self.lines[node.lineno - 1].encode()  # ast counts bytes
+            return line[node.col_offset : node.end_col_offset].decode()
         return ast.get_source_segment("\n".join(self.lines), node) or ""
 
 

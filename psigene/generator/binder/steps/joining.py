@@ -4,6 +4,7 @@ import ast
 import re
 
 from ..model import Binding, Model
+from ..reflection.trees import nodes_of
 from ..resolution.naming import Namer
 from ..resolution.values import snake_case
 from .fragments import Fragment, defined_name
@@ -25,7 +26,7 @@ def can_be_merged(method: str | ast.stmt) -> bool:
     function = ast.parse(method).body[0] if isinstance(method, str) else method
     if not isinstance(function, ast.FunctionDef) or function.decorator_list:
         return False
-    nodes = (node for statement in function.body for node in ast.walk(statement))
+    nodes = (node for statement in function.body for node in nodes_of(statement))
     return ast.unparse(function.args) == "self" and not any(
         isinstance(node, _DOES_NOT_MERGE)
         or (isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load))

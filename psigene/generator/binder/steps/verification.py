@@ -7,6 +7,7 @@ from ....support.diagnostics import Mistake, Place, Report
 from ...pedit import Text
 from ..model import Binding, Model
 from ..reflection.signatures import is_required
+from ..reflection.trees import nodes_of
 from ..resolution.paths import Trail, follow
 from ..views import Members, MemberView
 from .clashes import open_clashes
@@ -18,7 +19,7 @@ def verify(model: Model, definitions: list[Definition], report: Report) -> None:
     by_binding = defaultdict(list)
     for definition in definitions:
         by_binding[definition.binding].append(definition)
-        for node in (each for top in definition.nodes for each in ast.walk(top)):
+        for node in (each for top in definition.nodes for each in nodes_of(top)):
             if isinstance(node, ast.Attribute | ast.Call | ast.Expr):
                 with report.collecting():
                     _check_node(model, definition, node)

@@ -1,0 +1,16 @@
+"""Going through syntax trees, which is a good part of the binder's time."""
+
+import ast
+
+
+def nodes_of(tree: ast.AST) -> list[ast.AST]:
+    """What `ast.walk` yields, in its order. Without its generators, this is faster."""
+    nodes = [tree]
+    for node in nodes:
+        for name in node._fields:
+            value = getattr(node, name, None)
+            if isinstance(value, ast.AST):
+                nodes.append(value)
+            elif isinstance(value, list):
+                nodes += [each for each in value if isinstance(each, ast.AST)]
+    return nodes
