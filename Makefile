@@ -17,6 +17,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/black --check --quiet .
+	$(BIN)/psigene format --check
 	$(BIN)/psigene generate --check
 
 reference: $(VENV)/.dev

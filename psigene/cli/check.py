@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..support.diagnostics import Mistake, Report, Source, shown
+from ..support.diagnostics import Mistake, Report, shown
 from .common import add_files, conclude
 
 
@@ -13,14 +13,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from ..generator import pipeline
-    from ..generator.pedit import parse_pattern
 
     files = options.files or pipeline.binding_files(Path.cwd())
     report, bindings = Report(), []
     for path in files:
         with report.collecting():
             if path.suffix.lower() == ".pedit":
-                parse_pattern(Source.read(path), report)
+                pipeline.check_description(path, report)
             elif path.suffix.lower() == ".toml":
                 from ..study.scenarios.scenario import check_scenario
 

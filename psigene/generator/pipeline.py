@@ -5,17 +5,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..support.collector import collector_paused
-from ..support.diagnostics import Diagnostic, Mistake, Report, Reported, shown
+from ..support.diagnostics import Diagnostic, Mistake, Report, Reported, Source, shown
 from .binder.binder import Binder, load_model
 from .binder.model import Model
 from .binder.reflection.importing import ProjectImporter
+from .binder.steps.opening import require_role
 from .catalog import Catalog
 from .emit.drafts import DraftCache
 from .emit.files import Output, State, origin_of
 from .emit.module import module_source
 from .emit.templates import Templates
-from .pedit import BindingFile, read_bindings
-from .project import Project
+from .pedit import BindingFile, parse_pattern, read_bindings
+from .project import Project, place_of_key
 
 _REFUSALS = {
     State.EDITED: "has been edited by hand",
@@ -25,8 +26,16 @@ _REFUSALS = {
 
 def binding_files(folder: Path) -> list[Path]:
     """What a bare `psigene generate` takes: the project's list, or the folder's files."""
-    if listed := Project.around(folder).bindings:
-        return list(listed)
+    project = Project.around(folder)
+    for wildcard in project.wildcards:
+        if not any(project.root.glob(wildcard)):
+            settings = Source.read(project.root / "pyproject.toml")
+            place = place_of_key(settings, "tool.psigene", "bindings")
+            raise Mistake(
+                f"`bindings` names {wildcard!r}, which is not in the project", place
+            )
+    if project.bindings:
+        return list(project.bindings)
     files = sorted(folder.glob("*.bind"))
     if not files:
         none = Mistake(
@@ -152,6 +161,20 @@ def check_current(paths: Sequence[Path], report: Report) -> list[Output]:
             )
     report.raise_if_failed()
     return outputs
+
+
+def check_description(path: Path, report: Report) -> None:
+    """Report the mistakes of a .pedit file, with the names in its `Apply` blocks."""
+    pattern = parse_pattern(Source.read(path), report)
+    homes = (each.parent for each in path.resolve().parents if each.name == "patterns")
+    home = next(homes, path.parent)
+    catalog = Catalog((home, *Project.around(home).catalogs), report)
+    for block in pattern.applications if pattern else ():
+        with report.collecting():
+            applied = catalog.pattern(block.pattern)
+            for line in block.assignments:
+                with report.collecting():
+                    require_role(applied, line.role)
 
 
 def orphans(paths: Sequence[Path]) -> Iterator[str]:

@@ -27,6 +27,7 @@ class Project:
     import_paths: tuple[Path, ...]
     catalogs: tuple[Path, ...]
     output: Path
+    wildcards: tuple[str, ...] = ()  # that have given the bindings
 
     @classmethod
     def around(cls, path: Path) -> "Project":
@@ -45,6 +46,7 @@ class Project:
         return cls(
             root,
             bindings=tuple(dict.fromkeys(bindings)),
+            wildcards=tuple(settings["bindings"]),
             import_paths=(*folders("paths"), root),
             catalogs=(root, *folders("catalogs")),
             output=(root / settings["output"]).resolve(),
@@ -113,7 +115,8 @@ def _check_paths(root: Path, key: str, paths: list[str], place: Place | None) ->
             if key != "bindings":
                 found = (root / path).is_dir()
             elif path.parts and not path.anchor:
-                found = any(root.glob(each))
+                # A wildcard may match nothing yet, as in a project that is new.
+                found = any(root.glob(each)) or "*" in path.name
         if not found:
             raise Mistake(f"`{key}` names {each!r}, which is not in the project", place)
 

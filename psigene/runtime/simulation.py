@@ -4,7 +4,7 @@ import difflib
 import math
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from threading import get_ident
 from typing import Any, Literal, NoReturn, TypeVar, get_args
 
@@ -403,6 +403,8 @@ class Simulation:
             if (since := self.time_of(time)) < self.now - 1e-6:
                 raise ValueError(f"{what} is {time}, but it is {self.date} already")
             time = max(since, self.now)  # A date has only microseconds.
+        elif isinstance(time, date):
+            return self._moment(datetime(time.year, time.month, time.day), what)
         moment, present = to_nanoseconds(time, what), self.agenda.time
         # Times are compared in seconds, so that `now` itself is never in the past.
         if time == self.now:

@@ -141,3 +141,19 @@ def test_a_description_is_checked_without_its_template_or_page(folder):
     shutil.rmtree(folder.root / "templates")
     (folder.root / "patterns/Wear.md").unlink()
     assert folder.psigene("check", "patterns/Wear.pedit").status == 0
+
+
+def test_check_finds_a_wrong_role_where_a_description_applies_a_pattern(folder):
+    lines = "ObjectType use target", "Apply Pipe", "target = target", "sorce = a", "End"
+    folder.write(
+        "patterns/P.pedit", "\n".join(["Pattern P Category own", *lines, "End"])
+    )
+    said = folder.psigene("check", "patterns/P.pedit").err
+    assert "P.pedit:5:1: error: Pipe has no role `sorce`" in said
+
+
+def test_new_writes_the_first_binding_where_the_settings_look_for_it(folder):
+    folder.write("pyproject.toml", '[tool.psigene]\nbindings = ["models/*.bind"]\n')
+    assert "pyproject.toml:2:" in folder.psigene("generate").err
+    assert "models/wear_example.bind" in folder.psigene("new", "Wear").out
+    assert folder.psigene("generate").status == 0

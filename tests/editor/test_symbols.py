@@ -49,10 +49,12 @@ def test_completion_in_a_binding(app):
         (CONTROL + " sensor = room.‸", "temperature warmth größe", "name power"),
         (CONTROL + " sensor = others.‸", "", "temperature"),
         (CONTROL + " actuator = ‸", "power label", "glow tick"),
+        (CONTROL + " onValue = self.‸", "", "event active_object"),
         (CLOCK + " compute = ‸", "tick", "paint power"),
         (MACHINE + ' | a | b | go | "😀" == self.‸', "power tick is_on state", "self"),
         (MACHINE + " | a | b | go | self.others[0].‸ |", "warmth name", "power"),
         (MACHINE + " | from | ‸", "to event guard", "power"),
+        (MACHINE + " | from | to |\n | off | on | go |\n | on | ‸", "off on", "from"),
     ]
     assert_offers(app, cases)
 

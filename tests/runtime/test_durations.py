@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 import psigene
@@ -36,6 +36,12 @@ def test_a_date_serves_as_any_time(make_sim):
     sim.run(until=sim.date)
     with pytest.raises(ValueError, match="but it is 2025-03-30 06:00"):
         sim.run(until=sim.start)
+
+
+def test_a_day_is_its_midnight():
+    sim = psigene.Simulation(start=datetime(2025, 3, 30, tzinfo=BERLIN))
+    sim.run(until=date(2025, 3, 31))
+    assert sim.now == 23 * 3600
 
 
 def test_a_date_needs_a_start_of_its_kind():

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pandas
 import pytest
+from psigene.study import Scenario
 
 HOUSE = Path(__file__).parents[2] / "examples/house/house.toml"
 
@@ -34,3 +35,8 @@ def test_a_bad_value_is_refused_and_spares_the_output(folder, setting, message):
     outcome = folder.psigene("run", HOUSE, "--set", setting, "--out=x.csv")
     assert outcome.status == 1 and message in outcome.err
     assert folder.read("x.csv") == "old"
+
+
+def test_one_argument_sets_the_step_of_the_whole_house():
+    sim = Scenario.load(HOUSE).build(default_step="5 min", backend="python")
+    assert [sim.now for _ in range(3) if sim.step()] == [0, 300, 600]

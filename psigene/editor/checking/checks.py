@@ -9,7 +9,7 @@ from pathlib import Path
 from ...generator import pipeline
 from ...generator.binder.model import Model
 from ...generator.catalog import Catalog
-from ...generator.pedit import BindingFile, Text, parse_pattern, read_bindings
+from ...generator.pedit import BindingFile, Text, read_bindings
 from ...generator.project import Project
 from ...study.scenarios.models import bindings_behind
 from ...study.scenarios.scenario import check_scenario
@@ -114,7 +114,7 @@ class _Check:
         return outline
 
     def _run(self, report: Report) -> None:
-        parse_pattern(Source.read(self.request.path), report)
+        pipeline.check_description(self.request.path, report)
 
     def _add_classes(self, outline: Outline) -> None:
         """A description names none."""

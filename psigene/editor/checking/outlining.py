@@ -11,6 +11,7 @@ from typing import Any
 from ...generator.binder.model import ClassMember, Model, UserClass
 from ...generator.binder.reflection import hints
 from ...generator.binder.reflection.signatures import is_required
+from ...generator.emit.pruning import prune
 from ..outline import ClassOutline, MemberOutline
 
 _MODULE_PREFIX = re.compile(r"\b(?:[^\W\d]\w*\.)+")
@@ -20,11 +21,15 @@ def outline_classes(
     model: Model, is_in_project: Callable[[Path], bool]
 ) -> dict[str, ClassOutline]:
     """The model's classes, and those of the project that their links lead to."""
+    prune(model)
     outlines: dict[str, ClassOutline] = {}
     waiting, listed = list(model.classes), set(model.classes)
     for cls in waiting:
         if cls.name not in outlines:
             members = [m for name in cls.member_names() if (m := cls.find(name))]
+            members = [
+                m for m in members if not (m.owner and m.name in m.owner.dropped)
+            ]
             outlines[cls.name] = _class(cls, members, cls in listed)
             linked = {c for m in members for c in hints.shape_of(m.hint).classes}
             waiting += [

@@ -29,7 +29,16 @@ class Values:
         if not (path := _PATH.search(before)):
             return []
         holders = self._follow(self._hosts(role), path[1])
-        return member_symbols(holders, lambda member: self._fits(member, role))
+        symbols = member_symbols(holders, lambda member: self._fits(member, role))
+        links = {
+            each.name for each in member_symbols(holders, self._leads_on) if each.fits
+        }
+        # A link that cannot fill the role may lead to a member that can.
+        return [each for each in symbols if each.fits] + [
+            each._replace(fits=each.name in links and not role.implemented, suffix=".")
+            for each in symbols
+            if not each.fits
+        ]
 
     def for_cell(self, line: int, before: str) -> Iterable[Symbol]:
         for table in self._block.assignments:
@@ -41,8 +50,22 @@ class Values:
                     for name, type_, _ in role.columns or ()
                     if is_heading
                 ]
-                return [*columns, *self._in_code(role, before)]
+                words = [] if "." in before.rpartition("|")[2] else self._words(line)
+                return [*columns, *words, *self._in_code(role, before)]
         return []
+
+    def _words(self, line: int) -> list[Symbol]:
+        """The plain words in the block's other rows, such as the names of states."""
+        words = []
+        for table in self._block.assignments:
+            role = self._pattern.roles.get(table.role.text)
+            headings = {column.name for column in (role and role.columns) or ()}
+            for row in table.rows:
+                cells = [each.text for each in row.cells if each.text.isidentifier()]
+                is_heading = headings.issuperset(map(str.lower, cells))
+                if row.place and row.place.line != line and not is_heading:
+                    words += cells
+        return [Symbol(word, "Keyword") for word in dict.fromkeys(words)]
 
     def bound_classes(self) -> list[ClassOutline]:
         roles = [r for r in self._pattern.roles.values() if r.kind is Kind.OBJECT_TYPE]
@@ -100,8 +123,12 @@ class Values:
             holders = self._outline.linked(holders, name)
         return holders
 
+    def _leads_on(self, member: MemberOutline) -> bool:
+        is_link = any(name in self._outline.classes for name in member.links)
+        is_value = member.kind in ("attribute", "property")
+        return is_link and is_value and not (member.is_many or member.is_plain)
+
     def _fits(self, member: MemberOutline, role: Role) -> bool:
-        """Whether the member can fill the role, or is a link on the way to one that can."""
         is_method = member.kind == "method"
         if member.kind == "parameter":
             return False
@@ -109,9 +136,8 @@ class Values:
             is_adoptable = role.preset and not is_method and not member.pattern
             is_alike = is_method == (role.kind is Kind.SINGLE_METHOD)
             return is_alike and (member.is_blank or is_adoptable)
-        is_link = any(name in self._outline.classes for name in member.links)
-        if is_link and not (is_method or member.is_many or member.is_plain):
-            return True
+        if self._leads_on(member) and role.kind is Kind.SINGLE_METHOD and role.type:
+            return False
         if role.kind.is_relation:
             may_be_many = role.kind is Kind.COMPLEX_RELATION
             return not (is_method or member.is_plain) and member.is_many <= may_be_many

@@ -36,6 +36,7 @@ class Application(NamedTuple):
     pattern: Text
     name: str | None
     values: Mapping[str, Any]
+    lines: tuple[Assignment, ...] = ()  # if a description has written them
 
 
 class Expansion(NamedTuple):
@@ -198,6 +199,7 @@ class Binder:
     def _open_applied(self, application: Application, parent: Binding) -> Binding:
         pattern = self.catalog.pattern(application.pattern)
         where = application.pattern.place
+        roles = {line.role.text: line.role for line in application.lines}
         binding = Binding(pattern, parent.place, application.name, parent.order, parent)
         binding.excepted = list(parent.excepted)
         assignments = []
@@ -209,7 +211,9 @@ class Binder:
                 is_written = isinstance(value, Text | Expression | Members)
                 text = value.text if is_written else str(value)
                 place = getattr(value, "place", None) or parent.place
-                assignments.append(Assignment(Text(name, where), Text(text, place)))
+                assignments.append(
+                    Assignment(roles.get(name, Text(name, where)), Text(text, place))
+                )
         bind = Bind(application.pattern, assignments=tuple(assignments))
         open_binding(self.model, binding, bind, self.report)
         return binding
@@ -230,6 +234,7 @@ def _declared_applications(binding: Binding) -> list[Application]:
                 a.role.text: binding.fillings.get(a.value.text, a.value)
                 for a in each.assignments
             },
+            each.assignments,
         )
         for each in binding.pattern.applications
     ]

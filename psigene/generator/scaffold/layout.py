@@ -35,7 +35,10 @@ def layout_of(project: Project) -> Layout:
         return [each for each in folders if root in each.parents]
 
     catalogs = own(filter(_is_package, project.catalogs))
-    bindings = own(each.resolve().parent for each in project.bindings[:1])
+    bindings = own(
+        (root / each.partition("*")[0].rpartition("/")[0]).resolve()
+        for each in project.wildcards[:1]
+    )
     layout = Layout(
         root,
         catalog=[*catalogs, root][0],

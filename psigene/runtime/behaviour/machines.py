@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..durations import Duration
-from ..objects.failures import note_binding
+from ..objects.failures import hide_machinery, note_binding
 from ..objects.hooks import Owner
 from ..objects.marks import (
     association,
@@ -74,7 +74,9 @@ class Machine(NamedTuple):
         try:
             run.handle(event, data)
         except Exception as error:
-            note_binding(error)  # It may have been fired outside any run.
+            # It may have been fired outside any run.
+            note_binding(error)
+            hide_machinery(error)
             raise
 
     def time_out(self, obj: object, event: str, delay: Duration) -> None:

@@ -74,11 +74,12 @@ class Scenario:
         backend: Backend | None = None,
         speed: float | None = None,
         start: date | str | None = None,
+        default_step: Duration | None = None,
     ) -> Simulation:
         """Return a new simulation of the scenario's objects, at time 0.
 
         `overrides` are values, or text as for `--set`, by `"object.attribute"`. `seed`,
-        `backend` and `start` replace the scenario's, and `speed` is as for a Simulation.
+        `backend`, `start` and `default_step` replace the scenario's, and `speed` is as for a Simulation.
 
         `start` is a datetime, a date or ISO text. Without a zone, it is in that of the
         scenario's start. With one, it is converted to the scenario's `timezone`, if any.
@@ -95,7 +96,9 @@ class Scenario:
             backend or settings.backend,
             seed,
             settings.start if start is None else self._start(start),
-            default_step=settings.default_step,
+            default_step=(
+                settings.default_step if default_step is None else default_step
+            ),
         )
         if settings.interval:
             from ...building.network.service import ThermalNetwork

@@ -3,7 +3,7 @@
 from enum import Enum
 
 from ....support.diagnostics import Mistake, Report, Reported, closest, suggest
-from ...pedit import Assignment, Bind, Kind, Role, Text
+from ...pedit import Assignment, Bind, Kind, Pattern, Role, Text
 from ..model import Binding, Model, UserClass
 from .roles import missing_role
 
@@ -25,13 +25,17 @@ def open_binding(model: Model, binding: Binding, bind: Bind, report: Report) -> 
             binding.excepted.append(_exception(model, binding, name))
 
 
+def require_role(pattern: Pattern, name: Text) -> None:
+    if name.text not in pattern.roles:
+        message = f"{pattern.name} has no role `{name.text}`"
+        raise Mistake(message, name.place, suggest(name.text, pattern.roles, "roles"))
+
+
 def _take(binding: Binding, assignment: Assignment) -> None:
     roles, name = binding.pattern.roles, assignment.role
-    if name.text not in roles:
-        if meant := closest(name.text, roles):
-            binding.mistaken.add(meant)
-        message = f"{binding.pattern.name} has no role `{name.text}`"
-        raise Mistake(message, name.place, suggest(name.text, roles, "roles"))
+    if name.text not in roles and (meant := closest(name.text, roles)):
+        binding.mistaken.add(meant)
+    require_role(binding.pattern, name)
     if first := binding.given.get(name.text):
         context = "it is first bound here", first.role.place
         raise Mistake(f"`{name.text}` is bound twice", name.place, context=context)
