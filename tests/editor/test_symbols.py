@@ -68,6 +68,12 @@ def test_generated_members_are_reached_through_links(app):
     assert "StateMachine generates" in app.hover()
 
 
+def test_a_block_with_a_syntax_error_still_generates_its_members(app):
+    broken = "Bind PIDControl\n target = Radiator\n control = steer\n sen\nEnd"
+    app.type(CLOCK + " compute = ‸\nEnd\n" + broken)
+    assert "steer" in app.completions()
+
+
 def test_a_completion_replaces_what_is_typed(app):
     app.type(CONTROL + " sen‸").accept("sensor")
     assert app.text.endswith("\n sensor = \n")

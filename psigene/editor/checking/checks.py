@@ -7,9 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ...generator import pipeline
+from ...generator.binder.binder import Binder
 from ...generator.binder.model import Model
 from ...generator.catalog import Catalog
-from ...generator.pedit import BindingFile, Text, read_bindings
+from ...generator.emit.templates import Templates
+from ...generator.pedit import Bind, BindingFile, Text, read_bindings
 from ...generator.project import Project
 from ...study.scenarios.models import bindings_behind
 from ...study.scenarios.scenario import check_scenario
@@ -142,12 +144,19 @@ class _BindingCheck(_Check):
     def _add_classes(self, outline: Outline) -> None:
         sketch = sketch_bindings(Source.read(self.request.whole))
         outline.files = [sketch.path, *sketch.included]
-        # The parser drops each block that has a syntax error, with all that it generates.
-        if self._bound and len(self._bound[0].binds) >= len(sketch.binds):
-            model = self._bound[1]
+        if self._bound:
+            file, model = self._bound
+            parsed = {each.pattern for each in file.binds}
+            self._bind_also([b for b in sketch.binds if b.pattern not in parsed], model)
         else:
             model = self._model_despite_mistakes(sketch)
         outline.classes = outline_classes(model, self.importer.holds)
+
+    def _bind_also(self, dropped: list[Bind], model: Model) -> None:
+        """The parser drops a block that has a syntax error, with all that it generates."""
+        if dropped:
+            catalog = Catalog(self.project.catalogs, report := _Unheard())
+            Binder(model, catalog, Templates(catalog).expand, report).bind(dropped)
 
 
 class _ScenarioCheck(_Check):
