@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -138,7 +139,7 @@ class Pattern:
     roles: dict[str, Role]
     applications: tuple[Bind, ...]
 
-    @property
+    @cached_property
     def target(self) -> Role:
         """The first ObjectType, to which members belong unless they say `at`."""
         return next(r for r in self.roles.values() if r.kind is Kind.OBJECT_TYPE)

@@ -5,7 +5,7 @@ import importlib.util
 import inspect
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType, NoneType
 from typing import Any, get_type_hints
@@ -42,7 +42,7 @@ class Scope:
 
     @cached_property
     def _statements(self) -> list[ast.stmt]:
-        return list(unconditional(ast.parse(self.source.text).body))
+        return list(unconditional(_parsed(self.source.text).body))
 
     @cached_property
     def class_nodes(self) -> dict[str, ast.ClassDef]:
@@ -112,6 +112,12 @@ class Scope:
 
     def place(self, node: ast.stmt | ast.expr) -> Place:
         return self.source.whole_line(node.lineno)
+
+
+@lru_cache(maxsize=128)
+def _parsed(text: str) -> ast.Module:
+    """An editor reads the same modules after every keystroke. Nothing alters the tree."""
+    return ast.parse(text)
 
 
 def evaluate_hint(annotation: object, names: dict[str, Any]) -> Any:
