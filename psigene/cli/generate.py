@@ -1,10 +1,12 @@
 """Write the Python module of each binding file."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..support.collector import collector_paused
 from ..support.diagnostics import Mistake, Report, shown
 from .common import add_files, conclude
 
@@ -53,7 +55,10 @@ def _generate(options: argparse.Namespace) -> int:
             report.add(Mistake(orphan))
         outputs = pipeline.check_current(files, report)
     else:
-        outputs = pipeline.generate(files, report, options.force)
+        with collector_paused():
+            outputs = pipeline.generate(files, report, options.force)
+            # The process is about to end, and freeing all this would add a fifth to its time.
+            gc.freeze()
         for orphan in pipeline.orphans(files):
             report.warn(orphan, None)
     conclude(report)

@@ -96,12 +96,15 @@ def test_a_deleted_module_is_written_again(generate, folder):
     assert folder.read("generated/app.py") == before
 
 
-def test_a_long_module_is_formatted_as_if_in_one_piece(folder):
+@pytest.mark.parametrize(
+    "more", ["", 'def text(self) -> str:\n    return """\n\n_A"""\n']
+)
+def test_a_long_module_is_formatted_as_if_in_one_piece(folder, more):
     names = [f"Tank{number}" for number in range(4)]
     parameters = "self, first_long_name: int, second_long_name: int, a_third_long_name: int, **more: Any"
     folder.write("patterns/Padded.pedit", PATTERN)
     folder.write(
-        "templates/Padded.py.j2", f"{TEMPLATE}def fill({parameters}) -> None: ..."
+        "templates/Padded.py.j2", f"{TEMPLATE}{more}def fill({parameters}) -> None: ..."
     )
     folder.load(
         "\n".join(f"class {name}: ..." for name in names),

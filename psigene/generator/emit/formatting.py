@@ -1,40 +1,28 @@
-"""Formatting a module with black, which takes most of the time for a large one."""
+"""Formatting a module with black, which takes most of the time for a large one.
 
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
+black goes a second time through any text that it has changed. So a long draft is given to
+it class by class, and a class that is in order already costs half as much.
+"""
 
-_WORTH_SHARING = 100_000  # characters; black needs about half a second for them
-_TWIN = "\n\n@psigene.twin("
-# From this line black infers which trailing commas the oldest Python in question allows.
-_FUTURE = "from __future__ import annotations\n"
-_HELPER = (
-    "import black, gc, sys; gc.disable(); code = sys.stdin.buffer.read().decode(); "
-    "sys.stdout.buffer.write(black.format_str(code, mode=black.Mode()).encode())"
-)
+import re
+from contextlib import suppress
+
+_LONG = 50_000  # characters
+_FIRST_TWIN = "\n\n@psigene.twin("
+_BETWEEN = re.compile(r"\n\n(?=@psigene\.twin\(|_[A-Z])")
 
 
 def formatted(draft: str) -> str:
-    """The code as black has it. Another process takes the later classes of a long draft."""
-    # That process starts later, so it gets the smaller part.
-    cut = draft.find(_TWIN, len(draft) * 11 // 20)
-    if len(draft) < _WORTH_SHARING or cut < 0:
-        return _here(draft)
-    with ThreadPoolExecutor() as pool:
-        rest = pool.submit(_elsewhere, _FUTURE + draft[cut:])
-        return _here(draft[:cut]) + rest.result().removeprefix(_FUTURE)
-
-
-def _here(code: str) -> str:
+    """The code as black has it."""
     import black
 
-    return black.format_str(code, mode=black.Mode())
-
-
-def _elsewhere(code: str) -> str:
-    command = [sys.executable, "-P", "-c", _HELPER]
-    result = subprocess.run(
-        command, input=code.encode(), capture_output=True, check=False
-    )
-    # If it has failed, the same work here raises the error with its traceback.
-    return _here(code) if result.returncode else result.stdout.decode()
+    if len(draft) > _LONG and (cut := draft.find(_FIRST_TWIN)) >= 0:
+        pieces = [draft[:cut], *_BETWEEN.split(draft[cut:].strip("\n"))]
+        # These are the versions that black infers from the module's `__future__` import.
+        oldest = black.TargetVersion.PY37.value
+        mode = black.Mode(
+            {each for each in black.TargetVersion if each.value >= oldest}
+        )
+        with suppress(black.InvalidInput):  # A cut has fallen within a string.
+            return "\n\n".join(black.format_str(f"{p}\n", mode=mode) for p in pieces)
+    return black.format_str(draft, mode=black.Mode())

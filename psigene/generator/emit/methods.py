@@ -38,4 +38,6 @@ def indented(code: str) -> str:
             ):
                 inside.update(range(node.lineno + 1, (node.end_lineno or 0) + 1))
     lines = enumerate(code.split("\n"), 1)
-    return "\n".join(line if at in inside else f"    {line}" for at, line in lines)
+    return "\n".join(
+        line if at in inside or not line else f"    {line}" for at, line in lines
+    )

@@ -1,5 +1,6 @@
 """The source of each twin, which is the generated subclass of one of the user's classes."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -113,7 +114,11 @@ def _plan(additions: list[Addition], parents: list[UserClass]) -> str:
         "links": _names(own, Part.LINK),
         "units": {each.name: each.text for each in own if each.part is Part.UNIT},
     }
-    arguments = [f"{key}={value!r}" for key, value in plan.items() if value]
+    arguments = [
+        f"{key}={json.dumps(value, ensure_ascii=False)}"
+        for key, value in plan.items()
+        if value
+    ]
     return f"psigene.twin({', '.join(arguments if additions else ['required=False'])})"
 
 

@@ -48,6 +48,7 @@ class Speller:
         self.values: dict[str, Any] = {"Any": Any, "psigene": psigene, **classes}
         self.constants: set[str] = set()  # what templates define at module level
         self._classes = classes
+        self._hints: dict[str, Any] = {}
         self._variables: tuple[Any, ...] = ()
         self._taken = {*vars(builtins), *classes, *member_names}
 
@@ -155,7 +156,12 @@ class Speller:
 
     def hint(self, annotation: ast.expr | str | None) -> Any:
         """The reverse of `type`. A twin's name stands for the user's class."""
-        return Any if annotation is None else evaluate_hint(annotation, self.values)
+        if not isinstance(annotation, str):
+            return Any if annotation is None else evaluate_hint(annotation, self.values)
+        # A name that is unknown now may be imported later.
+        if self._hints.get(annotation, Any) is Any:
+            self._hints[annotation] = evaluate_hint(annotation, self.values)
+        return self._hints[annotation]
 
     @contextmanager
     def inside(self, cls: builtins.type) -> Iterator[None]:

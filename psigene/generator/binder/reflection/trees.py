@@ -1,8 +1,13 @@
 """Going through syntax trees, which is a good part of the binder's time."""
 
 import ast
+from functools import lru_cache
+
+REMEMBERED = 1024
+"""An editor has the same code checked after every keystroke. Nothing alters a tree."""
 
 
+@lru_cache(maxsize=REMEMBERED)
 def nodes_of(tree: ast.AST) -> list[ast.AST]:
     """What `ast.walk` yields, in its order. Without its generators, this is faster."""
     nodes = [tree]

@@ -7,13 +7,14 @@ import re
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ....runtime.durations import UNITS_HELP, looks_like_duration, parse_duration
 from ....support.diagnostics import Mistake, Place
 from ...pedit import Text
 from ..reflection.scopes import Scope
-from ..reflection.trees import nodes_of
+from ..reflection.trees import REMEMBERED, nodes_of
 
 DURATIONS = ("duration", "period")
 NUMBERS = ("float", "int", *DURATIONS)
@@ -98,6 +99,8 @@ def is_name(text: str) -> bool:
 def read_literal(value: Text, type_: str | None) -> Expression | None:
     """The constant that `value` is, checked against the type; None if it is none."""
     text = value.text
+    if is_name(text) and text != "inf":  # Most values are names, which need no parsing.
+        return None
     if looks_like_duration(text) and (type_ in DURATIONS or _is_duration(text)):
         return _constant(_seconds(value, type_), value)
     try:
@@ -197,6 +200,7 @@ def _read_arguments(value: Text, scope: Scope) -> Expression:
     return expression
 
 
+@lru_cache(maxsize=REMEMBERED)
 def free_names(tree: ast.AST) -> list[ast.Name]:
     """The names that a piece of code reads, but does not bind anywhere."""
     bound: set[str | None] = set()

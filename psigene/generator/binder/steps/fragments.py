@@ -4,10 +4,12 @@ import ast
 import re
 import warnings
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ....support.diagnostics import Mistake, Place, Report, closest, did_you_mean
 from ..model import Binding, Model, UserClass
 from ..reflection.spelling import Import
+from ..reflection.trees import REMEMBERED
 from ..resolution.values import UNBOUND, Expression, free_names
 
 
@@ -24,9 +26,7 @@ class Fragment:
 
     def parse(self, binding: Binding) -> ast.Module:
         try:
-            with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse("\n".join(self.lines))
-                compile(tree, "", "exec")
+            tree = _parsed("\n".join(self.lines))
         except SyntaxError as error:
             line = self.lines[min(error.lineno or 1, len(self.lines)) - 1].strip()
             place = self.place(error.lineno)
@@ -43,6 +43,14 @@ class Fragment:
             line = self.lines[node.lineno - 1].encode()  # ast counts bytes
             return line[node.col_offset : node.end_col_offset].decode()
         return ast.get_source_segment("\n".join(self.lines), node) or ""
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _parsed(text: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(text)
+        compile(tree, "", "exec")
+    return tree
 
 
 def _unbound_note(binding: Binding, place: Place) -> str:

@@ -2,9 +2,10 @@
 
 import ast
 import re
+from functools import lru_cache
 
 from ..model import Binding, Model
-from ..reflection.trees import nodes_of
+from ..reflection.trees import REMEMBERED, nodes_of
 from ..resolution.naming import Namer
 from ..resolution.values import snake_case
 from .fragments import Fragment, defined_name
@@ -21,6 +22,7 @@ _DOES_NOT_MERGE = (
 )
 
 
+@lru_cache(maxsize=REMEMBERED)
 def can_be_merged(method: str | ast.stmt) -> bool:
     """Whether its statements mean the same among others: no variable, and no `return`."""
     function = ast.parse(method).body[0] if isinstance(method, str) else method
