@@ -15,14 +15,14 @@ _BETWEEN = re.compile(r"\n\n(?=@psigene\.twin\(|_[A-Z])")
 def formatted(draft: str) -> str:
     """The code as black has it."""
     import black
+    from black.mode import TargetVersion
+    from black.parsing import InvalidInput
 
     if len(draft) > _LONG and (cut := draft.find(_FIRST_TWIN)) >= 0:
         pieces = [draft[:cut], *_BETWEEN.split(draft[cut:].strip("\n"))]
         # These are the versions that black infers from the module's `__future__` import.
-        oldest = black.TargetVersion.PY37.value
-        mode = black.Mode(
-            {each for each in black.TargetVersion if each.value >= oldest}
-        )
-        with suppress(black.InvalidInput):  # A cut has fallen within a string.
+        oldest = TargetVersion.PY37.value
+        mode = black.Mode({each for each in TargetVersion if each.value >= oldest})
+        with suppress(InvalidInput):  # A cut has fallen within a string.
             return "\n\n".join(black.format_str(f"{p}\n", mode=mode) for p in pieces)
     return black.format_str(draft, mode=black.Mode())
