@@ -125,7 +125,7 @@ def test_repeat_and_time_column(load_at):
 def test_a_series_takes_durations_as_text(folder):
     file, sim = folder.write("x.csv", "minute,load\n0,1\n10,5\n"), Simulation()
     series = Series(repeat="20 min", max_gap="1 h")
-    assert series.load(sim.add(SimpleNamespace()), file, "load").at(2100) == 3
+    assert series.play(sim.add(SimpleNamespace()), file, "load").at(2100) == 3
 
 
 def test_a_start_outside_the_dates(load_at):
