@@ -6,10 +6,11 @@ more raises TypeError, and an object that is in no simulation raises LookupError
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 from ...runtime.formulas import text_of
-from .parts import Boundary, IdealController, Junction, Mass, Source
+from .parts import Boundary, IdealController, Junction, Mass, Part, Source
 from .service import network
 
 T = TypeVar("T")
@@ -19,24 +20,24 @@ Node = Callable[[T], object] | None
 
 def add_mass(obj: T, *, temperature: Quantity[T], capacity: Quantity[T]) -> None:
     """Make `obj` a node whose `temperature` is computed from its `capacity` in J/K."""
-    network(obj).join(obj, Mass(text_of(temperature), text_of(capacity)))
+    _join(obj, Mass, text_of(temperature), text_of(capacity))
 
 
 def add_boundary(obj: T, *, temperature: Quantity[T]) -> None:
     """Make `obj` a node whose `temperature` is given."""
-    network(obj).join(obj, Boundary(text_of(temperature)))
+    _join(obj, Boundary, text_of(temperature))
 
 
 def add_junction(
     obj: T, *, a: Node[T] = None, b: Node[T], conductance: Quantity[T]
 ) -> None:
     """Join the node `a`, by default `obj`, to `b` with a `conductance` in W/K."""
-    network(obj).join(obj, Junction(_node(a), _node(b), text_of(conductance)))
+    _join(obj, Junction, _node(a), _node(b), text_of(conductance))
 
 
 def add_source(obj: T, *, mass: Node[T] = None, power: Quantity[T]) -> None:
     """Put a `power` in W into `mass`, which is by default `obj`."""
-    network(obj).join(obj, Source(_node(mass), text_of(power)))
+    _join(obj, Source, _node(mass), text_of(power))
 
 
 def add_ideal_controller(
@@ -60,8 +61,17 @@ def add_ideal_controller(
     """
     nodes = sensor, heats or sensor, cools or heats or sensor
     quantities = heat_below, cool_above, max_heating, max_cooling, power, forced
-    part = IdealController(*map(_node, nodes), *map(text_of, quantities))
-    network(obj).join(obj, part)
+    _join(obj, IdealController, *map(_node, nodes), *map(text_of, quantities))
+
+
+def _join(obj: object, kind: Callable[..., Part], *formulas: str) -> None:
+    network(obj).join(obj, _part(kind, formulas))
+
+
+@cache
+def _part(kind: Callable[..., Part], formulas: tuple[str, ...]) -> Part:
+    """Objects share their parts, which would otherwise lie scattered among them."""
+    return kind(*formulas)
 
 
 def _node(link: Node[T]) -> str:

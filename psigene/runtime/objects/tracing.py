@@ -9,7 +9,8 @@ from types import CodeType
 from typing import Any
 
 _SUBSET = "a formula only reads and calls members, and multiplies and divides them"
-_texts: dict[CodeType, str] = {}
+# By the id of the code, which is slow to hash. Each entry keeps its code alive.
+_texts: dict[int, tuple[str, CodeType]] = {}
 
 
 class _Trace:
@@ -62,9 +63,9 @@ def text_of(formula: Callable[..., object] | str) -> str:
     if isinstance(formula, str):
         return formula
     code = formula.__code__
-    if code not in _texts:
-        _texts[code] = _traced(formula)
-    return _texts[code]
+    if id(code) not in _texts:
+        _texts[id(code)] = _traced(formula), code
+    return _texts[id(code)][0]
 
 
 def _traced(formula: Callable[..., object]) -> str:
