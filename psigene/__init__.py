@@ -8,7 +8,9 @@ from .runtime import (
     ActiveObject,
     Clock,
     Computation,
+    Condition,
     Duration,
+    Follower,
     Inverse,
     Machine,
     SimEvent,
@@ -31,6 +33,7 @@ from .runtime import (
     time_of_week,
     timetable,
     twin,
+    when,
 )
 from .runtime import VERSION as __version__
 from .runtime.backend import engine_makers
@@ -44,7 +47,9 @@ __all__ = [
     "ActiveObject",
     "Clock",
     "Computation",
+    "Condition",
     "Duration",
+    "Follower",
     "Inverse",
     "Machine",
     "SimEvent",
@@ -68,4 +73,5 @@ __all__ = [
     "time_of_week",
     "timetable",
     "twin",
+    "when",
 ]

@@ -1,3 +1,4 @@
+import signal
 import sys
 import textwrap
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -11,6 +12,9 @@ from psigene.cli import main
 from psigene.testing import generate_and_import
 
 CHECKOUT = Path(__file__).parents[1]
+
+# A shell's background job ignores Ctrl-C, and the tests of it would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Outcome(NamedTuple):

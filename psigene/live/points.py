@@ -201,6 +201,9 @@ class Points:
     Made by `sim.service(Points)`.
     """
 
+    is_selective = True
+    """Internal: it need not be prepared when objects come or go that publish nothing."""
+
     transient = ("_made", "_by_name")
     lasting = True  # A server holds on to it, even if it began after a snapshot.
 
@@ -226,6 +229,7 @@ class Points:
     def add(self, obj: object, publication: Publication) -> None:
         """Internal: list a publication. Its point is only made when `by_name` is read."""
         member = member_of(obj)
+        member.simulation.mind(obj)
         if not self._is_watching:
             member.simulation.registry.on_departure.append(self._forget)
             self._is_watching = True

@@ -6,7 +6,7 @@ Other packages import the names below, and the modules `backend`, `durations`, `
 
 from .behaviour.active import ActiveObject, active_object
 from .behaviour.inverses import Inverse
-from .behaviour.later import call_later
+from .behaviour.later import call_later, when
 from .behaviour.machines import Machine
 from .behaviour.observers import observable, observe
 from .behaviour.randomness import random_of
@@ -21,6 +21,7 @@ from .objects.twins import CODE_FORMAT, plan_of, require_format, twin, unit_of
 from .overrides import is_overridden
 from .scheduler.agenda import DEFAULT_PRIORITY
 from .scheduler.events import SimEvent
+from .scheduler.instants import Condition, Follower
 from .scheduler.loops import define
 from .scheduler.nanoseconds import to_period, to_seconds
 from .scheduler.pacing import Clock, MonotonicClock
@@ -38,7 +39,9 @@ __all__ = [
     "Backend",
     "Clock",
     "Computation",
+    "Condition",
     "Duration",
+    "Follower",
     "Inverse",
     "Machine",
     "Member",
@@ -72,4 +75,5 @@ __all__ = [
     "to_seconds",
     "twin",
     "unit_of",
+    "when",
 ]

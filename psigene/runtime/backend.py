@@ -4,15 +4,16 @@ The runtime imports no back end. One announces itself by adding to `engine_maker
 """
 
 from .behaviour.observers import differs, has_other_hooks, observers_of
+from .objects import marks
 from .objects.containers import plain_class
 from .objects.hooks import override_of, unhooked
-from .objects.marks import association_for, is_typed_by_site, revision, why_python_only
+from .objects.marks import revision
 from .objects.ordered_sets import FrozenSetInOrder, SetInOrder
 from .scheduler.agenda import NEVER, EventSource
 from .scheduler.batches import Batches, PeriodicSource, Timing
 from .scheduler.engines import Engine, Progress, engine_makers
 from .scheduler.lease import Lease
-from .simulation import find_service, present_simulation
+from .simulation import find_service
 
 __all__ = [
     "NEVER",
@@ -25,17 +26,14 @@ __all__ = [
     "Progress",
     "SetInOrder",
     "Timing",
-    "association_for",
     "differs",
     "engine_makers",
     "find_service",
     "has_other_hooks",
-    "is_typed_by_site",
+    "marks",
     "observers_of",
     "override_of",
     "plain_class",
-    "present_simulation",
     "revision",
     "unhooked",
-    "why_python_only",
 ]

@@ -1,9 +1,11 @@
 """Holding an attribute at a value, whatever the model assigns to it, until released."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
-from .objects.hooks import Interception, Override, Owner, override_of
+from .objects.hooks import Interception, Override, override_of
 from .objects.marks import compilable, revision
+from .objects.parts import chain_from
 from .objects.registry import member_of
 
 __all__ = ["override", "release"]
@@ -16,7 +18,7 @@ def override(obj: object, attribute: str, value: object) -> None:
     """
     member, key = member_of(obj), (Override, attribute)
     extras = member.extras = member.extras or {}
-    with _handing_over(extras.get((Owner, attribute)), value, is_held=True):
+    with _handing_over(obj, attribute, value, is_held=True):
         earlier = extras.pop(key, None)
         held = earlier or Override(getattr(obj, attribute))
         interception = Interception(obj.__class__, attribute)
@@ -37,16 +39,20 @@ def release(obj: object, attribute: str) -> None:
     """
     extras = member_of(obj).extras or {}
     if held := extras.get((Override, attribute)):
-        with _handing_over(extras.get((Owner, attribute)), held.wanted, is_held=False):
+        with _handing_over(obj, attribute, held.wanted, is_held=False):
             del extras[Override, attribute], extras[Interception, attribute]
             revision.number += 1
             setattr(obj, attribute, held.wanted)
 
 
+@contextmanager
 def _handing_over(
-    owner: Owner | None, value: object, is_held: bool
-) -> AbstractContextManager[None]:
-    return owner.hand_over(value, is_held) if owner else nullcontext()
+    obj: object, attribute: str, value: object, is_held: bool
+) -> Iterator[None]:
+    with ExitStack() as stack:
+        for part in chain_from(member_of(obj).parts):
+            stack.enter_context(part.hand_over(attribute, value, is_held))
+        yield
 
 
 @compilable

@@ -12,14 +12,22 @@ from .copying import pickling
 from .copying.forking import fork
 from .copying.snapshots import Snapshot
 from .durations import Duration, seconds
+from .objects.digests import digest
 from .objects.failures import note_origin, refuse_suspended
-from .objects.links import check_links
-from .objects.marks import association, revision
-from .objects.registry import Member, Registry, describe, find_member, member_of
+from .objects.links import are_all_members, check_links
+from .objects.marks import association, compilable, python_only, revision
+from .objects.registry import Member, Registry, describe, member_of
 from .objects.twins import Plan, plan_of, twin_of, why_not_plain
-from .scheduler.agenda import DEFAULT_PRIORITY, NEVER, TIME_SHIFT, Agenda
+from .scheduler.agenda import (
+    DEFAULT_PRIORITY,
+    NEVER,
+    TIME_SHIFT,
+    Agenda,
+    checked_priority,
+)
 from .scheduler.engines import Engine, engine_makers
 from .scheduler.events import Delivery, SimEvent
+from .scheduler.instants import Follower, Instants
 from .scheduler.nanoseconds import SECOND, to_nanoseconds, to_period, to_seconds
 from .scheduler.pacing import Clock, MonotonicClock
 from .scheduler.periodic import Periodic
@@ -28,7 +36,15 @@ from .scheduler.timers import Callback, Timer, Timers
 from .version import VERSION
 
 T = TypeVar("T")
-_EQUIPMENT = ("periodic", "_runner", "engine", "pacer", "progress")
+_EQUIPMENT = (
+    "periodic",
+    "_runner",
+    "engine",
+    "pacer",
+    "progress",
+    "_routine",
+    "_twins",
+)
 Backend = Literal["auto", "python", "compiled"]
 
 
@@ -37,7 +53,7 @@ class Simulation:
 
     - `speed`: simulated seconds per second of wall time, or None to run flat out.
     - `backend`: `"python"`, `"compiled"`, or `"auto"`, which compiles when that pays.
-    - `seed`: that of the streams of `random_of`. It is an attribute too.
+    - `seed`: that of the streams of `random_of`.
     - `start`: the date and time of time 0. It is an attribute too.
     - `default_step`: the interval of the network, and of each computation that is given none.
     - `clock`: what a paced run goes by, in place of the wall clock.
@@ -76,9 +92,11 @@ class Simulation:
     def _empty(self, clock: Clock, speed: float | None) -> None:
         self.agenda = Agenda()
         self.registry = Registry(self)
-        self._timers = Timers(self.agenda)
+        self.timers = Timers(self.agenda)
+        self.instants = Instants(self.timers)
         self.services: dict[type, Any] = {}
         self._models: set[str] = set()
+        self._minded: set[type] = set()
         self._unchecked: list[Member] = []  # whose links are yet to be looked at
         self._changed = False
         self._reached = 0.0  # `until` as it was given, while the time rests there
@@ -87,8 +105,10 @@ class Simulation:
     def _equip(self, clock: Clock, speed: float | None) -> None:
         """Make the parts that a copy does not take over."""
         self.periodic = Periodic(self.agenda, self.registry)
-        self._runner = Runner(self.agenda, clock, self._prepare)
+        self._runner = Runner(self.agenda, self.instants, clock, self._prepare)
         self.pacer, self.progress = self._runner.pacer, self._runner.progress
+        self._routine: dict[type, bool] = {}
+        self._twins: dict[type, type] = {}
         self.engine: Engine | None = None
         if self._backend != "python":
             self._runner.engine = self.engine = engine_makers[-1](self)
@@ -100,6 +120,16 @@ class Simulation:
         return self._backend
 
     @property
+    def seed(self) -> int:
+        """That of the streams which `random_of` makes from now on. It may be set."""
+        return self._seed
+
+    @seed.setter
+    def seed(self, seed: int) -> None:
+        self._seed, self.seed_digest = seed, digest(ascii(seed))
+
+    @property
+    @compilable
     def default_step(self) -> float:
         """The seconds between the calls of a computation that has no interval of its own."""
         return self._default_step
@@ -111,40 +141,65 @@ class Simulation:
 
     # Objects
 
+    @compilable
     def add(self, obj: T, name: str | None = None) -> T:
         """Let `obj` join under `name`, which starts its patterns, and return it.
 
         Raises ValueError if the name is taken or `obj` is in a simulation already. Raises
         TypeError for an instance of your own class, where its twin is needed.
         """
+        plan = plan_of(type(obj))
+        if self.around_init is not None or not _is_routine(self, type(obj)):
+            return self._add_with_care(obj, name, plan)
+        self._init(obj, self.registry.enrol(obj, name), plan)
+        return obj
+
+    @python_only(
+        "this adds an object that a service, such as the network, must know of"
+    )
+    def _add_with_care(self, obj: T, name: str | None, plan: Plan | None) -> T:
         self.periodic.recall()
         if obj is None or isinstance(obj, type):
             raise TypeError(f"add() takes an object, such as Tank(), not {obj!r}")
-        plan = plan_of(type(obj))
         if plan is None and (reason := why_not_plain(type(obj))):
             raise TypeError(reason)
         member = self.registry.enrol(obj, name)
-        if plan is not None and plan.links:
-            self._unchecked.append(member)
+        if plan is not None and plan.model not in self._models:
+            self._models.add(plan.model)
+            self._forget_answers()
         self._note_change()
         if self.around_init is None:
-            self._init(obj, plan)
+            self._init(obj, member, plan)
         else:
             with self.around_init(obj):
-                self._init(obj, plan)
+                self._init(obj, member, plan)
         return obj
 
-    def _init(self, obj: object, plan: Plan | None) -> None:
-        if plan is not None:
-            self._models.add(plan.model)
+    @compilable
+    def _init(self, obj: object, member: Member, plan: Plan | None) -> None:
+        if plan is None:
+            return
+        # Outside an event, links may yet be assigned before the run.
+        if plan.links and not (
+            self.timers.is_firing() and are_all_members(member, obj, plan)
+        ):
+            self._check_links_later(member)
+        for method in plan.init:
             try:
-                for method in plan.init:
-                    refuse_suspended(getattr(obj, method)())
+                if (result := getattr(obj, method)()) is not None:
+                    refuse_suspended(result)
             except BaseException as error:
                 note_origin(error, f"{describe(obj)}.{method}", self.now)
-                self.remove(obj)
+                if member.obj is obj:
+                    self.remove(obj)
                 raise
 
+    @python_only("this adds an object whose links are not complete yet")
+    def _check_links_later(self, member: Member) -> None:
+        self._unchecked.append(member)
+        self.prepare_again()
+
+    @compilable
     def create(self, cls: type[T], /, *args: Any, **values: Any) -> T:
         """Make the twin of `cls` from `args` and `values`, add it, and return it.
 
@@ -152,28 +207,38 @@ class Simulation:
         Raises TypeError if several generated modules have one, and the objects so far do
         not tell which is meant.
         """
-        return self.add(twin_of(cls, self._models)(*args, **values))
+        return self.add(_twin_for(self, cls)(*args, **values))
 
+    @compilable
     def remove(self, obj: object) -> None:
         """Take `obj` out. It gets no further periodic call and no further event.
 
         Raises ValueError if it is not in this simulation.
         """
         member = self._member(obj)
-        if hasattr(obj, "__dict__"):
+        part = member.parts
+        while part is not None:
+            part.leave()
+            part = part.next
+        if member.obj is not obj:  # One of its parts has removed it meanwhile.
+            return
+        if member.extras is not None or not _is_routine(self, type(obj)):
+            self._see_off(member)
+        if member.is_periodic:
             self.periodic.discard(obj)
         self.registry.strike(member)
+
+    @python_only("this removes an object that a service or an override must know of")
+    def _see_off(self, member: Member) -> None:
         self._note_change()
+        self.registry.see_off(member)
 
     def name_of(self, obj: object) -> str:
         """Return the name that `obj` was added under, or else one such as `Tank#3`.
 
         Raises ValueError if it is not in this simulation.
         """
-        member = self._member(obj)
-        if member.name is None:
-            self.registry.name_everyone()
-        return member.name or ""
+        return self.registry.name_of(self._member(obj))
 
     def service(self, cls: type[T]) -> T:
         """Return the one instance of `cls` in this simulation, made as `cls()` on first use.
@@ -184,6 +249,7 @@ class Simulation:
         if cls not in self.services:
             self.services[cls] = service = cls()
             self.registry.mark(service, cls.__name__)
+            self._forget_answers()
             self._note_change()
         found: T = self.services[cls]
         return found
@@ -191,10 +257,11 @@ class Simulation:
     def __getitem__(self, name: str) -> Any:
         if member := self.registry.find_named(name):
             return member.obj
-        close = difflib.get_close_matches(name, self.registry.named, n=1)
+        close = difflib.get_close_matches(name, self.registry.names(), n=1)
         hint = f"; did you mean {close[0]!r}?" if close else ""
         raise KeyError(f"no object is named {name!r}{hint}")
 
+    @compilable
     def __contains__(self, obj_or_name: object) -> bool:
         if isinstance(obj_or_name, str):
             return self.registry.find_named(obj_or_name) is not None
@@ -206,10 +273,23 @@ class Simulation:
     def __repr__(self) -> str:
         return f"<Simulation of {len(self.registry)} objects at {self.now:g} s>"
 
+    @compilable
     def _member(self, obj: object) -> Member:
-        if member := self.registry.find(obj):
+        if (member := self.registry.find(obj)) is not None:
             return member
         raise ValueError(f"this {type(obj).__name__} is not in the simulation")
+
+    def mind(self, obj: object) -> None:
+        """Internal: a service that `is_selective` must know when the like of `obj` come or go."""
+        if type(obj) not in self._minded:
+            self._minded.add(type(obj))
+            self._forget_answers()
+            self._note_change()
+
+    def _forget_answers(self) -> None:
+        self._routine.clear()
+        self._twins.clear()
+        revision.number += 1
 
     def _note_change(self) -> None:
         self.periodic.recall()
@@ -268,6 +348,8 @@ class Simulation:
 
     def __getstate__(self) -> Any:
         self._refuse_other_threads("copy")
+        if self.timers.lease:
+            self.periodic.recall()
         engine = self.engine
         sources = self.periodic.records()
         parts = {k: v for k, v in vars(self).items() if k not in _EQUIPMENT}
@@ -283,7 +365,7 @@ class Simulation:
         parts, sources, clock, speed, experience = state
         vars(self).update(parts)
         self._equip(clock, speed)
-        self._timers.enter()
+        self.timers.enter()
         self.periodic.restore(sources)
         if engine := self.engine:
             engine.experience = experience
@@ -331,15 +413,16 @@ class Simulation:
     def __restore__(self, state: Any) -> None:
         self.agenda.key, sources = state
         self.agenda.heap[:] = [NEVER << TIME_SHIFT]
-        self._timers.enter()
+        self.timers.enter()
         self.periodic.rewind(sources)
-        revision.number += 1
+        self._forget_answers()
         self._runner.needs_anchor = True
         if self.is_running:
             self._reached = 0.0
 
     # Events
 
+    @compilable
     def at(
         self, time: Duration | datetime, fn: Callback, priority: int = DEFAULT_PRIORITY
     ) -> Timer:
@@ -348,8 +431,10 @@ class Simulation:
         `priority` is its turn within the instant, from 1, which is first, to 10. Raises
         ValueError for another priority, or a time in the past.
         """
-        return self._timers.arm(self._moment(time, "the time"), fn, priority, 0)
+        wait = self._moment(time, "the time") - self.timers.time()
+        return self.timers.arm(wait, _callback(fn), checked_priority(priority), 0)
 
+    @compilable
     def after(
         self, delay: Duration, fn: Callback, priority: int = DEFAULT_PRIORITY
     ) -> Timer:
@@ -357,9 +442,12 @@ class Simulation:
 
         `priority` is as for `at`. Raises ValueError for a negative delay.
         """
-        time = (self.agenda.key >> TIME_SHIFT) + to_nanoseconds(delay, "the delay")
-        return self._timers.arm(time, fn, priority, 0)
+        # The checks are written out, since calls would take a fifth of an event's time.
+        if priority != DEFAULT_PRIORITY or not callable(fn):
+            fn, priority = _callback(fn), checked_priority(priority)
+        return self.timers.arm(to_nanoseconds(delay, "the delay"), fn, priority, 0)
 
+    @compilable
     def every(
         self, period: Duration, fn: Callback, priority: int = DEFAULT_PRIORITY
     ) -> Timer:
@@ -368,8 +456,9 @@ class Simulation:
         `priority` is as for `at`. Raises ValueError for a period under a nanosecond.
         """
         step = to_period(period, "the period")
-        return self._timers.arm(self.agenda.time + step, fn, priority, step)
+        return self.timers.arm(step, _callback(fn), checked_priority(priority), step)
 
+    @compilable
     def send(
         self,
         obj: object,
@@ -386,10 +475,14 @@ class Simulation:
 
         Raises ValueError if `obj` is not in this simulation, or for a negative delay.
         """
-        member = self._member(obj)
-        time = self.agenda.time + to_nanoseconds(delay, "the delay")
-        event = SimEvent(sender, obj, to_seconds(time), event_type, data)
-        return Delivery(self._timers, member, event, time).timer
+        member, wait = self._member(obj), to_nanoseconds(delay, "the delay")
+        timestamp = to_seconds(self.timers.time() + wait)
+        event = SimEvent(sender, obj, timestamp, event_type, data)
+        return Delivery(self.timers, member, event, wait).timer
+
+    def follow(self, follower: Follower) -> None:
+        """Have `follower` look ahead after each instant, and catch up before the next."""
+        self.instants.follow(follower)
 
     def post(self, fn: Callback) -> None:
         """From any thread: call `fn()` between events, at once, even while paused."""
@@ -398,6 +491,7 @@ class Simulation:
         self._runner.inbox.append(fn)
         self._runner.wake()
 
+    @compilable
     def _moment(self, time: Duration | datetime, what: str) -> int:
         if isinstance(time, datetime):
             if (since := self.time_of(time)) < self.now - 1e-6:
@@ -405,7 +499,7 @@ class Simulation:
             time = max(since, self.now)  # A date has only microseconds.
         elif isinstance(time, date):
             return self._moment(datetime(time.year, time.month, time.day), what)
-        moment, present = to_nanoseconds(time, what), self.agenda.time
+        moment, present = to_nanoseconds(time, what), self.timers.time()
         # Times are compared in seconds, so that `now` itself is never in the past.
         if time == self.now:
             return present
@@ -558,17 +652,43 @@ class Simulation:
         return self.pacer.missed_deadlines
 
 
+@compilable
 def simulation_of(obj: object) -> Simulation:
     """Return the simulation that `obj` was added to. Raises LookupError if there is none."""
     simulation: Simulation = member_of(obj).simulation
     return simulation
 
 
+@compilable
+def _callback(fn: Callback) -> Callback:
+    if not callable(fn):
+        raise TypeError(
+            f"the callback is {fn!r}, which cannot be called; "
+            "pass the function itself, without parentheses"
+        )
+    return fn
+
+
 @association
-def present_simulation(obj: object, _: None) -> Simulation | None:
-    """The simulation that `obj` is in, if there is one."""
-    member = find_member(obj)
-    return member.simulation if member else None
+def _is_routine(simulation: Simulation, cls: type) -> bool:
+    """Whether objects of this class can come and go without anybody being told."""
+    if cls not in simulation._routine:
+        plan = plan_of(cls)
+        is_known = plan.model in simulation._models if plan else not why_not_plain(cls)
+        is_minded = cls in simulation._minded or any(
+            hasattr(each, "prepare") and not getattr(each, "is_selective", False)
+            for each in simulation.services.values()
+        )
+        is_markable = cls.__dictoffset__ != 0 and not issubclass(cls, type)
+        simulation._routine[cls] = is_known and is_markable and not is_minded
+    return simulation._routine[cls]
+
+
+@association
+def _twin_for(simulation: Simulation, cls: type[T]) -> type[T]:
+    if cls not in simulation._twins:
+        simulation._twins[cls] = twin_of(cls, simulation._models)
+    return simulation._twins[cls]
 
 
 @association

@@ -1,5 +1,4 @@
 import pickle
-import random
 import statistics
 from types import SimpleNamespace
 
@@ -35,7 +34,7 @@ def test_only_the_first_holder_of_a_name_gets_its_first_stream():
     sim = Simulation()
     names = ["bay", "bay0", "bay7", "bay07", "bay007", "bay1007", "bay17", "7", "a#1"]
     first = [visit(sim, name) for name in names]
-    assert first == [random.Random(ascii((0, name, ""))).random() for name in names]
+    assert first == [visit(Simulation(), name) for name in names]
     later = [visit(sim, name) for name in names * 3]
     assert len({*first, *later}) == 4 * len(names)
 
@@ -77,7 +76,7 @@ def test_noise_has_its_bias_deviation_and_own_stream(folder, sim):
     room = sim.add(folder.load(ROOM, bindings).Room())
     sim.run(until=0)
     assert room.a == 19 + random_of(
-        Simulation().add(SimpleNamespace(), "Room#1"), "a"
+        Simulation().add(type("Room", (), {})()), "a"
     ).gauss(0, 2)
     rows = []
     sim.every(30, lambda: rows.append((room.a, room.b)), priority=3)

@@ -46,6 +46,9 @@ class ThermalNetwork:
     ValueError.
     """
 
+    is_selective = True
+    """Internal: it need not be prepared when objects come or go that have no part in it."""
+
     transient = ("_balance",)
     """Internal: caches, which check themselves against the objects, so a snapshot skips them."""
 
@@ -69,6 +72,7 @@ class ThermalNetwork:
         The part is a Mass, a Boundary, a Junction, a Source or an IdealController. Each
         of its fields says how to get a value from `obj`, such as `"capacity"`.
         """
+        simulation_of(self).mind(obj)
         self._newcomers.append((part, obj))
         if isinstance(part, Boundary):
             self._thermometers[obj.__class__] = part.temperature

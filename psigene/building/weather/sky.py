@@ -72,17 +72,21 @@ class Sunlight:
 class Sky:
     """Pairs windows with weather once their links are complete."""
 
+    is_selective = True
+
     def __init__(self) -> None:
         self._weathers: list[tuple[object, Climate]] = []
         self._windows: list[tuple[Any, Aperture]] = []
 
     def add_weather(self, obj: object, file: Path | str | None) -> Climate:
+        simulation_of(self).mind(obj)
         climate = climate_of(file)
         self._weathers = [each for each in self._weathers if each[0] is not obj]
         self._weathers.append((obj, climate))
         return climate
 
     def add_window(self, obj: object, aperture: Aperture) -> None:
+        simulation_of(self).mind(obj)
         self._windows.append((obj, aperture))
 
     def prepare(self) -> None:

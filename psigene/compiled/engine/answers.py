@@ -5,8 +5,8 @@ An image holds the runtime's answers, such as an attribute's override or observe
 
 from collections.abc import Iterable
 
-from ...runtime import Simulation
-from ...runtime.backend import present_simulation, revision
+from ...runtime import Simulation, find_member
+from ...runtime.backend import revision
 
 
 class Answers:
@@ -34,4 +34,6 @@ class Answers:
 
 
 def _home_of(obj: object) -> Simulation | None:
-    return obj if isinstance(obj, Simulation) else present_simulation(obj, None)
+    if isinstance(obj, Simulation):
+        return obj
+    return member.simulation if (member := find_member(obj)) else None

@@ -266,6 +266,5 @@ _REPLACEMENTS = _by_identity(
         math.radians: floats.radians,
         math.degrees: floats.degrees,
         runtime.seconds: objects.seconds,
-        runtime.simulation_of: objects.simulation_of,
     }
 )

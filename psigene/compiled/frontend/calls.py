@@ -8,7 +8,7 @@ from operator import eq
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NoReturn
 
-from ...runtime.backend import association_for, why_python_only
+from ...runtime.backend import marks
 from ..ir.builder import literal
 from ..state.assumptions import Lookup
 from ..state.sources import Place, Source
@@ -98,7 +98,7 @@ def _refuse(cx: Context, variant: Variant) -> NoReturn:
 def _inline(
     cx: Context, function: Scalar, code: CodeType, arguments: Arguments
 ) -> Value:
-    if association := association_for(code):
+    if association := marks.associations.get(code):
         return _associated(cx, association, *arguments.values)
     node, caller = _definition(cx, code), cx.frame
     if not is_ours(code):
@@ -150,7 +150,7 @@ def _definition(cx: Context, code: CodeType) -> Definition:
     name, stack = code.co_qualname, list(cx.frame.stack())
     if name == "random_of" or code.co_filename == random.__file__:
         cx.exit(RANDOM_DRAW)
-    if reason := is_runtimes(code) and why_python_only(code):
+    if reason := is_runtimes(code) and marks.why_python_only(code):
         cx.refuse(reason)
     if code.co_flags & _SUSPENDS:
         cx.refuse(

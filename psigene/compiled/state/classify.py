@@ -12,7 +12,7 @@ from ...runtime import Machine
 from ...runtime.backend import (
     FrozenSetInOrder,
     SetInOrder,
-    is_typed_by_site,
+    marks,
     plain_class,
 )
 from .buffers import format_of
@@ -64,7 +64,9 @@ def classifier(cls: type, site: Hashable) -> Classifier:
             if variant.cls is cls:
                 return variant
     own = Variant(
-        Kind.OBJECT, cls, site if cls is MethodType or is_typed_by_site(cls) else None
+        Kind.OBJECT,
+        cls,
+        site if cls is MethodType or cls in marks.classes_typed_by_site else None,
     )
     if (
         cls in (BuiltinFunctionType, ModuleType, Machine)

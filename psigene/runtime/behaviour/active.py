@@ -1,14 +1,12 @@
 """Active objects: an object's event handlers, and control of its periodic calls."""
 
-from bisect import insort
 from collections.abc import Hashable
-from operator import itemgetter
 from typing import Any
 
 from ..objects.registry import member_of
-from ..scheduler.agenda import DEFAULT_PRIORITY, rank_of
+from ..scheduler.agenda import DEFAULT_PRIORITY, checked_priority
 from ..scheduler.batches import SUSPENDED
-from ..scheduler.events import Handler, SimEvent
+from ..scheduler.events import Handler, SimEvent, Subscription
 from ..scheduler.nanoseconds import to_seconds
 from ..scheduler.periodic import Computation
 from ..simulation import simulation_of
@@ -44,9 +42,9 @@ class ActiveObject:
         `priority` is the handler's turn within the instant. Raises ValueError unless it
         is from 1 to 10.
         """
-        rank_of(priority, 0)  # refuses a bad priority now, not at the first event
-        handlers = extras_of(self.obj).setdefault((SimEvent, event_type), [])
-        insort(handlers, (priority, fn), key=itemgetter(0))
+        member = member_of(self.obj)
+        subscription = Subscription(event_type, fn, checked_priority(priority))
+        subscription.next, member.parts = member.parts, subscription
 
     def suspend(self) -> None:
         """Stop the periodic calls. Events that are sent still arrive."""

@@ -36,6 +36,7 @@ class Inverse:
     def join(self, source: object) -> None:
         """Enter `source`, which was just added, and follow its relations from now on."""
         simulation = simulation_of(source)
+        simulation.mind(source)
         ledgers = simulation.service(_Ledgers).by_inverse
         if self not in ledgers:
             ledgers[self] = _Ledger(self)
@@ -60,6 +61,8 @@ class Inverse:
 
 class _Ledgers:
     """The service, which drops the sources that have left."""
+
+    is_selective = True
 
     def __init__(self) -> None:
         self.by_inverse: dict[Inverse, _Ledger] = {}

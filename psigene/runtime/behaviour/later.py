@@ -1,16 +1,19 @@
-"""Delayed calls that are dropped if their object is removed in the meantime."""
+"""Calls that wait for a time or a condition, and are dropped if their object is removed."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..durations import Duration
-from ..objects.failures import describe_callback
-from ..objects.registry import find_member, member_of
+from ..objects.failures import describe_callback, refuse_suspending
+from ..objects.marks import compilable, typed_by
+from ..objects.registry import Member, member_of
 from ..scheduler.agenda import DEFAULT_PRIORITY
+from ..scheduler.instants import Condition
 from ..scheduler.timers import Timer
-from ..simulation import simulation_of
 
 
+@compilable
 def call_later(
     method: Any, *arguments: Any, delay: Duration, priority: int = DEFAULT_PRIORITY
 ) -> Timer:
@@ -20,21 +23,39 @@ def call_later(
     LookupError if the object is in no simulation.
     """
     member = member_of(method.__self__)
-    call = _CallIfPresent(method, member.serial, arguments)
-    return simulation_of(member.obj).after(delay, call, priority)
+    call = _CallIfPresent(partial(method, *arguments), member)
+    timer: Timer = member.simulation.after(delay, call, priority)
+    return timer
 
 
-@dataclass(repr=False)
+@compilable
+def when(
+    obj: object, test: Callable[[], object], action: Callable[[], object]
+) -> Condition:
+    """Call `action()` once, when `test()` is true, unless `obj` is removed before.
+
+    The test is made in each instant from this one on, after the events of priority 9
+    and again if any follow. Returns the Condition, which can be cancelled. Raises
+    LookupError if `obj` is in no simulation, and TypeError for a generator.
+    """
+    refuse_suspending(test)
+    refuse_suspending(action)
+    member = member_of(obj)
+    condition = Condition(member, test, action)
+    member.simulation.instants.wait_for(condition)
+    return condition
+
+
+@typed_by("call")
+@compilable
 class _CallIfPresent:
-    method: Any
-    serial: int  # tells this stay in the simulation from a later one
-    arguments: tuple[Any, ...]
+    __slots__ = ("call", "member")
+
+    def __init__(self, call: Callable[[], object], member: Member) -> None:
+        self.call, self.member = call, member
 
     def __call__(self) -> object:
-        member = find_member(self.method.__self__)
-        if member is None or member.serial != self.serial:
-            return None
-        return self.method(*self.arguments)
+        return None if self.member.obj is None else self.call()
 
     def __repr__(self) -> str:
-        return describe_callback(self.method)
+        return describe_callback(self.call)

@@ -2,41 +2,42 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from ..durations import Duration
 from ..objects.failures import hide_machinery, note_binding
-from ..objects.hooks import Owner
-from ..objects.marks import (
-    association,
-    compilable,
-    python_only,
-    revision,
-    typed_by_site,
-)
-from ..objects.registry import describe, find_member
-from ..scheduler.events import STRICT, SimEvent
+from ..objects.marks import apart, compilable, constant, interned, typed_by
+from ..objects.registry import Member, describe, find_member, member_of
+from ..scheduler.agenda import DEFAULT_PRIORITY
+from ..scheduler.events import Receiver, SimEvent
+from ..scheduler.nanoseconds import to_nanoseconds
 from ..scheduler.timers import Timer
-from ..simulation import simulation_of
-from .active import active_object, extras_of
 
 React = Callable[[str, Any], str | None]
 Action = Callable[[], None]
 
-_in_transition = python_only("this makes a state machine take a transition")
+
+class _Fields(NamedTuple):
+    attribute: str
+    states: tuple[str, ...]
+    events: tuple[str, ...]
 
 
-class Machine(NamedTuple):
+@constant
+@compilable
+class Machine(_Fields):
     """A state machine, which runs on each object that it is started for.
 
     The object's `attribute` holds one of `states`. `events` are those that it takes, from
     `fire` or from `Simulation.send`.
     """
 
-    attribute: str
-    states: tuple[str, ...]
-    events: tuple[str, ...]
+    __slots__ = ()
+
+    def __new__(
+        cls, attribute: str, states: tuple[str, ...], events: tuple[str, ...]
+    ) -> Self:
+        return interned(cls, attribute, tuple(states), tuple(events))
 
     def start(
         self, obj: object, react: React, enter: Action, leave: Action | None = None
@@ -47,26 +48,21 @@ class Machine(NamedTuple):
         once the attribute holds a new state. `leave()` is called before an override ends
         a state; in a transition, that is up to `react`.
         """
-        self._require(obj, "state", getattr(obj, self.attribute), self.states)
-        run = _run_on(obj, self)
-        if run is None:
-            run = extras_of(obj)[self] = _Run(self, obj, react, enter, leave)
-            extras_of(obj)[Owner, self.attribute] = run
-            extras_of(obj)[STRICT] = True
-            revision.number += 1
-            for event in self.events:
-                active_object(obj).on(event, run.receive)
+        if (state := getattr(obj, self.attribute)) not in self.states:
+            raise _unknown(obj, "state", state, self.states)
+        member = member_of(obj)
+        if (run := self._run_of(member)) is None:
+            member.parts = run = _Run(self, obj, member, react, enter, leave)
         run.handle(None, None)
 
-    @compilable
     def fire(self, obj: object, event: str, data: Any = None) -> None:
         """Have `obj` handle `event` with its `data`: now, or after the transition in progress.
 
         Raises ValueError for an unknown event, and LookupError before `start`.
         """
-        self._require(obj, "event", event, self.events)
-        run = _run_on(obj, self)
-        if run is None:
+        if event not in self.events:
+            raise _unknown(obj, "event", event, self.events)
+        if (run := self._run_of(find_member(obj))) is None:
             raise LookupError(
                 f"{describe(obj)} cannot take {event!r} before its machine has "
                 "started; pass it to sim.add() first"
@@ -81,56 +77,85 @@ class Machine(NamedTuple):
 
     def time_out(self, obj: object, event: str, delay: Duration) -> None:
         """Fire `event` on `obj` after `delay`, unless the present state is left before."""
-        if run := _run_on(obj, self):
-            timeout = _Timeout(run, run.state(), event)
-            run.timeouts.append(simulation_of(obj).after(delay, timeout))
+        if (run := self._run_of(find_member(obj))) is not None:
+            wait = to_nanoseconds(delay, "the delay")
+            run.timeouts = _Timeout(run, getattr(obj, self.attribute), event, wait)
 
-    @compilable
-    def _require(
-        self, obj: object, what: str, name: str, known: tuple[str, ...]
-    ) -> None:
-        if name not in known:
-            raise ValueError(
-                f"{describe(obj)} has no {what} {name!r}; "
-                f"its {what}s are: {', '.join(known) or 'none'}"
-            )
+    def _run_of(self, member: Member | None) -> "_Run | None":
+        part = None if member is None else member.parts
+        while part is not None:
+            if type(part) is _Run and part.machine is self:
+                return part
+            part = part.next
+        return None
 
 
-@typed_by_site
-class _Run:
+def _unknown(obj: object, what: str, name: str, known: tuple[str, ...]) -> ValueError:
+    return ValueError(
+        f"{describe(obj)} has no {what} {name!r}; "
+        f"its {what}s are: {', '.join(known) or 'none'}"
+    )
+
+
+@compilable
+class _Postponed:
+    """An event that was fired within a transition."""
+
+    __slots__ = ("data", "event")
+
+    def __init__(self, event: str | None, data: Any) -> None:
+        self.event, self.data = event, data
+
+
+@typed_by("machine", "obj")
+@compilable
+class _Run(Receiver):
     """One machine on one object, for as long as that stays in its simulation."""
+
+    __slots__ = (
+        *("_enter", "_is_busy", "_is_held", "_leave", "_react", "_waiting"),
+        *("machine", "member", "obj", "timeouts"),
+    )
+    priority = DEFAULT_PRIORITY
+    is_strict = True
 
     def __init__(
         self,
         machine: Machine,
         obj: object,
+        member: Member,
         react: React,
         enter: Action,
         leave: Action | None,
     ) -> None:
-        self._machine, self.obj = machine, obj
+        self.machine, self.obj, self.member = machine, obj, member
         self._react, self._enter, self._leave = react, enter, leave
         self._is_held = False  # by an override
         self._is_busy = False
-        self._waiting: list[tuple[str | None, Any]] = []
-        self.timeouts: list[Timer] = []
+        self._waiting: list[_Postponed] | None = None
+        self.timeouts: _Timeout | None = None
+        self.next = member.parts
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> Any:
         if self._is_busy:
             raise RuntimeError(
                 f"cannot copy the simulation while {describe(self.obj)} is within a "
                 "transition, whose rest the copy would miss; use sim.after(0, ...)"
             )
-        return vars(self)
+        return super().__getstate__()
 
     __snapshot__ = __getstate__
 
     @contextmanager
-    def hand_over(self, value: Any, is_held: bool) -> Iterator[None]:
+    def hand_over(self, attribute: str, value: Any, is_held: bool) -> Iterator[None]:
         """An override moves the machine to a state, and keeps it there."""
-        self._machine._require(self.obj, "state", value, self._machine.states)
+        if attribute != self.machine.attribute:
+            yield
+            return
+        if value not in self.machine.states:
+            raise _unknown(self.obj, "state", value, self.machine.states)
         # A release starts the state anew, since its timeouts may have passed unheeded.
-        is_move = value != self.state() or not is_held
+        is_move = value != getattr(self.obj, attribute) or not is_held
         if is_move and self._leave:
             self._leave()
         yield
@@ -138,10 +163,13 @@ class _Run:
         if is_move:
             self.handle(None, None)
 
+    def event_types(self) -> tuple[str, ...]:
+        return self.machine.events
+
     def receive(self, event: SimEvent) -> None:
         self.handle(str(event.event_type), event.event_data)
 
-    @compilable
+    @apart
     def handle(self, event: str | None, data: Any) -> None:
         """Take an event, or enter the present state if there is none."""
         if self._is_busy:
@@ -149,70 +177,55 @@ class _Run:
             return
         self._is_busy = True
         try:
-            self._step(event, data)
-            if self._waiting:
-                self._catch_up()
+            while True:
+                if event is None or self._takes_transition(event, data):
+                    self.leave()
+                    if self.member.obj is not None:
+                        self._enter()
+                if not self._waiting or self.member.obj is None:
+                    break
+                postponed = self._waiting.pop(0)
+                event, data = postponed.event, postponed.data
         finally:
-            self._is_busy = False
-            if self._waiting:  # A step has raised.
-                self._drop_waiting()
+            self._is_busy, self._waiting = False, None
 
-    @compilable
-    def _step(self, event: str | None, data: Any) -> None:
-        if event is None:
-            self._begin_state()
-        elif not self._is_held and (state := self._react(event, data)) is not None:
-            self._change_state(state)
+    def leave(self) -> None:
+        """Cancel the timeouts of the present state."""
+        timeout, self.timeouts = self.timeouts, None
+        while timeout is not None:
+            timeout.timer.cancel()
+            timeout = timeout.earlier
 
-    @_in_transition
+    def _takes_transition(self, event: str, data: Any) -> bool:
+        if self._is_held or (state := self._react(event, data)) is None:
+            return False
+        setattr(self.obj, self.machine.attribute, state)
+        return True
+
     def _postpone(self, event: str | None, data: Any) -> None:
-        self._waiting.append((event, data))
-
-    @_in_transition
-    def _catch_up(self) -> None:
-        while self._waiting and self.is_live():
-            self._step(*self._waiting.pop(0))
-
-    @_in_transition
-    def _drop_waiting(self) -> None:
-        self._waiting.clear()
-
-    @_in_transition
-    def _change_state(self, state: str) -> None:
-        setattr(self.obj, self._machine.attribute, state)
-        self._begin_state()
-
-    def _begin_state(self) -> None:
-        while self.timeouts:
-            self.timeouts.pop().cancel()
-        if self.is_live():
-            self._enter()
-
-    def state(self) -> str:
-        return str(getattr(self.obj, self._machine.attribute))
-
-    def is_live(self) -> bool:
-        return _run_on(self.obj, self._machine) is self
+        if self._waiting is None:
+            self._waiting = []
+        self._waiting.append(_Postponed(event, data))
 
 
-@dataclass(repr=False)
+@typed_by("run")
+@compilable
 class _Timeout:
     """The callback that ends a state."""
 
-    run: _Run
-    state: str
-    event: str
+    __slots__ = ("earlier", "event", "run", "state", "timer")
+
+    def __init__(self, run: _Run, state: str, event: str, wait: int) -> None:
+        self.run, self.state, self.event = run, state, event
+        self.earlier = run.timeouts
+        timers = run.member.simulation.timers
+        self.timer: Timer = timers.arm(wait, self, DEFAULT_PRIORITY, 0)
 
     def __call__(self) -> None:
+        run = self.run
         # An assignment to the attribute leaves a state without cancelling this.
-        if self.run.is_live() and self.run.state() == self.state:
-            self.run.handle(self.event, None)
+        if getattr(run.obj, run.machine.attribute) == self.state:
+            run.handle(self.event, None)
 
     def __repr__(self) -> str:
         return f"the timeout {self.event!r} of {describe(self.run.obj)}"
-
-
-@association
-def _run_on(obj: object, machine: Machine) -> _Run | None:
-    member = find_member(obj)
-    return member.extras.get(machine) if member and member.extras else None

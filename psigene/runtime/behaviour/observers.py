@@ -81,6 +81,8 @@ class _Watches:
     def add(self, obj: object, attribute: str, watch: _Watch) -> None:
         revision.number += 1
         if obj is not None:
+            for each in obj, watch.observer:
+                simulation_of(self).mind(each)
             _, watches = self._lists.setdefault((id(obj), attribute), (obj, {}))
             watches[watch.serial, watch.method] = watch
 

@@ -1,13 +1,81 @@
 """A stream of random numbers for each object."""
 
+import os
 from random import Random
+from typing import Any
 
-from ..objects.registry import name_of
-from ..objects.turns import Turns
-from ..simulation import simulation_of
-from .active import extras_of
+from ..objects.digests import digest
+from ..objects.marks import compilable
+from ..objects.parts import Part
+from ..objects.registry import Member, member_of
+
+MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
+"""L'Ecuyer has found this to be good for a modulus of 2**128."""
+
+_STATE = 2**128 - 1
+_WORD = 2**63 - 1
+_ODD = (0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9, 0x14D049BB133111EB)
 
 
+class Stream(Random):
+    """Lehmer's generator with 128 bits of state, of which a draw takes the highest.
+
+    It is seeded in a hundredth of the time that the Mersenne Twister takes, which matters
+    where each short-lived object has one.
+    """
+
+    __slots__ = ("state",)
+
+    @compilable
+    def __init__(self, high: int = 0, low: int = 0) -> None:
+        self.gauss_next = None
+        self.load(high, low)
+
+    # A kernel has forms of its own for the next three.
+
+    def load(self, high: int, low: int) -> None:
+        """Make an odd state of two numbers below 2**63."""
+        self.state = high << 64 | low << 1 | 1
+
+    def random(self) -> float:
+        self.state = state = self.state * MULTIPLIER & _STATE
+        return (state >> 75) * 2.0**-53
+
+    def getrandbits(self, k: int, /) -> int:
+        if k < 0:
+            raise ValueError("number of bits must be non-negative")
+        bits = 0
+        while k > 64:
+            bits, k = bits << 64 | self.getrandbits(64), k - 64
+        self.state = state = self.state * MULTIPLIER & _STATE
+        return bits << k | state >> 128 - k
+
+    def seed(self, a: Any = None, version: int = 2) -> None:
+        key = digest(ascii(os.urandom(16) if a is None else a))
+        self.gauss_next = None
+        self.load(_scrambled(key), key)
+
+    def getstate(self) -> tuple[Any, ...]:
+        return self.state, self.gauss_next
+
+    def setstate(self, state: tuple[Any, ...]) -> None:
+        self.state, self.gauss_next = state
+
+
+@compilable
+class _Drawing(Part):
+    """An object's stream for one purpose."""
+
+    __slots__ = ("purpose", "stream")
+
+    def __init__(self, member: Member, purpose: str) -> None:
+        key = _key_of(member) + _ODD[1] * digest(purpose) & _WORD
+        high = _scrambled(key + _ODD[0] * member.number & _WORD)
+        self.stream = Stream(high, key + _ODD[2] * high & _WORD)
+        self.purpose, self.next = purpose, member.parts
+
+
+@compilable
 def random_of(obj: object, purpose: str = "") -> Random:
     """The stream of `obj`, which depends on the simulation's seed and its name.
 
@@ -15,12 +83,30 @@ def random_of(obj: object, purpose: str = "") -> Random:
     Objects that take one name in turn get different streams. Raises LookupError if
     `obj` is in no simulation.
     """
-    extras = extras_of(obj)
-    if (Random, purpose) not in extras:
-        simulation, name = simulation_of(obj), name_of(obj)
-        if Turns not in extras:
-            extras[Turns] = simulation.registry.take_turn(name)
-        seed = simulation.seed, name, purpose, extras[Turns]
-        extras[Random, purpose] = Random(ascii(seed if extras[Turns] else seed[:-1]))
-    stream: Random = extras[Random, purpose]
-    return stream
+    member = member_of(obj)
+    part = member.parts
+    while part is not None:
+        if type(part) is _Drawing and part.purpose == purpose:
+            return part.stream
+        part = part.next
+    member.parts = drawing = _Drawing(member, purpose)
+    return drawing.stream
+
+
+@compilable
+def _key_of(member: Member) -> int:
+    """It stands for the seed, and for the name without any number."""
+    simulation, name = member.simulation, member.name
+    simulation.registry.number_everyone()
+    if name is None or member.number > 0:
+        name = member.obj.__class__.__name__
+    key: int = _ODD[2] * simulation.seed_digest + digest(name) & _WORD
+    return key
+
+
+@compilable
+def _scrambled(word: int) -> int:
+    """Each bit of the result depends on every bit of the word."""
+    word = (word ^ word >> 30) * _ODD[1] & _WORD
+    word = (word ^ word >> 27) * _ODD[2] & _WORD
+    return word ^ word >> 31

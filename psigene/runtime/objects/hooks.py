@@ -8,10 +8,9 @@ import inspect
 import threading
 import weakref
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from functools import partial
 from types import FunctionType
-from typing import Any, Protocol
+from typing import Any
 
 from .marks import association, typed_by_site
 from .registry import Member, find_member
@@ -55,13 +54,6 @@ class Override:
 
     def __init__(self, wanted: Any) -> None:
         self.wanted = wanted
-
-
-class Owner(Protocol):
-    """What keeps its state in an attribute. It is in the extras under `(Owner, name)`."""
-
-    def hand_over(self, value: Any, is_held: bool) -> AbstractContextManager[None]:
-        """A context in which an override, or its release, assigns `value`."""
 
 
 class Interception:

@@ -1,7 +1,27 @@
 """Checking that the relations which patterns follow lead to objects that will run."""
 
-from .registry import Member, Registry, name_of
-from .twins import linked, plan_of, why_not_plain
+from .marks import compilable
+from .registry import Member, Registry, find_member, name_of
+from .twins import Plan, linked, plan_of, why_not_plain
+
+
+@compilable
+def are_all_members(member: Member, obj: object, plan: Plan) -> bool:
+    """Whether each link is plain to see as empty, or as members of the same simulation."""
+    for link in plan.links:
+        value = getattr(obj, link, None)
+        if isinstance(value, list | tuple):
+            if not all(_is_beside(member, each) for each in value):
+                return False
+        elif value is not None and not _is_beside(member, value):
+            return False
+    return True
+
+
+@compilable
+def _is_beside(member: Member, obj: object) -> bool:
+    other = find_member(obj)
+    return other is not None and other.simulation is member.simulation
 
 
 def check_links(members: list[Member], registry: Registry) -> None:

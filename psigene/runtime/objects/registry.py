@@ -4,45 +4,57 @@ The Simulation class is built on this module, so `simulation` has no static type
 `simulation_of`, beside that class, gives it one.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from operator import attrgetter
 from typing import Any
 
+from .marks import compilable, python_only
+from .parts import Part
 from .turns import Turns
 
 RESERVED = "_psigene"
 """The one attribute that psigene puts on an object."""
 
-_CARRIED = [attrgetter(name) for name in ("obj", "serial", "name", "extras")]
+_FIELDS = ("obj", "serial", "name", "number", "parts", "extras", "is_periodic")
+_CARRIED = [attrgetter(name) for name in _FIELDS]
+_SLACK = 16  # So many of those who have left may stay listed in any case.
 
 
 class Member:
-    """The record of one object's stay in a simulation. `obj` is None once it has left."""
+    """The record of one object's stay in a simulation. `obj` is None once it has left.
 
-    __slots__ = ("extras", "name", "obj", "serial", "simulation")
+    With a `number` above zero it has a default name such as `Tank#3`, which is spelled
+    out only on request. Otherwise `-number` objects have had its name before it.
+    """
+
+    __slots__ = (*_FIELDS, "simulation")
     transient = ("serial", "simulation")  # These never change.
 
-    def __init__(
-        self, simulation: Any, obj: object, serial: int, name: str | None
-    ) -> None:
+    @compilable
+    def __init__(self, simulation: Any, obj: object, serial: int) -> None:
         self.simulation = simulation
         self.obj: Any = obj
         self.serial = serial  # the order of adding
-        self.name = name
+        self.name: str | None = None
+        self.number = 0
+        self.parts: Part | None = None
         self.extras: dict[Any, Any] | None = None  # see `extras_of`
+        self.is_periodic = False  # whether a computation was ever started for it
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy of an object belongs to no simulation, unless a copy of that claims it.
-        return Member, (None, None, 0, None)
+        return Member, (None, None, 0)
 
     def __deepcopy__(self, memo: object) -> "Member":
-        return Member(None, None, 0, None)
+        return Member(None, None, 0)
 
     def __repr__(self) -> str:
         return f"<member {self.name or self.serial}>"
 
 
+@compilable
 def find_member(obj: object) -> Member | None:
     """The record of `obj`, or None if it is in no simulation."""
     member = getattr(obj, RESERVED, None)
@@ -50,15 +62,20 @@ def find_member(obj: object) -> Member | None:
     return member if type(member) is Member and member.obj is obj else None
 
 
+@compilable
 def member_of(obj: object) -> Member:
     """The record of `obj`. Raises LookupError if it is in no simulation."""
-    member = find_member(obj)
-    if member is not None:
+    member = getattr(obj, RESERVED, None)
+    if type(member) is Member and member.obj is obj:
         return member
+    raise _no_member(obj)
+
+
+def _no_member(obj: object) -> LookupError:
     kind = type(obj).__name__
     if not hasattr(obj, "__dict__"):
-        raise LookupError(f"a {kind} has no __dict__ to note its simulation in")
-    raise LookupError(f"this {kind} is in no simulation; pass it to sim.add() first")
+        return LookupError(f"a {kind} has no __dict__ to note its simulation in")
+    return LookupError(f"this {kind} is in no simulation; pass it to sim.add() first")
 
 
 def name_of(obj: object) -> str:
@@ -67,7 +84,7 @@ def name_of(obj: object) -> str:
     Raises LookupError if it is in no simulation.
     """
     member = member_of(obj)
-    return member.name or str(member.simulation.name_of(obj))
+    return member.name or str(member.simulation.registry.name_of(member))
 
 
 def describe(obj: object) -> str:
@@ -81,19 +98,21 @@ class Registry:
     def __init__(self, simulation: Any) -> None:
         self.simulation = simulation
         self.members: list[Member] = []
-        self.named: dict[str, Member] = {}
-        # Each of these is called with every object that is removed.
+        # Each of these is called with every object of a minded class that is removed.
         self.on_departure: list[Callable[[Any], None]] = []
-        self.changes = 0  # how often an object or a service has come or gone
-        self.outsiders: list[Any] = (
-            []
-        )  # in a fork: copies that nothing else keeps alive
+        self.changes = 0  # how often a service or such an object has come or gone
+        # In a fork, these are the copies that nothing else keeps alive.
+        self.outsiders: list[Any] = []
         self._unlisted: list[Member] = []
         self._unmarked: dict[int, Member] = {}  # by id: objects without a __dict__
+        self._has_unmarked = False
         self._serial = 0
         self._departed = 0  # members still listed whose object has left
-        self._numbered = 0  # the members before this index all have names
+        self._named: dict[str, Member] = {}  # Some of them may have left.
+        self._indexed = 0  # Default names up to this serial number are in there too.
+        self._is_numbering = False  # It begins when a default name is first needed.
         self._counts: dict[str, int] = {}
+        self._has_lookalikes = False  # whether a given name looks like a default one
         self._turns = Turns()
 
     def __iter__(self) -> Iterator[Any]:
@@ -102,9 +121,14 @@ class Registry:
     def __len__(self) -> int:
         return len(self.members) - self._departed
 
+    @compilable
     def find(self, obj: object) -> Member | None:
-        member = find_member(obj) or self._unmarked.get(id(obj))
-        return member if member and member.simulation is self.simulation else None
+        if (member := find_member(obj)) is None:
+            return self._find_unmarked(obj) if self._has_unmarked else None
+        return member if member.simulation is self.simulation else None
+
+    def _find_unmarked(self, obj: object) -> Member | None:
+        return self._unmarked.get(id(obj))
 
     def serial_of(self, obj: object) -> int:
         """The place of a member in the order of adding, whatever became of its record."""
@@ -114,20 +138,150 @@ class Registry:
             member = next(each for each in self.everyone() if each.obj is obj)
         return member.serial
 
-    def find_named(self, name: str) -> Member | None:
-        if "#" in name:
-            self.name_everyone()
-        return self.named.get(name)
-
-    def mark(self, obj: object, name: str | None) -> None:
-        """Give `obj` its bookkeeping, without listing it."""
-        self._unlisted.append(self._new_member(obj, name))
-
     def everyone(self) -> list[Member]:
         """The members that are present, listed or not."""
         return [each for each in self.members + self._unlisted if each.obj is not None]
 
+    # Coming and going
+
+    def mark(self, obj: object, name: str | None) -> None:
+        """Give `obj` its bookkeeping, without listing it."""
+        self._serial += 1
+        self._unlisted.append(member := Member(self.simulation, obj, self._serial))
+        member.name = name
+        self.attach(member)
+
+    @compilable
+    def enrol(self, obj: object, name: str | None) -> Member:
+        if find_member(obj) is not None or self._has_unmarked:
+            self._refuse_if_known(obj)
+        member = Member(self.simulation, obj, self._serial + 1)
+        if name is not None:
+            self._give_name(member, name)
+        elif self._is_numbering:
+            self._give_number(member)
+        self._serial += 1
+        self.attach(member)
+        self.members.append(member)
+        return member
+
+    @compilable
+    def attach(self, member: Member) -> None:
+        try:
+            object.__setattr__(member.obj, RESERVED, member)  # frozen classes too
+        except AttributeError:
+            self._unmarked[id(member.obj)], self._has_unmarked = member, True
+
+    @compilable
+    def strike(self, member: Member) -> None:
+        # Numbers come first, so that a name never depends on when it was asked for.
+        self.number_everyone()
+        member.obj = member.parts = member.extras = None
+        self._departed += 1
+        if 2 * self._departed > len(self.members) + _SLACK:
+            self.members = [each for each in self.members if each.obj is not None]
+            self._departed = 0
+
+    def see_off(self, member: Member) -> None:
+        """Tell the listeners of a member that is about to be struck."""
+        for listener in self.on_departure:
+            listener(member.obj)
+        self._unmarked.pop(id(member.obj), None)
+
+    def detach(self, member: Member) -> None:
+        """Take a member's record away, when the lists are replaced anyway."""
+        self._unmarked.pop(id(member.obj), None)
+        with suppress(AttributeError):
+            object.__delattr__(member.obj, RESERVED)
+        member.obj = member.parts = member.extras = None
+
+    @python_only("this adds an object beside others that have no `__dict__`")
+    def _refuse_if_known(self, obj: object) -> None:
+        if known := find_member(obj) or self._unmarked.get(id(obj)):
+            where = "this" if known.simulation is self.simulation else "another"
+            name = known.simulation.name_of(obj)
+            raise ValueError(f"{name} is in {where} simulation already")
+
+    # Names
+
+    def name_of(self, member: Member) -> str:
+        if member.name is None:
+            self.number_everyone()
+            member.name = f"{member.obj.__class__.__name__}#{member.number}"
+        return member.name
+
+    def names(self) -> list[str]:
+        return [self.name_of(each) for each in self.members if each.obj is not None]
+
+    def find_named(self, name: str) -> Member | None:
+        if "#" in name:
+            self._index_default_names()
+        member = self._named.get(name)
+        return member if member and member.obj is not None else None
+
+    @compilable
+    def number_everyone(self) -> None:
+        if not self._is_numbering:
+            self._begin_numbering()
+
+    def _begin_numbering(self) -> None:
+        self._is_numbering = True
+        for member in self.members:
+            if member.name is None:
+                self._give_number(member)
+
+    @compilable
+    def _give_number(self, member: Member) -> None:
+        kind = member.obj.__class__.__name__
+        number = self._counts.get(kind, 0) + 1
+        if self._has_lookalikes:
+            number = self._next_free(kind, number)
+        self._counts[kind] = member.number = number
+
+    def _next_free(self, kind: str, number: int) -> int:
+        while (
+            holder := self._named.get(f"{kind}#{number}")
+        ) and holder.obj is not None:
+            number += 1
+        return number
+
+    @python_only("this gives an object a name")
+    def _give_name(self, member: Member, name: str) -> None:
+        if not isinstance(name, str) or not name:
+            raise ValueError(f"a name must be some text, not {name!r}")
+        if self.find_named(name):
+            raise ValueError(f"the name {name!r} is taken in this simulation")
+        self._has_lookalikes |= "#" in name
+        self._index(member, name)
+        member.name, member.number = name, -self._turns.count(name)
+
+    def _index_default_names(self) -> None:
+        first = bisect_right(self.members, self._indexed, key=attrgetter("serial"))
+        self.number_everyone()
+        for member in self.members[first:]:
+            if member.obj is not None and member.number > 0:
+                self._index(member, self.name_of(member))
+        self._indexed = self._serial
+
+    def _index(self, member: Member, name: str) -> None:
+        if len(self._named) > 2 * len(self.members) + _SLACK:
+            self._release_names()
+        if name in self._named:
+            self._release(name)
+        self._named[name] = member
+
+    def _release_names(self) -> None:
+        for name in [name for name, each in self._named.items() if each.obj is None]:
+            self._release(name)
+
+    def _release(self, name: str) -> None:
+        if self._named.pop(name).number <= 0:
+            self._turns.add(name)
+
+    # Copying
+
     def __getstate__(self) -> Any:
+        self._release_names()
         members = self.everyone()
         fields = [list(map(each, members)) for each in _CARRIED]
         unmarked = list(self._unmarked.values())
@@ -136,9 +290,10 @@ class Registry:
     def __setstate__(self, state: Any) -> None:
         attributes, members, fields = state
         vars(self).update(attributes)
-        for member, obj, serial, name, extras in zip(members, *fields, strict=True):
-            member.simulation, member.obj, member.extras = self.simulation, obj, extras
-            member.serial, member.name = serial, name
+        for member, *values in zip(members, *fields, strict=True):
+            member.simulation = self.simulation
+            member.obj, member.serial, member.name, member.number = values[:4]
+            member.parts, member.extras, member.is_periodic = values[4:]
         self._unmarked = {id(each.obj): each for each in attributes["_unmarked"]}
         # A class's own way of copying may have left the member out of its object.
         for member in members:
@@ -148,78 +303,3 @@ class Registry:
                         f"cannot fork: {describe(member.obj)} is its own copy"
                     )
                 self.attach(member)
-
-    def _new_member(self, obj: object, name: str | None) -> Member:
-        self._serial += 1
-        member = Member(self.simulation, obj, self._serial, name)
-        self.attach(member)
-        return member
-
-    def attach(self, member: Member) -> None:
-        try:
-            object.__setattr__(member.obj, RESERVED, member)  # frozen classes too
-        except AttributeError:
-            self._unmarked[id(member.obj)] = member
-
-    def enrol(self, obj: object, name: str | None) -> Member:
-        if known := find_member(obj) or self._unmarked.get(id(obj)):
-            where = "this" if known.simulation is self.simulation else "another"
-            name = known.simulation.name_of(obj)
-            raise ValueError(f"{name} is in {where} simulation already")
-        if name is not None:
-            self._check_name(name)
-            if "#" in name and self._is_default(name):
-                self._turns.add(name)
-        member = self._new_member(obj, name)
-        self.members.append(member)
-        if name is not None:
-            self.named[name] = member
-        return member
-
-    def strike(self, member: Member) -> None:
-        """Remove a member, and tell the listeners."""
-        # Naming comes first, so that a name never depends on when it was asked for.
-        self.name_everyone()
-        del self.named[member.name or ""]
-        for listener in self.on_departure:
-            listener(member.obj)
-        self.detach(member)
-        self._departed += 1
-        if self._departed > len(self.members) // 2:
-            self.members = [each for each in self.members if each.obj is not None]
-            self._departed, self._numbered = 0, len(self.members)
-
-    def detach(self, member: Member) -> None:
-        self._unmarked.pop(id(member.obj), None)
-        with suppress(AttributeError):
-            object.__delattr__(member.obj, RESERVED)
-        member.obj = member.extras = None
-
-    def name_everyone(self) -> None:
-        for member in self.members[self._numbered :]:
-            kind = member.obj.__class__.__name__
-            while member.name is None:
-                self._counts[kind] = self._counts.get(kind, 0) + 1
-                name = f"{kind}#{self._counts[kind]}"
-                if self.named.setdefault(name, member) is member:
-                    member.name = name
-        self._numbered = len(self.members)
-
-    def take_turn(self, name: str) -> int:
-        """How many holders of `name` have taken a turn before the present one."""
-        turn = self._turns.count(name)
-        # A default name is given once, so `enrol` counts it only if it is asked for.
-        if not self._is_default(name):
-            self._turns.add(name)
-        return turn
-
-    def _is_default(self, name: str) -> bool:
-        """Whether `name` is among those, such as `Tank#3`, that have been given out."""
-        kind, _, number = name.rpartition("#")
-        return number.isdecimal() and 0 < int(number) <= self._counts.get(kind, 0)
-
-    def _check_name(self, name: str) -> None:
-        if not isinstance(name, str) or not name:
-            raise ValueError(f"a name must be some text, not {name!r}")
-        if self.find_named(name):
-            raise ValueError(f"the name {name!r} is taken in this simulation")

@@ -5,12 +5,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
+from .marks import constant, pure
+
 _Class = TypeVar("_Class", bound=type)
 
 CODE_FORMAT = 2
 """It rises with each change of psigene that earlier generated code would not survive."""
 
 
+@constant
 class Plan(NamedTuple):
     """What a simulation needs to know about a twin."""
 
@@ -64,6 +67,7 @@ def require_format(number: int) -> None:
         )
 
 
+@pure
 def plan_of(cls: type) -> Plan | None:
     return getattr(cls, "__psigene__", None)
 

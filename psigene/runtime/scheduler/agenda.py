@@ -8,6 +8,8 @@ from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 from typing import Any, Protocol
 
+from ..objects.marks import compilable
+
 SERIAL_BITS = 48
 SERIAL_MASK = (1 << SERIAL_BITS) - 1
 SOURCE_BITS = 32
@@ -23,13 +25,18 @@ PRIORITIES = range(1, 11)
 DEFAULT_PRIORITY = 5
 
 
-def rank_of(priority: int, source: int) -> int:
-    """The middle of a key, which orders the sources within one instant."""
-    if priority not in PRIORITIES:
+@compilable
+def checked_priority(priority: int) -> int:
+    if priority not in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10):
         raise ValueError(
             f"priority must be a whole number from 1 to 10, not {priority!r}"
         )
-    return int(priority) << SOURCE_BITS | source
+    return int(priority)
+
+
+def rank_of(priority: int, source: int) -> int:
+    """The middle of a key, which orders the sources within one instant."""
+    return checked_priority(priority) << SOURCE_BITS | source
 
 
 class EventSource(Protocol):

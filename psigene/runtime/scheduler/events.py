@@ -4,18 +4,17 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from ..objects.failures import refuse_suspended
+from ..objects.marks import compilable
+from ..objects.parts import Part, chain_from
 from ..objects.registry import Member, describe
-from .agenda import DEFAULT_PRIORITY, PRIORITIES
+from .agenda import DEFAULT_PRIORITY
 from .pacing import DEADLINE_MARGIN
 from .timers import Timer, Timers
 
 Handler = Callable[["SimEvent"], object]
-_Handlers = list[tuple[int, Handler]]  # by priority
-
-STRICT = "strict"
-"""In the extras of an object for which an event without a handler is an error."""
 
 
+@compilable
 class SimEvent:
     """Something that happens to `receiver` at `timestamp`, in simulated seconds.
 
@@ -52,53 +51,100 @@ class SimEvent:
         return f"<SimEvent {self.event_type!r} for {receiver} at {self.timestamp} s>"
 
 
+class Receiver(Part):
+    """A part that takes sent events. If it `is_strict`, one that nobody takes is an error."""
+
+    __slots__ = ()
+    priority: int
+    is_strict: bool
+
+    def event_types(self) -> tuple[Hashable, ...]:
+        raise NotImplementedError
+
+    def receive(self, event: SimEvent) -> None:
+        raise NotImplementedError
+
+
+@compilable
+class Subscription(Receiver):
+    """One handler, for one type of event."""
+
+    __slots__ = ("event_type", "handler", "priority")
+    is_strict = False
+
+    def __init__(self, event_type: Hashable, handler: Handler, priority: int) -> None:
+        self.event_type, self.handler, self.priority = event_type, handler, priority
+
+    def event_types(self) -> tuple[Hashable, ...]:
+        return (self.event_type,)
+
+    def receive(self, event: SimEvent) -> None:
+        refuse_suspended(self.handler(event))
+
+
+@compilable
 class Delivery:
-    """Hands one event to its receiver's handlers, each at its own priority."""
+    """Hands one event to its object's receivers, each at its own priority."""
+
+    __slots__ = ("_event", "_member", "_priority", "_waiting", "timer")
 
     def __init__(
-        self, timers: Timers, member: Member, event: SimEvent, time: int
+        self, timers: Timers, member: Member, event: SimEvent, wait: int
     ) -> None:
         self._member = member
         self._event = event
-        self._waiting: _Handlers | None = None
+        self._waiting: list[Receiver] | None = None
         # Handlers of any priority may still be added before the event is due.
-        self._priority = PRIORITIES[0]
-        if time == timers.agenda.time:
-            handlers = self._handlers()
-            self._priority = handlers[0][0] if handlers else DEFAULT_PRIORITY
-        self.timer: Timer = timers.arm(time, self, self._priority, 0)
+        self._priority = 1
+        if wait == 0:
+            receivers = self._receivers()
+            self._priority = receivers[0].priority if receivers else DEFAULT_PRIORITY
+        self.timer: Timer = timers.arm(wait, self, self._priority, 0)
 
     def __call__(self) -> None:
         if self._waiting is None:
-            self._waiting = self._handlers()
-            if not self._waiting:
-                self._refuse_if_strict()
+            self._waiting = self._receivers()
+            if not self._waiting and self._is_strict():
+                raise self._unknown_event()
         waiting = self._waiting
         if not waiting or self._member.obj is None:
             return
-        handler = waiting.pop(0)[1] if waiting[0][0] <= self._priority else None
+        receiver = waiting.pop(0) if waiting[0].priority <= self._priority else None
         # The rest are queued first, so that a handler that raises skips nobody.
         if waiting:
-            self._priority = waiting[0][0]
+            self._priority = waiting[0].priority
             self.timer.timers.call_again(self.timer, self._priority)
-        if handler:
-            refuse_suspended(handler(self._event))
+        if receiver is not None:
+            receiver.receive(self._event)
 
     def __repr__(self) -> str:
         event = self._event
         return f"the {event.event_type!r} handler of {describe(event.receiver)}"
 
-    def _refuse_if_strict(self) -> None:
-        extras, event = self._member.extras or {}, self._event
-        if STRICT in extras:
-            keys = (key for key in extras if type(key) is tuple and key[0] is SimEvent)
-            known = ", ".join(str(key[1]) for key in keys) or "none"
-            sender = "" if event.sender is None else f" from {describe(event.sender)}"
-            raise ValueError(
-                f"{describe(event.receiver)} has no event {event.event_type!r}{sender}; "
-                f"its events are: {known}"
-            )
+    def _receivers(self) -> list[Receiver]:
+        """Those that take the event, by priority and then from the oldest on."""
+        found: list[Receiver] = []
+        part = self._member.parts
+        while part is not None:
+            if isinstance(part, Receiver) and (
+                self._event.event_type in part.event_types()
+            ):
+                found.insert(sum(each.priority < part.priority for each in found), part)
+            part = part.next
+        return found
 
-    def _handlers(self) -> _Handlers:
-        extras = self._member.extras or {}
-        return list(extras.get((SimEvent, self._event.event_type), ()))
+    def _is_strict(self) -> bool:
+        part = self._member.parts
+        while part is not None and not (isinstance(part, Receiver) and part.is_strict):
+            part = part.next
+        return part is not None
+
+    def _unknown_event(self) -> ValueError:
+        event, parts = self._event, reversed(list(chain_from(self._member.parts)))
+        receivers = (each for each in parts if isinstance(each, Receiver))
+        types = dict.fromkeys(kind for each in receivers for kind in each.event_types())
+        sender = "" if event.sender is None else f" from {describe(event.sender)}"
+        return ValueError(
+            f"{describe(event.receiver)} has no event {event.event_type!r}{sender}; "
+            f"its events are: {', '.join(map(str, types)) or 'none'}"
+        )

@@ -1,15 +1,16 @@
 """Time inside the scheduler: whole nanoseconds, so that periods never drift."""
 
-from fractions import Fraction
 from math import floor
 
 from ..durations import Duration, seconds
+from ..objects.marks import compilable
 
 SECOND = 1_000_000_000
 
 _FINE = 1e6  # seconds up to which a float resolves a nanosecond, with room to spare
 
 
+@compilable
 def to_nanoseconds(duration: Duration, what: str) -> int:
     """Convert a duration of zero or more; `what` names it if it is refused."""
     if type(duration) is float and duration >= 0.0 and duration < _FINE:
@@ -22,15 +23,27 @@ def to_nanoseconds(duration: Duration, what: str) -> int:
             f"{what} must be seconds, a timedelta or text such as '15 min', not {duration!r}"
         ) from None
     if not valid:
-        wanted = "finite and not negative, and below 1e18 s"
-        raise ValueError(f"{what} must be {wanted}, but is {duration!r}")
+        raise ValueError(
+            f"{what} must be finite and not negative, and below 1e18 s, but is {duration!r}"
+        )
     if type(span) is int:
         return span * SECOND
-    if (span := max(float(span), 0.0)) < _FINE:
-        return to_nanoseconds(span, what)
-    return round(Fraction(repr(span)) * SECOND)  # the digits as they were written
+    span = max(float(span), 0.0)
+    return floor(span * 1e9 + 0.5) if span < _FINE else _of_long(span)
 
 
+@compilable
+def _of_long(span: float) -> int:
+    """A float this large is coarse, so the milliseconds or microseconds as written count."""
+    whole = floor(span)
+    for parts in 1000, 1_000_000:
+        share = floor((span - whole) * parts + 0.5)
+        if (whole * parts + share) / parts == span:
+            return whole * SECOND + share * (SECOND // parts)
+    return whole * SECOND + floor((span - whole) * 1e9 + 0.5)
+
+
+@compilable
 def to_period(duration: Duration, what: str) -> int:
     """Convert a duration that repeats, and so must not be zero."""
     if period := to_nanoseconds(duration, what):

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from ..durations import DEFAULT_STEP, Duration, seconds
+from ..objects.marks import constant, interned
 from ..objects.registry import Registry, describe, member_of
 from ..objects.tracing import text_of
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
@@ -32,6 +33,7 @@ class _Fields(NamedTuple):
     resume: Duration | None
 
 
+@constant
 class Computation(_Fields, Generic[T]):
     """A method to call at intervals, on each object that it is started for.
 
@@ -50,7 +52,7 @@ class Computation(_Fields, Generic[T]):
         order: int = 0,
         resume: Duration | None = None,
     ) -> Self:
-        return super().__new__(cls, text_of(call), text_of(interval), order, resume)
+        return interned(cls, text_of(call), text_of(interval), order, resume)
 
     def start(
         self,
@@ -79,13 +81,11 @@ class Periodic:
         self.recalls = 0
         """How often a lease would have had to end."""
 
-        self.sources: dict[Computation[Any], dict[int, PeriodicSource]] = (
-            {}
-        )  # by priority
+        self.sources: dict[Computation[Any], dict[int, PeriodicSource]] = {}
+        """By computation, and then by priority."""
+
         # A source that a restore has dropped is used again, so an engine still knows it.
-        self._dropped: dict[tuple[Computation[Any], int], PeriodicSource] = (
-            {}
-        )  # with rank
+        self._dropped: dict[tuple[Computation[Any], int], PeriodicSource] = {}
 
     def recall(self) -> None:
         """Have all batches back in their sources."""
@@ -105,6 +105,7 @@ class Periodic:
         source = sources.get(priority) or self._open_source(computation, priority)
         settle_interval(obj, computation.interval)
         timing = self._timing(source, obj, first)
+        member_of(obj).is_periodic = True
         for other in sources.values():
             if not other.is_newcomer(obj):
                 other.discard(obj)  # starting again replaces the pending call
@@ -187,6 +188,7 @@ class Periodic:
             source.restore(_copied(records))
 
     def discard(self, obj: object) -> None:
+        """A kernel has a form of its own for this."""
         for source, _ in self.places(obj):
             source.discard(obj)
 

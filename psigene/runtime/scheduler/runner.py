@@ -14,17 +14,24 @@ from ..objects.failures import (
 )
 from .agenda import NEVER, TIME_SHIFT, Agenda
 from .engines import Engine, Progress
+from .instants import Instants
 from .interrupts import DeferredInterrupt, in_signal_handler
 from .nanoseconds import to_seconds
 from .pacing import HEAD_START, Clock, Pacer, WakeUpQueue
 from .timers import Callback
+
+_BETWEEN = "a condition or an equation"
 
 
 class Runner:
     """Runs a simulation's events, and serves posts, pauses and stops between them."""
 
     def __init__(
-        self, agenda: Agenda, clock: Clock, prepare: Callable[[], None]
+        self,
+        agenda: Agenda,
+        instants: Instants,
+        clock: Clock,
+        prepare: Callable[[], None],
     ) -> None:
         self.agenda = agenda
         self.pacer = Pacer(agenda, clock)
@@ -38,7 +45,7 @@ class Runner:
         self.progress = Progress()
         self._stepping = self._flat_out = False
         self._end = NEVER
-        self._prepare = prepare
+        self._instants, self._prepare = instants, prepare
         self._wake_ups = WakeUpQueue()
         self._busy = Lock()
         self._interrupt = DeferredInterrupt(self._request_attention)
@@ -72,7 +79,7 @@ class Runner:
             self._end = NEVER if end is None else end
             self.thread = get_ident()
             with self._interrupt:
-                return self._loop(end)
+                return self._run_events(end)
         except Exception as error:
             hide_machinery(error)
             raise
@@ -87,7 +94,7 @@ class Runner:
             return
         before, self._flat_out, self.needs_anchor = self._flat_out, True, True
         try:
-            self._loop(min(end, self._end))
+            self._run_events(min(end, self._end))
         finally:
             self._flat_out, self.needs_anchor = before, True
 
@@ -95,11 +102,29 @@ class Runner:
         self.agenda.limit = 0
         self._wake_ups.put(None)
 
+    def _run_events(self, end: int | None) -> bool:
+        try:
+            return self._loop(end)
+        finally:
+            self._outside_events(self._instants.suspend)
+
+    def _outside_events(self, action: Callable[..., None], *arguments: int) -> None:
+        try:
+            action(*arguments)
+        except Exception as error:
+            note_origin(error, _BETWEEN, to_seconds(self.agenda.time))
+            raise
+
     def _loop(self, end: int | None) -> bool:
-        agenda, engine = self.agenda, self.engine
+        agenda, engine, instants = self.agenda, self.engine, self._instants
+        is_new = True
         while True:
             self._attend()
             last = NEVER if end is None else end
+            if is_new or not instants.is_running:
+                self._outside_events(instants.resume, last)
+                self._prepare()
+            is_new = False
             is_ready = True
             if engine and self.progress.seconds >= engine.alarm:
                 is_ready = engine.prepare(last, self._is_needed)
@@ -172,6 +197,7 @@ class Runner:
         for _ in range(len(self.inbox)):
             if not self.inbox:  # one of them has advanced, and seen to the rest
                 break
+            self._outside_events(self._instants.suspend)
             callback = self.inbox.popleft()
             try:
                 refuse_suspended(callback())

@@ -2,24 +2,43 @@
 
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
+from typing import Protocol
 
 from ..objects.failures import describe_callback, note_origin, refuse_suspended
+from ..objects.marks import compilable
 from .agenda import (
+    NEVER,
     PRIORITIES,
     SERIAL_BITS,
     SERIAL_MASK,
+    SOURCE_BITS,
     SOURCE_MASK,
     TIME_SHIFT,
     Agenda,
-    rank_of,
 )
 from .nanoseconds import to_seconds
 
 Callback = Callable[[], object]
 
-# Timers rank last within each priority, so callbacks follow periodic computations.
-_RANK_BITS = {p: rank_of(p, SOURCE_MASK) << SERIAL_BITS for p in PRIORITIES}
-_RANKS = [bits >> SERIAL_BITS for bits in _RANK_BITS.values()]
+FIRST, LAST, BEFORE_RECORDING = 0, 11, 12
+"""The scheduler's own priorities: around all others, and between 9 and 10."""
+
+BEGUN = -1
+"""As a period: a further call is part of the same event, which is late only once."""
+
+
+@compilable
+def timer_rank(priority: int) -> int:
+    """Timers rank last within each priority, so callbacks follow periodic computations."""
+    if priority == BEFORE_RECORDING:
+        return 10 << SOURCE_BITS
+    return priority << SOURCE_BITS | SOURCE_MASK
+
+
+_RANK_BITS = {
+    each: timer_rank(each) << SERIAL_BITS
+    for each in (FIRST, *PRIORITIES, LAST, BEFORE_RECORDING)
+}
 
 
 class Timer:
@@ -28,70 +47,109 @@ class Timer:
     Made by a simulation's `at`, `after`, `every` and `send`, and by `call_later`.
     """
 
-    __slots__ = ("begun", "callback", "key", "stride", "timers")
-
+    __slots__ = ("callback", "period", "timers")
+    callback: Callback | None
+    period: int
     timers: "Timers"
-    callback: Callback
-    begun: bool  # a further call is part of the same event, which is late only once
-    key: int
-    stride: int  # what the key grows by after each call; 0 for a single call
 
+    @compilable
     def cancel(self) -> None:
         """Prevent any further call. Cancelling twice, or too late, is harmless."""
-        # After a restore, another timer may have the key of one that was dropped.
-        if self.timers.pending.get(self.key) is self:
-            del self.timers.pending[self.key]
-            self.timers.agenda.note_stale_key()
+        if self.callback is not None:
+            self.callback = None
+            self.timers.note_cancelled()
+
+
+class Adopter(Protocol):
+    """A lease, as far as the timers know it."""
+
+    def adopt(self, key: int, timer: Timer) -> bool:
+        """Take a timer into the lease's own queue, or return False."""
+
+    def note_cancelled(self) -> None:
+        """One of the timers, perhaps an adopted one, has been cancelled."""
 
 
 class Timers:
     """The event source that holds all pending callbacks."""
 
-    __slots__ = ("agenda", "pending", "serial")
+    __slots__ = ("agenda", "lease", "pending", "serial")
 
     def __init__(self, agenda: Agenda) -> None:
         self.agenda = agenda
         self.pending: dict[int, Timer] = {}  # by key
         self.serial = 0
+        self.lease: Adopter | None = None
         self.enter()
 
     def enter(self) -> None:
         """Register with a new or emptied agenda, and queue the pending timers in it."""
         sources, heap = self.agenda.sources, self.agenda.heap
-        sources.update(dict.fromkeys(_RANKS, self))
+        sources.update({bits >> SERIAL_BITS: self for bits in _RANK_BITS.values()})
         heap += self.pending
         heapify(heap)
 
-    def arm(self, time: int, callback: Callback, priority: int, period: int) -> Timer:
-        rank = _RANK_BITS.get(priority) or rank_of(priority, SOURCE_MASK)
-        if not callable(callback):
-            raise TypeError(
-                f"the callback is {callback!r}, which cannot be called; "
-                "pass the function itself, without parentheses"
-            )
-        self.serial = serial = self.serial + 1
-        key = (time << TIME_SHIFT) + rank + serial
-        self.pending[key] = timer = Timer()  # an __init__ would cost a fifth more
-        timer.timers = self
+    # A kernel has forms of its own for the next six, which use its queue.
+
+    def arm(self, wait: int, callback: Callback, priority: int, period: int) -> Timer:
+        """Call `callback` in `wait` nanoseconds, and at each `period` unless that is 0."""
+        timer = Timer()  # an __init__ would cost a fifth more
         timer.callback = callback
-        timer.begun = False
-        timer.stride = period and period << TIME_SHIFT
-        timer.key = key
+        timer.period = period
+        timer.timers = self
+        self.serial = serial = self.serial + 1
         agenda = self.agenda
-        heappush(agenda.heap, key)
-        if key < agenda.key:  # it goes before the rest of a running batch
+        present = agenda.key
+        key = (
+            ((present >> TIME_SHIFT) + wait << TIME_SHIFT)
+            + _RANK_BITS[priority]
+            + serial
+        )
+        if self.lease is None:
+            self.pending[key] = timer
+            heappush(agenda.heap, key)
+        else:
+            self.queue(key, timer)
+        if key < present:  # it goes before the rest of a running batch
             agenda.cut()
         return timer
 
     def call_again(self, timer: Timer, priority: int) -> None:
-        """Queue a timer that has just fired for this instant, keeping its turn."""
-        serial = timer.key & SERIAL_MASK
-        timer.key = self.agenda.time << TIME_SHIFT | _RANK_BITS[priority] | serial
-        timer.begun = True
-        self.pending[timer.key] = timer
-        heappush(self.agenda.heap, timer.key)
+        """Queue the timer that is firing for this instant again, keeping its turn."""
+        timer.period, serial = BEGUN, self.agenda.key & SERIAL_MASK
+        self.queue(self.time() << TIME_SHIFT | _RANK_BITS[priority] | serial, timer)
+
+    def note_cancelled(self) -> None:
+        self.agenda.note_stale_key()
+        if self.lease:
+            self.lease.note_cancelled()
+
+    def time(self) -> int:
+        return self.agenda.key >> TIME_SHIFT
+
+    def is_firing(self) -> bool:
+        """Whether an event of any source is in progress."""
+        return self.agenda.driver is not None
+
+    def next_wait(self) -> int | None:
+        """The nanoseconds until the next event of any source; None if there is none."""
+        time = self.agenda.next_time()
+        return time - self.time() if time < NEVER else None
+
+    def queue(self, key: int, timer: Timer) -> None:
+        if not (self.lease and self.lease.adopt(key, timer)):
+            self.keep(key, timer)
+
+    def keep(self, key: int, timer: Timer) -> None:
+        """Queue a timer for Python to call."""
+        self.pending[key] = timer
+        heappush(self.agenda.heap, key)
+
+    # As an event source
 
     def holds(self, key: int) -> bool:
+        if key in self.pending and self.pending[key].callback is None:
+            del self.pending[key]
         return key in self.pending
 
     def cut(self) -> None:
@@ -104,20 +162,17 @@ class Timers:
             timer = pending.pop(key, None) if key < agenda.limit else None
             if timer is None:
                 return key
-            agenda.key = key
-            if timer.stride:
-                timer.key = key = key + timer.stride
-                pending[key] = timer
-                heappush(heap, key)
-            if watch and not timer.begun:
-                watch()
-            try:
-                callback = timer.callback  # faster than calling it as a method
-                result = callback()
-                if result is not None:
-                    refuse_suspended(result)
-            except Exception as error:
-                who = describe_callback(timer.callback)
-                note_origin(error, who, to_seconds(agenda.time))
-                raise
+            if (callback := timer.callback) is not None:
+                agenda.key = key
+                if timer.period > 0:
+                    self.queue(key + (timer.period << TIME_SHIFT), timer)
+                if watch and timer.period != BEGUN:
+                    watch()
+                try:
+                    if (result := callback()) is not None:
+                        refuse_suspended(result)
+                except Exception as error:
+                    who = describe_callback(callback)
+                    note_origin(error, who, to_seconds(agenda.time))
+                    raise
             key = heappop(heap)

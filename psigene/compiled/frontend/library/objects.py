@@ -8,7 +8,6 @@ from ....runtime.backend import (
     find_service,
     observers_of,
     override_of,
-    present_simulation,
 )
 
 
@@ -43,12 +42,6 @@ def require_set_field(model: Any, name: str) -> None:
 def seconds(duration: Any) -> Any:
     assert not isinstance(duration, str)  # Only Python reads text.
     return duration.total_seconds() if isinstance(duration, timedelta) else duration
-
-
-def simulation_of(obj: object) -> Any:
-    simulation = present_simulation(obj, None)
-    assert simulation is not None
-    return simulation
 
 
 def service(simulation: Any, cls: type) -> Any:

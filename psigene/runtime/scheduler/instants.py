@@ -1,0 +1,173 @@
+"""What goes along with every instant: waiting conditions, and values that change continuously.
+
+Neither has a time of its own. So each instant ends with a look at when the next one is,
+and arms the timers that take part in that one. Between runs there are none.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from ..objects.marks import compilable
+from ..objects.registry import Member, describe
+from .agenda import NEVER
+from .timers import BEFORE_RECORDING, FIRST, LAST, Timer, Timers
+
+_MOST_ROUNDS = 10_000  # of tests within an instant, beyond one for each condition
+
+
+class Follower(Protocol):
+    """What changes between instants, and must be up to date in each.
+
+    `Simulation.follow` takes one. Its times are whole nanoseconds.
+    """
+
+    def look_ahead(self, wait: int | None) -> int | None:
+        """An instant is over. Return the `wait` until the next, or a shorter one above zero.
+
+        None stands for no further instant. Nothing happens in the meantime, but
+        `catch_up` may come sooner.
+        """
+
+    def catch_up(self, elapsed: int) -> None:
+        """Bring the values to the present, which is `elapsed` after the last `look_ahead`.
+
+        It comes before anything else can read them.
+        """
+
+
+@compilable
+class Condition:
+    """The handle of an action that waits for its test to pass.
+
+    Made by `when`.
+    """
+
+    __slots__ = ("action", "is_waiting", "member", "test")
+
+    def __init__(
+        self, member: Member, test: Callable[[], object], action: Callable[[], object]
+    ) -> None:
+        self.member, self.test, self.action = member, test, action
+        self.is_waiting = True
+
+    def cancel(self) -> None:
+        """Prevent the action. Cancelling twice, or too late, is harmless."""
+        self.is_waiting = False
+
+    def _passes(self) -> bool:
+        self.is_waiting = False  # A test that raises counts as made.
+        if self.member.obj is None:
+            return False
+        self.is_waiting = not self.test()
+        return not self.is_waiting
+
+
+@compilable
+class Instants:
+    """A simulation's conditions and followers."""
+
+    def __init__(self, timers: Timers) -> None:
+        self._timers = timers
+        self._conditions: list[Condition] = []
+        self._followers: list[Follower] = []
+        self._opening: Timer | None = None
+        self._closing: Timer | None = None
+        self.is_running = False
+        self._end = -1  # that of the run, if it has one
+        self._since = -1  # when the followers have looked ahead, until they catch up
+        self._rounds = 0
+
+    def wait_for(self, condition: Condition) -> None:
+        self._conditions.append(condition)
+        self._take_part()
+
+    def follow(self, follower: Follower) -> None:
+        self._followers.append(follower)
+        self._take_part()
+
+    def resume(self, end: int) -> None:
+        """Events are about to run up to `end`. Anything may have changed before."""
+        self.suspend()
+        self.is_running, self._end = True, end if end < NEVER else -1
+        if not (self._conditions or self._followers):
+            return
+        if self._timers.next_wait() == 0:
+            self._close_in(0, BEFORE_RECORDING)
+        else:
+            self._close()  # An event would count as an instant of its own.
+
+    def suspend(self) -> None:
+        """Something outside the events is about to look, or to act."""
+        self.is_running = False
+        if self._closing is not None:
+            self._closing.cancel()
+            self._closing, self._rounds = None, 0
+        if self._opening is not None:
+            self._opening.cancel()
+            self._opening = None
+        if self._since >= 0:
+            self._open()
+
+    def _take_part(self) -> None:
+        if self._closing is None and self.is_running:
+            self._close_in(0, BEFORE_RECORDING)
+
+    def _open(self) -> None:
+        since, self._since = self._since, -1
+        for follower in self._followers:
+            follower.catch_up(self._timers.time() - since)
+
+    def _close(self) -> None:
+        """Test the conditions, and look ahead unless more is due in this instant."""
+        passed = self._act_on_conditions()
+        wait = self._timers.next_wait()
+        if passed is not None:
+            self._rounds += 1
+            if self._rounds > _MOST_ROUNDS + len(self._conditions):
+                raise _endless(passed)
+            self._close_in(0, BEFORE_RECORDING)
+        elif wait == 0:
+            self._close_in(0, LAST)
+        else:
+            self._rounds, self._closing = 0, None
+            self._look_ahead(wait)
+
+    def _act_on_conditions(self) -> Condition | None:
+        """Return the last one that has passed."""
+        passed, has_ended = None, False
+        for at in range(len(self._conditions)):  # An action may add more.
+            condition = self._conditions[at]
+            if condition.is_waiting and condition._passes():
+                passed = condition
+                condition.action()
+            has_ended = has_ended or not condition.is_waiting
+        if has_ended:
+            self._conditions = [each for each in self._conditions if each.is_waiting]
+        return passed
+
+    def _look_ahead(self, wait: int | None) -> None:
+        now = self._timers.time()
+        if self._followers:
+            if self._end == now:
+                return
+            if self._end > now and (wait is None or now + wait > self._end):
+                wait = self._end - now
+            for follower in self._followers:
+                wait = follower.look_ahead(wait)
+            self._since = now
+        if wait is not None and self._followers:
+            self._opening = self._timers.arm(wait, self._open, FIRST, 0)
+        if wait is not None and (self._followers or self._conditions):
+            self._close_in(wait, BEFORE_RECORDING)
+
+    def _close_in(self, wait: int, priority: int) -> None:
+        if self._closing is not None:
+            self._closing.cancel()
+        self._closing = self._timers.arm(wait, self._close, priority, 0)
+
+
+def _endless(condition: Condition) -> RuntimeError:
+    return RuntimeError(
+        f"a condition of {describe(condition.member.obj)} comes true again and again, "
+        "and no time passes; let its action make it false, or wait for some time"
+    )
