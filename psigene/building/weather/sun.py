@@ -73,7 +73,9 @@ def _stamps(year: Epw) -> pd.DatetimeIndex:
     """The end of each record, as if the file were in UTC."""
     minutes = np.arange(1, 24 * year.per_hour + 1) * (60 // year.per_hour)
     days = np.array(year.days, dtype="datetime64[m]")
-    return pd.DatetimeIndex(np.add.outer(days, minutes).ravel(), tz="UTC")
+    return pd.DatetimeIndex(
+        np.add.outer(days, minutes.astype("timedelta64[m]")).ravel(), tz="UTC"
+    )
 
 
 def _position(year: Epw, times: pd.DatetimeIndex) -> pd.DataFrame:
