@@ -13,6 +13,7 @@ from .layout import columns
 from .roles import title_of
 
 _TIMERS = ("at", "after", "every")
+_AFTER_NINE = "after 9"  # as the priority of a condition
 
 
 class Activity(NamedTuple):
@@ -65,7 +66,7 @@ def order_section(model: Model) -> Iterator[str]:
         return
     yield "Order in one instant"
     yield from columns([("priority", "class", "runs", "when", "by"), *map(_row, found)])
-    if not all(each.priority.isdecimal() for each in found):
+    if any(_turn(each)[0] == math.inf for each in found):
         yield "  A priority that is an expression takes its turn by its value."
 
 
@@ -73,17 +74,20 @@ def _row(activity: Activity) -> tuple[str, ...]:
     if mention := activity.mention:
         return mention.priority, "-", mention.what, mention.when, "a service"
     computation = activity.computation
+    otherwise = "every instant" if activity.priority == _AFTER_NINE else "on a timer"
     return (
         activity.priority,
         ", ".join(cls.name for cls in activity.classes),
         activity.call,
-        f"every {computation.interval}" if computation else "on a timer",
+        f"every {computation.interval}" if computation else otherwise,
         " in ".join(map(title_of, activity.binding.lineage())),
     )
 
 
 def _turn(activity: Activity) -> tuple[float, float]:
     priority, computation = activity.priority, activity.computation
+    if priority == _AFTER_NINE:
+        return 10, -math.inf
     otherwise = -math.inf if activity.mention else math.inf
     return (
         int(priority) if priority.isdecimal() else math.inf,
@@ -137,6 +141,10 @@ def _scheduled_in(
                 yield _priority(node, len(node.args)), _name(fn), None
             case ast.Call(ast.Attribute(_, "time_out"), [_, ast.Constant(event), _]):
                 yield str(DEFAULT_PRIORITY), f"timeout {event!r}", None
+            case ast.Call(ast.Attribute(ast.Name(), "watch"), [ast.Name("self"), _]):
+                yield _AFTER_NINE, "conditions", None
+            case ast.Call(ast.Attribute(ast.Name("psigene"), "when"), [_, test, _]):
+                yield _AFTER_NINE, _name(test), None
 
 
 def _name(callback: ast.expr) -> str:

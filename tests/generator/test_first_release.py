@@ -8,6 +8,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from psigene import Simulation
 
 RELEASE = "2fd5192"
 CHECKOUT = Path(__file__).parents[2]
@@ -58,3 +59,18 @@ def test_its_templates_generate_and_its_modules_run(released, files):
         [sys.executable, "-c", RUN], cwd=released.root, env=environment, text=True
     )
     assert said == "True True 50.0\n"
+
+
+@pytest.mark.parametrize("dropped", ["patterns", "templates"])
+def test_either_half_of_its_state_machine_serves_a_bare_table(released, dropped):
+    next((released.root / dropped / "active").glob("StateMachine.p*")).unlink()
+    rows = (
+        "| shut | open | push | | self.n < 1 | self.n += 1 |\n| open | shut | | 5 s |"
+    )
+    binding = f"Bind StateMachine\ntarget = Door\ntransitions =\n{rows}\nEnd"
+    sim = Simulation()
+    door = sim.add(released.load("class Door:\n    n: int = 0", binding).Door())
+    for _ in range(2):
+        door.fire("push")
+        sim.advance(5)
+    assert (door.state, door.n) == ("shut", 1)

@@ -36,8 +36,14 @@ def when(
 
     The test is made in each instant from this one on, after the events of priority 9
     and again if any follow. Returns the Condition, which can be cancelled. Raises
-    LookupError if `obj` is in no simulation, and TypeError for a generator.
+    LookupError if `obj` is in no simulation, and TypeError for a generator or for what
+    cannot be called.
     """
+    if not (callable(test) and callable(action)):
+        raise TypeError(
+            f"when() takes two functions, not {test!r} and {action!r}; "
+            "pass each without parentheses"
+        )
     refuse_suspending(test)
     refuse_suspending(action)
     member = member_of(obj)

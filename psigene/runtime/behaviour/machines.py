@@ -1,4 +1,4 @@
-"""What all state machines share: one event at a time, and timeouts."""
+"""What all state machines share: one event at a time, timeouts and conditions."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,11 +7,13 @@ from typing import Any, NamedTuple, Self
 from ..durations import Duration
 from ..objects.failures import hide_machinery, note_binding
 from ..objects.marks import apart, compilable, constant, interned, typed_by
-from ..objects.registry import Member, describe, find_member, member_of
+from ..objects.registry import RESERVED, Member, describe, member_of
 from ..scheduler.agenda import DEFAULT_PRIORITY
 from ..scheduler.events import Receiver, SimEvent
+from ..scheduler.instants import Condition
 from ..scheduler.nanoseconds import to_nanoseconds
 from ..scheduler.timers import Timer
+from .later import when
 
 React = Callable[[str, Any], str | None]
 Action = Callable[[], None]
@@ -51,7 +53,7 @@ class Machine(_Fields):
         if (state := getattr(obj, self.attribute)) not in self.states:
             raise _unknown(obj, "state", state, self.states)
         member = member_of(obj)
-        if (run := self._run_of(member)) is None:
+        if member.parts is None or (run := self._run_of(obj)) is None:
             member.parts = run = _Run(self, obj, member, react, enter, leave)
         run.handle(None, None)
 
@@ -62,7 +64,7 @@ class Machine(_Fields):
         """
         if event not in self.events:
             raise _unknown(obj, "event", event, self.events)
-        if (run := self._run_of(find_member(obj))) is None:
+        if (run := self._run_of(obj)) is None:
             raise LookupError(
                 f"{describe(obj)} cannot take {event!r} before its machine has "
                 "started; pass it to sim.add() first"
@@ -77,12 +79,24 @@ class Machine(_Fields):
 
     def time_out(self, obj: object, event: str, delay: Duration) -> None:
         """Fire `event` on `obj` after `delay`, unless the present state is left before."""
-        if (run := self._run_of(find_member(obj))) is not None:
+        if (run := self._run_of(obj)) is not None:
             wait = to_nanoseconds(delay, "the delay")
             run.timeouts = _Timeout(run, getattr(obj, self.attribute), event, wait)
 
-    def _run_of(self, member: Member | None) -> "_Run | None":
-        part = None if member is None else member.parts
+    def watch(self, obj: object, test: Callable[[], str | None]) -> None:
+        """Fire on `obj` the first event that `test()` returns within the present state.
+
+        It is called as `when` calls its test, and takes the place of an earlier one.
+        """
+        if (run := self._run_of(obj)) is not None:
+            if run.condition is not None:
+                run.condition.cancel()
+            watch = _Watch(run, getattr(obj, self.attribute), test)
+            run.condition = when(obj, watch.passes, watch.fire)
+
+    def _run_of(self, obj: object) -> "_Run | None":
+        member = getattr(obj, RESERVED, None)
+        part = member.parts if type(member) is Member and member.obj is obj else None
         while part is not None:
             if type(part) is _Run and part.machine is self:
                 return part
@@ -114,7 +128,7 @@ class _Run(Receiver):
 
     __slots__ = (
         *("_enter", "_is_busy", "_is_held", "_leave", "_react", "_waiting"),
-        *("machine", "member", "obj", "timeouts"),
+        *("condition", "machine", "member", "obj", "timeouts"),
     )
     priority = DEFAULT_PRIORITY
     is_strict = True
@@ -134,6 +148,7 @@ class _Run(Receiver):
         self._is_busy = False
         self._waiting: list[_Postponed] | None = None
         self.timeouts: _Timeout | None = None
+        self.condition: Condition | None = None
         self.next = member.parts
 
     def __getstate__(self) -> Any:
@@ -178,8 +193,14 @@ class _Run(Receiver):
         self._is_busy = True
         try:
             while True:
-                if event is None or self._takes_transition(event, data):
-                    self.leave()
+                state = None
+                if event is not None and not self._is_held:
+                    state = self._react(event, data)
+                if state is not None:
+                    setattr(self.obj, self.machine.attribute, state)
+                if event is None or state is not None:
+                    if self.timeouts is not None or self.condition is not None:
+                        self.leave()
                     if self.member.obj is not None:
                         self._enter()
                 if not self._waiting or self.member.obj is None:
@@ -190,17 +211,14 @@ class _Run(Receiver):
             self._is_busy, self._waiting = False, None
 
     def leave(self) -> None:
-        """Cancel the timeouts of the present state."""
+        """Cancel the timeouts and the condition of the present state."""
+        if self.condition is not None:
+            self.condition.cancel()
+            self.condition = None
         timeout, self.timeouts = self.timeouts, None
         while timeout is not None:
             timeout.timer.cancel()
             timeout = timeout.earlier
-
-    def _takes_transition(self, event: str, data: Any) -> bool:
-        if self._is_held or (state := self._react(event, data)) is None:
-            return False
-        setattr(self.obj, self.machine.attribute, state)
-        return True
 
     def _postpone(self, event: str | None, data: Any) -> None:
         if self._waiting is None:
@@ -223,9 +241,31 @@ class _Timeout:
 
     def __call__(self) -> None:
         run = self.run
+        self.timer.callback = None  # It is spent, so cancelling it costs nothing.
         # An assignment to the attribute leaves a state without cancelling this.
         if getattr(run.obj, run.machine.attribute) == self.state:
             run.handle(self.event, None)
 
     def __repr__(self) -> str:
         return f"the timeout {self.event!r} of {describe(self.run.obj)}"
+
+
+@typed_by("run")
+@compilable
+class _Watch:
+    """The test and the action of the conditions that end a state."""
+
+    __slots__ = ("event", "run", "state", "test")
+
+    def __init__(self, run: _Run, state: str, test: Callable[[], str | None]) -> None:
+        self.run, self.state, self.test = run, state, test
+        self.event: str | None = None
+
+    def passes(self) -> bool:
+        run = self.run
+        if getattr(run.obj, run.machine.attribute) == self.state:
+            self.event = self.test()
+        return self.event is not None
+
+    def fire(self) -> None:
+        self.run.handle(self.event, None)

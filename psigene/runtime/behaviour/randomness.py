@@ -1,6 +1,7 @@
 """A stream of random numbers for each object."""
 
 import os
+from operator import index
 from random import Random
 from typing import Any
 
@@ -20,7 +21,7 @@ _ODD = (0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9, 0x14D049BB133111EB)
 class Stream(Random):
     """Lehmer's generator with 128 bits of state, of which a draw takes the highest.
 
-    It is seeded in a hundredth of the time that the Mersenne Twister takes, which matters
+    It is seeded in a small part of the time that the Mersenne Twister takes, which matters
     where each short-lived object has one.
     """
 
@@ -39,16 +40,19 @@ class Stream(Random):
 
     def random(self) -> float:
         self.state = state = self.state * MULTIPLIER & _STATE
-        return (state >> 75) * 2.0**-53
+        return 2.0**-53 * (state >> 75)
 
     def getrandbits(self, k: int, /) -> int:
-        if k < 0:
-            raise ValueError("number of bits must be non-negative")
-        bits = 0
-        while k > 64:
-            bits, k = bits << 64 | self.getrandbits(64), k - 64
+        if k < 0 or k > 64 or type(k) is not int:
+            return self._many_bits(index(k))
         self.state = state = self.state * MULTIPLIER & _STATE
-        return bits << k | state >> 128 - k
+        return state >> 128 - k
+
+    def _many_bits(self, count: int) -> int:
+        if count < 0:
+            raise ValueError("number of bits must be non-negative")
+        words = (self.getrandbits(64).to_bytes(8) for _ in range(0, count, 64))
+        return int.from_bytes(b"".join(words)) >> -count % 64
 
     def seed(self, a: Any = None, version: int = 2) -> None:
         key = digest(ascii(os.urandom(16) if a is None else a))
@@ -76,19 +80,23 @@ class _Drawing(Part):
 
 
 @compilable
-def random_of(obj: object, purpose: str = "") -> Random:
+def random_of(obj: Any, purpose: str = "") -> Random:
     """The stream of `obj`, which depends on the simulation's seed and its name.
 
     Each `purpose` has a stream of its own, so that one use does not disturb another.
     Objects that take one name in turn get different streams. Raises LookupError if
     `obj` is in no simulation.
     """
-    member = member_of(obj)
-    part = member.parts
+    try:  # A call of `member_of` would take a third of the time.
+        member = obj._psigene
+        part = member.parts if member.obj is obj else None
+    except AttributeError:
+        part = None
     while part is not None:
         if type(part) is _Drawing and part.purpose == purpose:
             return part.stream
         part = part.next
+    member = member_of(obj)
     member.parts = drawing = _Drawing(member, purpose)
     return drawing.stream
 

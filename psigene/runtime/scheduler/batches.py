@@ -17,7 +17,7 @@ from ..objects.failures import note_origin
 from ..objects.registry import Registry, describe
 from .agenda import SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda, EventSource
 from .loops import driver_for
-from .nanoseconds import to_period, to_seconds
+from .nanoseconds import SECOND, to_period, to_seconds
 
 BATCH_SIZE = 1024
 """Bounds the cost of changing a batch, and the wait of `post` and Ctrl-C."""
@@ -165,13 +165,24 @@ class PeriodicSource:
             self._unlist(batch)
             self._requeue(batch.objects, timing)
             return
-        usual = batch.interval, batch.period
-        interval, period = self._changes.pop(id(batch.objects[0]), usual)
-        timing = Timing(self.agenda.time + period, period, interval, period)
-        if self._join_recent(batch.objects, timing):
+        # This is written out, since an interval may change at every call.
+        if change := self._changes.pop(id(batch.objects[0]), None):
+            batch.interval, batch.period = change
+        batch.wait = period = batch.period
+        batch.dt = period / SECOND
+        batch.stride = period << TIME_SHIFT
+        batch.key += batch.stride
+        recent = self._recent
+        if (
+            recent is not batch
+            and recent is not None
+            and recent.period == period
+            and self._join_recent(batch.objects, batch.timing)
+        ):
             self._unlist(batch)
         else:
-            self._recent = self._queue(batch, timing)
+            self._recent = batch
+            heappush(self.agenda.heap, batch.key)
 
     def _requeue(self, objects: list[Any], timing: Timing) -> None:
         changes, usual = self._changes, (timing.interval, timing.period)
