@@ -46,14 +46,14 @@ def of_scenario(path: Path) -> Section:
 
 
 def of_bindings(model: Model, project: Project, path: Path) -> Section:
-    if not any(each.is_periodic for each in activities(model)):
+    if not activities(model):
         return Section("", "")
     with _in_memory(model, project, path) as module, redirect_stdout(StringIO()):
         samples = Samples(vars(module).get(c.name, c.cls) for c in model.classes)
         found = as_it_stands(samples.simulation)
     lines = [*map(str, found.verdicts), *_unknown(model, samples, found)]
     title = "Back end, for sample objects; explain a scenario for your own"
-    return _section(title, lines, found)
+    return _section(title, lines, found) if lines else Section("", "")
 
 
 def _section(title: str, lines: list[str], found: Explanation) -> Section:

@@ -9,13 +9,16 @@ from .behaviour.inverses import Inverse
 from .behaviour.later import call_later, when
 from .behaviour.machines import Machine
 from .behaviour.observers import observable, observe
+from .behaviour.populations import count_of, objects_of
 from .behaviour.randomness import random_of
 from .behaviour.singletons import Singletons
+from .behaviour.tallies import LevelTally, Tally
 from .behaviour.timeline import Timeline, time_of_week, timetable
 from .behaviour.wall_clock import WallClock
 from .copying.snapshots import Snapshot
 from .durations import DEFAULT_STEP, Duration, seconds
 from .objects.hooks import add_hook
+from .objects.parts import Part
 from .objects.registry import Member, describe, find_member, member_of, name_of
 from .objects.twins import CODE_FORMAT, plan_of, require_format, twin, unit_of
 from .overrides import is_overridden
@@ -43,25 +46,30 @@ __all__ = [
     "Duration",
     "Follower",
     "Inverse",
+    "LevelTally",
     "Machine",
     "Member",
     "MonotonicClock",
+    "Part",
     "SimEvent",
     "Simulation",
     "Singletons",
     "Snapshot",
+    "Tally",
     "Timeline",
     "Timer",
     "WallClock",
     "active_object",
     "add_hook",
     "call_later",
+    "count_of",
     "define",
     "describe",
     "find_member",
     "is_overridden",
     "member_of",
     "name_of",
+    "objects_of",
     "observable",
     "observe",
     "plan_of",

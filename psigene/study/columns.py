@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from ..generator.binder.reflection.hints import alternatives
 from ..runtime import Simulation, unit_of
-from ..support.diagnostics import suggest
+from ..support.diagnostics import closest, suggest
+from .aggregates import Aggregate, is_aggregate
 from .attributes import attributes_of, split
 from .values import Unfit
 
@@ -21,11 +22,21 @@ class Column(NamedTuple):
     obj: object
     attribute: str
     is_number: bool
+    is_matched: bool = False  # by a wildcard, so that it ends when its object leaves
+
+    @property
+    def label(self) -> str:
+        """What it shows, in a word."""
+        return self.obj.label if isinstance(self.obj, Aggregate) else self.attribute
 
     @property
     def unit(self) -> str | None:
         """What an annotation such as `Annotated[float, "kWh"]` states, or a pattern."""
-        _, notes = split(_hints(self.obj).get(self.attribute))
+        obj = self.obj
+        hint = (
+            obj.hint if isinstance(obj, Aggregate) else _hints(obj).get(self.attribute)
+        )
+        _, notes = split(hint)
         texts = (note for note in notes if isinstance(note, str))
         return next(texts, None) or unit_of(self.obj, self.attribute)
 
@@ -34,6 +45,9 @@ def select(sim: Simulation, patterns: Iterable[str]) -> list[Column]:
     """Each column once, in the order of the patterns and then of the objects."""
     columns: dict[str, Column] = {}
     for pattern in patterns:
+        if is_aggregate(pattern):
+            columns[pattern] = Column(pattern, Aggregate(sim, pattern), "value", True)
+            continue
         who, _, what = pattern.rpartition(".")
         if not who:
             raise Unfit(f"`{pattern}` names no object", "write OBJECT.ATTRIBUTE")
@@ -43,7 +57,8 @@ def select(sim: Simulation, patterns: Iterable[str]) -> list[Column]:
             known = dict.fromkeys(name for obj in objects for name in _names(obj))
             help = suggest(what, known, "attributes")
             raise Unfit(f"`{pattern}` names nothing that can be recorded", help)
-        columns |= {column.name: column for column in found}
+        is_matched = who not in sim
+        columns |= {c.name: c._replace(is_matched=is_matched) for c in found}
     return list(columns.values())
 
 
@@ -60,6 +75,8 @@ def _objects(sim: Simulation, who: str) -> list[Any]:
     if not found:
         known = {f"{name}.*": None for obj in sim for name in _kinds(type(obj))}
         help = suggest(who, [*map(sim.name_of, sim), *known], "objects")
+        if who.endswith(".*") and not closest(who, known):
+            help = f"for objects that come later, write count({who[:-2]}) or mean({who[:-2]}.ATTRIBUTE)"
         raise Unfit(f"no object matches `{who}`", help)
     return found
 

@@ -70,7 +70,7 @@ class Drawing:
         panels: dict[str, list[Column]] = {}
         for column in columns:
             if column.is_number:
-                panels.setdefault(column.unit or column.attribute, []).append(column)
+                panels.setdefault(column.unit or column.label, []).append(column)
         self._left_out = max(0, len(panels) - _MOST_PANELS)
         self._panels = list(panels.values())[:_MOST_PANELS]
         self._traces = {c.name: Trace() for p in self._panels for c in p[:_MOST_LINES]}
@@ -113,7 +113,7 @@ class Drawing:
             axes.plot(
                 times, [value for _, value in trace.points()], colour, linewidth=1
             )
-        attributes = list(dict.fromkeys(column.attribute for column in columns))
+        attributes = list(dict.fromkeys(column.label for column in columns))
         what, unit = ", ".join(attributes[:3]), columns[0].unit
         axes.set_ylabel(f"{what} ({unit})" if unit else what)
         axes.grid(alpha=0.25)

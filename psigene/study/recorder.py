@@ -4,19 +4,19 @@ import atexit
 import math
 import os
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from ..runtime import Duration, Simulation, to_period, to_seconds
+from ..runtime import Duration, Simulation, find_member, to_period, to_seconds
 from ..support.diagnostics import shown
 from ..support.extras import require
 from .columns import select
 from .inputs import Inputs
 from .plots import Drawing, picture, save, show
-from .sampling import ACCUMULATE, LABEL, SAMPLE, Labeller, Sampler, grouped
+from .sampling import ACCUMULATE, LABEL, SAMPLE, Departure, Labeller, Sampler, grouped
 from .sinks import Block, CsvFile, File, Memory, ParquetFile, Sink, file_sink
 from .times import spelled
 
@@ -37,7 +37,8 @@ class Recorders(list["Recorder"]):
 class Recorder:
     """Records attributes of the objects in `sim` over time, from now on.
 
-    - `columns`: patterns such as `"kitchen.temperature"` or `"Room.*.temperature"`.
+    - `columns`: patterns such as `"kitchen.temperature"` or `"Room.*.temperature"`, and
+      figures of a class such as `"count(Person)"` or `"mean(Person.age where sick)"`.
     - `every`: the duration between rows; by default the model's finest period, or 30 s.
     - `mode`: `"samples"`, or the `"means"` of the intervals that end at the rows' times.
     - `out`: a .csv or .parquet file to stream the rows to, in place of memory. Then
@@ -75,6 +76,11 @@ class Recorder:
         self._texts = [column for column in ordered if not column.is_number]
         self._sampler = Sampler(grouped(self._numbers), self._deliver)
         self._labeller = Labeller(grouped(self._texts), self.every)
+        self._departures = {
+            column.name: Departure(column.obj, self._sampler)
+            for column in self.columns
+            if column.is_matched and find_member(column.obj)
+        }
         for part in self, self._sampler, self._labeller:
             sim.registry.mark(part, "recorder")
         sim.service(Recorders).append(self)
@@ -139,6 +145,7 @@ class Recorder:
         self._closed = True
         atexit.unregister(self.close)
         self._beginning.cancel()
+        self._sampler.is_following = False
         try:
             self._sampler.hand_over()
             if complete and not self.rows:
@@ -189,6 +196,10 @@ class Recorder:
             output.offer(complete=True)
         return figure.axes
 
+    def add_instants(self) -> None:
+        """Internal: take a further sample at the end of every instant."""
+        self._sampler.follow()
+
     def _sampling(self) -> str:
         return f"{self.mode} every {spelled(self.every)}"
 
@@ -222,10 +233,10 @@ class Recorder:
                 sink.claim()
         sampler = self._sampler
         if self.mode == "means":
-            sampler.averages = True
-            sampler.steps_per_row = _steps(
-                self._period, self._sim.periodic.finest_period()
-            )
+            sampler.averages, finest = True, finest_period(self._sim)
+            sampler.steps_per_row = _steps(self._period, finest)
+            if finest is None:
+                sampler.follow()
         sampler.interval = to_seconds(self._period // sampler.steps_per_row)
         self._set_limit()
         # Means are read after the physics, while the inputs of that step still hold.
@@ -248,10 +259,21 @@ class Recorder:
         found |= {c.name: text for c, text in zip(self._texts, texts, strict=True)}
         block: Block = {"time": numbers[::width]}
         block |= {column.name: found[column.name] for column in self.columns}
+        for name, departure in self._departures.items():
+            if departure.row is not None:
+                block[name] = _cut_off(block[name], max(departure.row - self.rows, 0))
         self.rows += count
         for sink in self.sinks:
             sink.write(block)
         self._set_limit()
+
+
+def _cut_off(values: Sequence[Any], kept: int) -> Sequence[Any]:
+    """The values with empty cells after the first `kept`."""
+    missing = len(values) - kept
+    if isinstance(values, array):
+        return values[:kept] + array("d", [math.nan]) * missing
+    return [*values[:kept], *[None] * missing]
 
 
 def _dates(start: datetime, times: "pandas.Series[float]") -> "pandas.DatetimeIndex":
@@ -263,9 +285,14 @@ def _dates(start: datetime, times: "pandas.Series[float]") -> "pandas.DatetimeIn
     return pandas.TimedeltaIndex(elapsed, name="date") + start
 
 
+def finest_period(sim: Simulation) -> int | None:
+    """That of the model, in nanoseconds; None if it has only events."""
+    return sim.periodic.finest_period(ignored=(SAMPLE, ACCUMULATE, LABEL))
+
+
 def usual_interval(sim: Simulation, until: float | None = None) -> float:
     """The model's finest period, or longer if that gives thousands of rows."""
-    finest = to_seconds(sim.periodic.finest_period() or 0)
+    finest = to_seconds(finest_period(sim) or 0)
     if not until:
         return finest or 30.0
     fitting = (each for each in _ROUND_INTERVALS if until / each <= 1000)

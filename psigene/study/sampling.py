@@ -8,7 +8,17 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from ..runtime import Computation, define, find_member, formulas, name_of, seconds
+from ..runtime import (
+    Computation,
+    Part,
+    define,
+    find_member,
+    formulas,
+    member_of,
+    name_of,
+    seconds,
+    simulation_of,
+)
 from ..runtime.offers import Offer
 from .columns import Column
 
@@ -44,7 +54,8 @@ def grouped(columns: Iterable[Column]) -> tuple[Group, ...]:
 class Sampler:
     """Writes rows of the time and then the groups' numbers into one flat buffer.
 
-    Both back ends run `record`, which is in the compiled subset.
+    Both back ends run `record`, which is in the compiled subset. A sampler may also
+    follow its simulation, and then reads the values that hold between any two instants.
     """
 
     # The recorder empties the buffer before a snapshot.
@@ -59,10 +70,13 @@ class Sampler:
         self.capacity = max(1, _BUFFER_VALUES // self.width)
         self.buffer = array("d", [0.0]) * (self.capacity * self.width)
         self.rows = 0
+        self.handed = 0  # the rows before those
         self.limit = self.capacity  # the rows at which they are handed over
         self.sums = array("d", [0.0]) * (self.width - 1)
+        self.weight = 0.0  # of what is in the sums
         self.steps = 0
         self.steps_per_row = 1
+        self.is_following = False
         self.averages = False
         self._deliver = deliver
         self._bind()
@@ -93,8 +107,24 @@ class Sampler:
             buffer[start] = now
             self.rows += 1
 
+    def follow(self) -> None:
+        self.is_following = True
+        simulation_of(self).follow(self)
+
+    def look_ahead(self, wait: int | None) -> int | None:
+        if self.is_following and not self.averages:
+            self.sample(simulation_of(self).now)
+        return wait
+
+    def catch_up(self, elapsed: int) -> None:
+        if self.is_following and self.averages and elapsed > 0:
+            first = self.rows * self.width + 1
+            self._read(self.buffer, first)
+            self._add_to_sums(first, float(elapsed))
+
     def hand_over(self) -> None:
         rows, self.rows = self.rows, 0
+        self.handed += rows
         if rows:
             self._deliver(self.buffer[: rows * self.width])
 
@@ -115,17 +145,23 @@ class Sampler:
         self._offer = Offer((), self._step, self._make_room, lambda: None, [self.sums])
 
     def _average(self, first: int) -> bool:
-        """Add a row to the sums. After the last step, put their means in its place."""
+        """Count a step. After the last, put the means in the place of the row."""
         buffer, sums = self.buffer, self.sums
-        for at in range(len(sums)):
-            sums[at] += buffer[first + at]
+        if not self.is_following:
+            self._add_to_sums(first, 1.0)
         self.steps += 1
         if self.steps < self.steps_per_row:
             return False
         for at in range(len(sums)):
-            buffer[first + at], sums[at] = sums[at] / self.steps, 0.0
-        self.steps = 0
+            buffer[first + at], sums[at] = sums[at] / self.weight, 0.0
+        self.steps, self.weight = 0, 0.0
         return True
+
+    def _add_to_sums(self, first: int, weight: float) -> None:
+        buffer, sums = self.buffer, self.sums
+        for at in range(len(sums)):
+            sums[at] += weight * buffer[first + at]
+        self.weight += weight
 
     def _step(self, dt: float, now: float) -> bool:
         if has_room := self.rows + 1 < self.limit:
@@ -147,6 +183,21 @@ def _reader(attributes: tuple[str, ...]) -> Callable[..., Callable[[Any, int], N
     groups = ", ".join(f"objects_{n}" for n in range(len(attributes)))
     source = _READ.format(groups=groups, loops="".join(loops) or "        pass")
     return define(source, {"number": _number})
+
+
+class Departure(Part):
+    """Notes the first row that a recorded object is no longer there for."""
+
+    __slots__ = ("row", "sampler")
+
+    def __init__(self, obj: object, sampler: Sampler) -> None:
+        self.sampler = sampler
+        self.row: int | None = None
+        member = member_of(obj)
+        self.next, member.parts = member.parts, self
+
+    def leave(self) -> None:
+        self.row = self.sampler.handed + self.sampler.rows
 
 
 class Labeller:

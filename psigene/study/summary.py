@@ -10,11 +10,12 @@ from ..runtime import Simulation
 from ..runtime.durations import UNITS
 from ..support.diagnostics import Mistake, shown
 from .columns import select
-from .recorder import Recorder, usual_interval
+from .recorder import Recorder, finest_period, usual_interval
 from .sampling import Sampler, grouped
 from .scenarios.figures import EXAMPLE, Figure
 from .scenarios.places import Places
 from .scenarios.scenario import Scenario
+from .scenarios.settings import EVERY_INSTANT
 from .sinks import Block
 from .values import Unfit
 
@@ -28,16 +29,24 @@ class Summary:
     def __init__(self, scenario: Scenario, sim: Simulation, until: float) -> None:
         figures = scenario.settings.figures
         _check(scenario, sim)
-        is_periodic = sim.periodic.finest_period()
-        usual = usual_interval(sim, None if is_periodic else until)
-        columns = [column for figure in figures for column in figure.columns]
-        self._recorder = Recorder(
-            sim, columns, scenario.settings.summary_every or usual
-        )
+        self._columns = select(sim, (c for each in figures for c in each.columns))
+        self._every = scenario.settings.summary_every
+        # Between events, a regular grid still catches what changes continuously.
+        usual = usual_interval(sim, None if finest_period(sim) else until)
+        sampled = [c for each in figures if each.kind != "final" for c in each.columns]
+        self._recorder = Recorder(sim, sampled, self._every or usual)
         self._recorder.sinks = [self]
+        if any(each.kind not in ("final", "increase") for each in figures):
+            # Not at once: services start their computations when the run does.
+            sim.at(sim.now, self._begin, priority=9)
         self._sim = sim
-        self._tallies = [_Tally(figure) for figure in figures]
+        self._totals = [_Total(figure) for figure in figures]
         self._last: dict[str, Sequence[float]] = {}
+
+    def _begin(self) -> None:
+        has_only_events = self._every is None and finest_period(self._sim) is None
+        if has_only_events or self._every == EVERY_INSTANT:
+            self._recorder.add_instants()
 
     def write(self, block: Block) -> None:
         if not block["time"]:
@@ -45,8 +54,11 @@ class Summary:
         # A value holds until the next row, so each block starts with the row before it.
         rows: Block = {k: [*self._last.get(k, ()), *v] for k, v in block.items()}
         spans = list(map(sub, rows["time"][1:], rows["time"]))
-        for tally in self._tallies:
-            tally.add(rows, spans)
+        for total in self._totals:
+            if (
+                total.figure.column in rows
+            ):  # A final value comes with the last row only.
+                total.add(rows, spans)
         self._last = {name: values[-1:] for name, values in block.items()}
 
     def close(self, complete: bool) -> None:
@@ -55,31 +67,31 @@ class Summary:
     def finish(self) -> list[float]:
         """The figures, in the scenario's order. A run may end between two rows."""
         self._recorder.close()
-        columns = self._recorder.columns
+        columns = self._columns
         names = ["time", *(column.name for column in columns)]
         row = [self._sim.now, *Sampler(grouped(columns), lambda _: None).read()]
         self.write({name: [value] for name, value in zip(names, row, strict=True)})
-        return [tally.result() for tally in self._tallies]
+        return [total.result() for total in self._totals]
 
 
-class _Tally:
+class _Total:
     """Adds up strictly in order, so that it does not matter where blocks end."""
 
     def __init__(self, figure: Figure) -> None:
-        self._figure = figure
+        self.figure = figure
         self._first: float | None = None
         self._last = self._total = self._start = self._end = 0.0
         self._has_gap = False
 
     def add(self, rows: Block, spans: list[float]) -> None:
-        kind, values = self._figure.kind, rows[self._figure.column]
+        kind, values = self.figure.kind, rows[self.figure.column]
         if self._first is None:
             self._first, self._start = values[0], rows["time"][0]
             self._total = values[0] if kind in ("minimum", "maximum") else 0.0
         self._last, self._end = values[-1], rows["time"][-1]
         if kind in ("final", "increase"):
             return
-        for column in self._figure.columns:
+        for column in self.figure.columns:
             self._has_gap |= any(map(math.isnan, rows[column]))
         if kind in ("minimum", "maximum"):
             pick = min if kind == "minimum" else max
@@ -92,7 +104,7 @@ class _Tally:
     def result(self) -> float:
         if self._has_gap or self._first is None:
             return math.nan
-        match self._figure.kind:
+        match self.figure.kind:
             case "final":
                 return self._last
             case "increase":
@@ -100,7 +112,7 @@ class _Tally:
             case "mean":
                 span = self._end - self._start
                 return self._total / span if span else self._last
-        return self._total / float(UNITS[self._figure.unit])
+        return self._total / float(UNITS[self.figure.unit])
 
     def _beyond(self, rows: Block) -> list[bool]:
         def limits(limit: float | str | None, absent: float) -> Iterable[float]:
@@ -108,7 +120,7 @@ class _Tally:
                 return rows[limit]
             return repeat(absent if limit is None else limit)
 
-        figure, by = self._figure, self._figure.by
+        figure, by = self.figure, self.figure.by
         lows, highs = limits(figure.below, -math.inf), limits(figure.above, math.inf)
         each = zip(rows[figure.column], lows, highs, strict=False)
         return [value < low - by or value > high + by for value, low, high in each]

@@ -92,12 +92,23 @@ def describe(obj: object) -> str:
     return name_of(obj) if find_member(obj) else f"a {type(obj).__name__}"
 
 
+@compilable
+class Headcount:
+    """How many instances of a class are present."""
+
+    __slots__ = ("cls", "count")
+
+    def __init__(self, cls: type, count: int) -> None:
+        self.cls, self.count = cls, count
+
+
 class Registry:
     """The members of one simulation, in the order of their adding."""
 
     def __init__(self, simulation: Any) -> None:
         self.simulation = simulation
         self.members: list[Member] = []
+        self.headcounts: list[Headcount] = []  # of the classes that were asked about
         # Each of these is called with every object of a minded class that is removed.
         self.on_departure: list[Callable[[Any], None]] = []
         self.changes = 0  # how often a service or such an object has come or gone
@@ -163,6 +174,8 @@ class Registry:
         self._serial += 1
         self.attach(member)
         self.members.append(member)
+        if self.headcounts:
+            self._count(obj, 1)
         return member
 
     @compilable
@@ -176,11 +189,19 @@ class Registry:
     def strike(self, member: Member) -> None:
         # Numbers come first, so that a name never depends on when it was asked for.
         self.number_everyone()
+        if self.headcounts:
+            self._count(member.obj, -1)
         member.obj = member.parts = member.extras = None
         self._departed += 1
         if 2 * self._departed > len(self.members) + _SLACK:
             self.members = [each for each in self.members if each.obj is not None]
             self._departed = 0
+
+    @compilable
+    def _count(self, obj: object, change: int) -> None:
+        for each in self.headcounts:
+            if isinstance(obj, each.cls):
+                each.count += change
 
     def see_off(self, member: Member) -> None:
         """Tell the listeners of a member that is about to be struck."""

@@ -218,11 +218,15 @@ class PeriodicSource:
         )
 
     def discard(self, obj: object) -> None:
-        self.cut()
-        batch = self.batch_of(obj)
+        batch, serial = self.batch_of(obj), self.serial_of(obj)
+        # The running loop can lose an object that it has yet to come to, but no other.
+        if batch and batch is self.running and serial <= self.serial_of(self.current):
+            self.cut()
+            batch = (
+                self.by_serial[serial] if obj is self.current else self.batch_of(obj)
+            )
         if batch is None:
             return
-        serial = self.serial_of(obj)
         if batch.serial == serial:
             self._split_before(serial + 1)
             self._withdraw(batch)

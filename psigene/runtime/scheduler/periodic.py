@@ -1,7 +1,7 @@
 """Periodic computations: what generated code declares, and their event sources."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import reduce
 from operator import attrgetter
@@ -134,9 +134,13 @@ class Periodic:
         )
         return sorted(sources, key=attrgetter("rank"))
 
-    def finest_period(self) -> int | None:
-        batches = (batch for source in self.every_source() for batch in source.batches)
-        return min((batch.period for batch in batches), default=None)
+    def finest_period(self, ignored: Container[Computation[Any]]) -> int | None:
+        """The shortest period of the other computations, of those that are not suspended."""
+        self.recall()
+        groups = (group for each, group in self.sources.items() if each not in ignored)
+        sources = (source for group in groups for source in group.values())
+        timings = (timing for source in sources for _, timing in source.queued())
+        return min((timing.period for timing in timings), default=None)
 
     def records(self) -> list[Any]:
         """The sources as plain data, with the batches that a lease holds."""
@@ -189,8 +193,10 @@ class Periodic:
 
     def discard(self, obj: object) -> None:
         """A kernel has a form of its own for this."""
-        for source, _ in self.places(obj):
-            source.discard(obj)
+        self.recall()
+        for sources in self.sources.values():
+            for source in sources.values():
+                source.discard(obj)
 
     def suspend(self, obj: object, computation: Computation[Any] | None) -> None:
         for source, batch in self.places(obj, computation):

@@ -14,6 +14,9 @@ from .figures import Figure, read_figure
 from .places import Places
 from .zones import in_zone, read_zone
 
+EVERY_INSTANT = 0.0
+"""As the period of a summary."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -44,6 +47,10 @@ def _period(value: Any) -> float:
     return seconds
 
 
+def _period_or_instant(value: Any) -> float:
+    return EVERY_INSTANT if value == "instant" else _period(value)
+
+
 KEYS: dict[str, Any] = {
     "model": _typed(str),
     "until": read_time,
@@ -58,7 +65,7 @@ KEYS: dict[str, Any] = {
         "mode": _typed(Literal["samples", "means"]),
     },
     "network": {"interval": _period},
-    "summary": {"every": _period},  # its other keys are the names of figures
+    "summary": {"every": _period_or_instant},  # its other keys are the names of figures
 }
 
 
@@ -75,7 +82,7 @@ def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
                     raise Unfit("there is no such key", suggest(key, known, "keys"))
                 if callable(reader := known[key]):
                     is_python = places.source.path.suffix == ".py"
-                    if is_python and reader in (read_time, _period):
+                    if is_python and reader in (read_time, _period, _period_or_instant):
                         value = with_unit(value)
                     prefix = "summary_" if above == ("summary",) else ""
                     found[prefix + key] = reader(value)
