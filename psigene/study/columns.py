@@ -51,14 +51,17 @@ def select(sim: Simulation, patterns: Iterable[str]) -> list[Column]:
         who, _, what = pattern.rpartition(".")
         if not who:
             raise Unfit(f"`{pattern}` names no object", "write OBJECT.ATTRIBUTE")
-        objects = _objects(sim, who)
-        found = [c for obj in objects for c in _columns(sim.name_of(obj), obj, what)]
+        objects, is_matched = _objects(sim, who), who not in sim
+        found = [
+            c
+            for obj in objects
+            for c in _columns(sim.name_of(obj), obj, what, is_matched)
+        ]
         if not found:
             known = dict.fromkeys(name for obj in objects for name in _names(obj))
             help = suggest(what, known, "attributes")
             raise Unfit(f"`{pattern}` names nothing that can be recorded", help)
-        is_matched = who not in sim
-        columns |= {c.name: c._replace(is_matched=is_matched) for c in found}
+        columns |= {column.name: column for column in found}
     return list(columns.values())
 
 
@@ -95,13 +98,13 @@ def _names(obj: object) -> list[str]:
     return [name for name in dict.fromkeys(every) if not name.startswith("_")]
 
 
-def _columns(name: str, obj: object, what: str) -> Iterator[Column]:
+def _columns(name: str, obj: object, what: str, is_matched: bool) -> Iterator[Column]:
     if not what.isidentifier():
         for attribute in _names(obj):
             if fnmatchcase(attribute, what) and _is_number(obj, attribute):
-                yield Column(f"{name}.{attribute}", obj, attribute, True)
+                yield Column(f"{name}.{attribute}", obj, attribute, True, is_matched)
     elif _is_property(obj, what) or not callable(getattr(obj, what, callable)):
-        yield Column(f"{name}.{what}", obj, what, _is_number(obj, what))
+        yield Column(f"{name}.{what}", obj, what, _is_number(obj, what), is_matched)
 
 
 def _is_property(obj: object, attribute: str) -> bool:

@@ -77,9 +77,9 @@ class Recorder:
         self._sampler = Sampler(grouped(self._numbers), self._deliver)
         self._labeller = Labeller(grouped(self._texts), self.every)
         self._departures = {
-            column.name: Departure(column.obj, self._sampler)
+            column.name: Departure(member, self._sampler)
             for column in self.columns
-            if column.is_matched and find_member(column.obj)
+            if column.is_matched and (member := find_member(column.obj))
         }
         for part in self, self._sampler, self._labeller:
             sim.registry.mark(part, "recorder")

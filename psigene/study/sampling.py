@@ -10,11 +10,11 @@ from typing import Any
 
 from ..runtime import (
     Computation,
+    Member,
     Part,
     define,
     find_member,
     formulas,
-    member_of,
     name_of,
     seconds,
     simulation_of,
@@ -118,9 +118,11 @@ class Sampler:
 
     def catch_up(self, elapsed: int) -> None:
         if self.is_following and self.averages and elapsed > 0:
-            first = self.rows * self.width + 1
-            self._read(self.buffer, first)
-            self._add_to_sums(first, float(elapsed))
+            buffer, sums, first = self.buffer, self.sums, self.rows * self.width + 1
+            self._read(buffer, first)
+            for at in range(len(sums)):
+                sums[at] += elapsed * buffer[first + at]
+            self.weight += elapsed
 
     def hand_over(self) -> None:
         rows, self.rows = self.rows, 0
@@ -148,7 +150,9 @@ class Sampler:
         """Count a step. After the last, put the means in the place of the row."""
         buffer, sums = self.buffer, self.sums
         if not self.is_following:
-            self._add_to_sums(first, 1.0)
+            for at in range(len(sums)):
+                sums[at] += buffer[first + at]
+            self.weight += 1.0
         self.steps += 1
         if self.steps < self.steps_per_row:
             return False
@@ -156,12 +160,6 @@ class Sampler:
             buffer[first + at], sums[at] = sums[at] / self.weight, 0.0
         self.steps, self.weight = 0, 0.0
         return True
-
-    def _add_to_sums(self, first: int, weight: float) -> None:
-        buffer, sums = self.buffer, self.sums
-        for at in range(len(sums)):
-            sums[at] += weight * buffer[first + at]
-        self.weight += weight
 
     def _step(self, dt: float, now: float) -> bool:
         if has_room := self.rows + 1 < self.limit:
@@ -190,10 +188,9 @@ class Departure(Part):
 
     __slots__ = ("row", "sampler")
 
-    def __init__(self, obj: object, sampler: Sampler) -> None:
+    def __init__(self, member: Member, sampler: Sampler) -> None:
         self.sampler = sampler
         self.row: int | None = None
-        member = member_of(obj)
         self.next, member.parts = member.parts, self
 
     def leave(self) -> None:

@@ -158,3 +158,9 @@ def test_the_date_axis_follows_summer_time(plant):
     labels = re.findall(r"<!-- (\d\d:\d\d) -->", plant.read("x.svg"))
     assert labels[-1] == "07:00" and "02:00" not in labels
     assert "date (Europe/Berlin)" in plant.read("x.svg")
+
+
+def test_a_fork_with_a_suspended_object_can_be_recorded(plant):
+    sim = Scenario.load(plant.scenario("[Tank.a]\n[Tank.b]")).build()
+    sim["a"].active_object.suspend()
+    assert Recorder(sim.fork(), "*.level").every == 10
