@@ -17,11 +17,21 @@ from .behaviour.timeline import Timeline, time_of_week, timetable
 from .behaviour.wall_clock import WallClock
 from .copying.snapshots import Snapshot
 from .durations import DEFAULT_STEP, Duration, seconds
+from .generators.checking import check_generator
+from .generators.frames import begin, frame_class_of
+from .generators.rewriting import Unrewritable
 from .objects.hooks import add_hook
 from .objects.parts import Part
 from .objects.registry import Member, describe, find_member, member_of, name_of
 from .objects.twins import CODE_FORMAT, plan_of, require_format, twin, unit_of
 from .overrides import is_overridden
+from .processes.events import Event, receive
+from .processes.process import Interrupt, Process, Steps, Wait
+from .processes.several import all_of, first_of
+from .processes.starting import spawn, start_process
+from .resources.resource import Preemption, Request, Resource
+from .resources.station import Station
+from .resources.stocks import Container, Stock, Store, Transfer
 from .scheduler.agenda import DEFAULT_PRIORITY
 from .scheduler.events import SimEvent
 from .scheduler.instants import Condition, Follower
@@ -43,29 +53,48 @@ __all__ = [
     "Clock",
     "Computation",
     "Condition",
+    "Container",
     "Duration",
+    "Event",
     "Follower",
+    "Interrupt",
     "Inverse",
     "LevelTally",
     "Machine",
     "Member",
     "MonotonicClock",
     "Part",
+    "Preemption",
+    "Process",
+    "Request",
+    "Resource",
     "SimEvent",
     "Simulation",
     "Singletons",
     "Snapshot",
+    "Station",
+    "Steps",
+    "Stock",
+    "Store",
     "Tally",
     "Timeline",
     "Timer",
+    "Transfer",
+    "Unrewritable",
+    "Wait",
     "WallClock",
     "active_object",
     "add_hook",
+    "all_of",
+    "begin",
     "call_later",
+    "check_generator",
     "count_of",
     "define",
     "describe",
     "find_member",
+    "first_of",
+    "frame_class_of",
     "is_overridden",
     "member_of",
     "name_of",
@@ -74,9 +103,12 @@ __all__ = [
     "observe",
     "plan_of",
     "random_of",
+    "receive",
     "require_format",
     "seconds",
     "simulation_of",
+    "spawn",
+    "start_process",
     "time_of_week",
     "timetable",
     "to_period",

@@ -94,6 +94,7 @@ class Simulation:
         self.registry = Registry(self)
         self.timers = Timers(self.agenda)
         self.instants = Instants(self.timers)
+        self.active_process: Any = None  # the one that is taking a step
         self.services: dict[type, Any] = {}
         self._models: set[str] = set()
         self._minded: set[type] = set()
@@ -330,7 +331,7 @@ class Simulation:
         """Return an independent copy that goes on exactly as this one would. It is not paused.
 
         Raises TypeError, naming the holder, for what has no such copy. Raises
-        RuntimeError within a state machine's transition, or while another thread runs the
+        RuntimeError within a process or a state machine's transition, or while another thread runs the
         simulation.
         """
         return self.__deepcopy__({})
@@ -347,7 +348,7 @@ class Simulation:
         return pickling.blank, (type(self), VERSION), state
 
     def __getstate__(self) -> Any:
-        self._refuse_other_threads("copy")
+        self._refuse_copying()
         if self.timers.lease:
             self.periodic.recall()
         engine = self.engine
@@ -369,6 +370,14 @@ class Simulation:
         self.periodic.restore(sources)
         if engine := self.engine:
             engine.experience = experience
+
+    def _refuse_copying(self) -> None:
+        self._refuse_other_threads("copy")
+        if self.active_process is not None:
+            raise RuntimeError(
+                f"cannot copy the simulation from within {self.active_process!r}, whose "
+                "rest the copy would miss; use sim.after(0, ...)"
+            )
 
     def _refuse_other_threads(self, verb: str) -> None:
         if self._runner.thread not in (None, get_ident()):
@@ -397,7 +406,7 @@ class Simulation:
         snapshot._apply_to(self)
 
     def __snapshot__(self) -> Any:
-        self._refuse_other_threads("copy")
+        self._refuse_copying()
         self.periodic.recall()
         return self.agenda.key, self.periodic.save()
 

@@ -8,6 +8,7 @@ from itertools import pairwise, starmap
 from traceback import walk_tb
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
 
+from .marks import rewritten
 from .origins import origin_of
 from .registry import find_member, name_of
 
@@ -74,7 +75,10 @@ def _subject_of(frame: FrameType) -> str | None:
     code = frame.f_code
     if _is_machinery(frame):
         return None
-    for variable in code.co_varnames[: min(code.co_argcount, 1)] + code.co_freevars:
+    first = (
+        ("self",) if code in rewritten else code.co_varnames[: min(code.co_argcount, 1)]
+    )
+    for variable in first + code.co_freevars:
         with suppress(Exception):  # The user's `__getattr__` may raise anything.
             if find_member(obj := frame.f_locals[variable]):
                 return name_of(obj)
@@ -83,7 +87,7 @@ def _subject_of(frame: FrameType) -> str | None:
 
 def _title(frame: FrameType, name: str) -> str:
     code = frame.f_code
-    is_method = code.co_varnames[:1] == ("self",)
+    is_method = code.co_varnames[:1] == ("self",) or code in rewritten
     return f"{name}.{code.co_name}" if is_method else f"{code.co_name} on {name}"
 
 
@@ -109,5 +113,5 @@ def _never_runs(suspendable: object) -> str:
     name = getattr(suspendable, "__qualname__", suspendable)
     return (
         f"`{name}` is a generator or a coroutine, so calling it does not run its body; "
-        "to wait, schedule the rest with sim.after(), or use a state machine"
+        "to run a generator method, bind it to Process or pass it to psigene.spawn()"
     )

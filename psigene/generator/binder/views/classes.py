@@ -2,9 +2,11 @@
 
 import inspect
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from ....support.diagnostics import Place
+from ....runtime import Unrewritable, check_generator
+from ....support.diagnostics import Mistake, Place, Source
 from ...pedit import Role, Text
 from ..model import Addition, Binding, ClassMember, Model, Part, UserClass
 from ..reflection import hints
@@ -303,6 +305,18 @@ class MemberView:
         positional, keywords = self.offered_arguments()
         arguments = [*positional, *(f"{name}={name}" for name in keywords)]
         return f"{self.name}({', '.join(arguments)})"
+
+    def check_process(self) -> None:
+        """Refuse a method that could not run as a process, here or in a subclass."""
+        holder = self.trail.holder
+        for each in self._model.family(holder, self._binding) if holder else ():
+            try:
+                check_generator(each.cls, self._member.name)
+            except Unrewritable as error:
+                source = Source.read(Path(str(error.filename)))
+                place = Place(source, error.lineno or 1, error.offset or 1)
+                context = "it is bound here", self.place
+                raise Mistake(error.problem, place, error.remedy, context) from None
 
     def accepts(self, parameter: str, choices: list[Any]) -> None:
         """State all the values of a parameter, so that calls in bindings are checked."""

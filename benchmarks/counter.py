@@ -1,0 +1,69 @@
+"""One server and a queue, in two forms. Each customer takes two draws from one stream."""
+
+from dataclasses import dataclass
+from random import Random
+
+import psigene
+from psigene import Request, Steps, Transfer
+
+ARRIVALS, SERVICE = 0.9, 1.0  # per second
+
+
+@dataclass
+class Desk:
+    rng: Random
+    served: int = 0
+
+    def request(self) -> Request:
+        raise NotImplementedError
+
+
+@dataclass
+class Customer:
+    desk: Desk
+
+    def visit(self) -> Steps:
+        with self.desk.request() as turn:
+            yield turn
+            yield self.desk.rng.expovariate(SERVICE)
+        self.desk.served += 1
+
+
+@dataclass
+class Door:
+    desk: Desk
+    customers: int
+
+    def admit(self) -> Steps:
+        sim = psigene.simulation_of(self)
+        for _ in range(self.customers):
+            yield self.desk.rng.expovariate(ARRIVALS)
+            sim.create(Customer, self.desk)
+
+
+@dataclass
+class Inbox:
+    rng: Random
+    customers: int
+    served: int = 0
+    stayed: float = 0.0
+
+    def put(self, item: float) -> Transfer:
+        raise NotImplementedError
+
+    def get(self) -> Transfer:
+        raise NotImplementedError
+
+    def arrive(self) -> Steps:
+        sim = psigene.simulation_of(self)
+        for _ in range(self.customers):
+            yield self.rng.expovariate(ARRIVALS)
+            self.put(sim.now)
+
+    def serve(self) -> Steps:
+        sim = psigene.simulation_of(self)
+        while True:
+            arrival = yield self.get()
+            yield self.rng.expovariate(SERVICE)
+            self.served += 1
+            self.stayed += sim.now - arrival

@@ -1,0 +1,361 @@
+"""A running process: it takes one step of its frame after each wait."""
+
+from collections.abc import Callable, Generator
+from datetime import timedelta
+from inspect import isgenerator, isgeneratorfunction
+from numbers import Real
+from typing import Any
+
+from ..behaviour.later import when
+from ..generators.support import Frame, close
+from ..objects.marks import apart, compilable, typed_by
+from ..objects.parts import Part
+from ..objects.registry import Member, describe
+from ..scheduler.agenda import DEFAULT_PRIORITY
+from ..scheduler.instants import Condition
+from ..scheduler.nanoseconds import to_nanoseconds
+from ..scheduler.timers import Timer
+
+Steps = Generator[Any, Any, Any]
+"""What a process returns, as an annotation: `def visit(self) -> Steps`."""
+
+
+@compilable
+class Interrupt(Exception):
+    """Raised at the `yield` of a process that is interrupted. `cause` tells why."""
+
+    __slots__ = ("cause",)
+
+    def __init__(self, cause: Any = None) -> None:
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return "" if self.cause is None else str(self.cause)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (), {**vars(self), "cause": self.cause}
+
+
+@compilable
+class _Removal(GeneratorExit):
+    """Raised at the `yield` of a process whose object is removed."""
+
+    def __init__(self) -> None:
+        pass
+
+
+@compilable
+class Wait:
+    """What a process can yield, other than a time or a condition."""
+
+    __slots__ = ()
+
+    def _watch(self, process: "Process") -> bool:
+        """Return True if the wait is over already, or else call `process._wake` when it is."""
+        raise NotImplementedError
+
+    def _unwatch(self, process: "Process") -> None:
+        """The process no longer waits for this. That may be said twice, or too late."""
+        raise NotImplementedError
+
+    def _is_over(self, process: "Process") -> bool:
+        raise NotImplementedError
+
+    def _outcome(self) -> Any:
+        """What the `yield` gives."""
+        raise NotImplementedError
+
+    def _has_delivered(self) -> bool:
+        """Whether goods have changed hands, which an interrupt must not hide."""
+        return False
+
+    def _mention(self, process: "Process") -> None:
+        """It is yielded together with others, one of which may be over before it is watched."""
+
+
+@compilable
+class Happening(Wait):
+    """What happens once, and may be waited for by many."""
+
+    __slots__ = ()  # Only one base of a Process can have slots.
+    _has_happened: bool
+    _value: Any
+    _waiters: "list[Process] | None"
+
+    def _happen(self, value: Any) -> None:
+        self._has_happened, self._value = True, value  # type: ignore[misc]
+        if (waiters := self._waiters) is not None:
+            self._waiters = None  # type: ignore[misc]
+            for each in waiters:
+                each._wake()
+
+    def _watch(self, process: "Process") -> bool:
+        if self._has_happened:
+            return True
+        if self._waiters is None:
+            self._waiters = []  # type: ignore[misc]
+        self._waiters.append(process)
+        return False
+
+    def _unwatch(self, process: "Process") -> None:
+        if self._waiters is not None and process in self._waiters:
+            self._waiters.remove(process)
+
+    def _is_over(self, process: "Process") -> bool:
+        return self._has_happened
+
+    def _outcome(self) -> Any:
+        return self._value
+
+
+@typed_by("_frame")
+@compilable
+class Process(Happening, Part):
+    """One run of a generator method. Yielding it waits for its end, and gives its `result`.
+
+    Made by `spawn` and `start_process`.
+    """
+
+    __slots__ = (
+        *("_awaited", "_causes", "_frame", "_is_transient", "_member", "_timer"),
+        *("_has_happened", "_unyielded", "_value", "_waiters"),
+    )
+
+    def __init__(self, frame: Frame, member: Member, is_transient: bool) -> None:
+        self._frame, self._member, self._is_transient = frame, member, is_transient
+        self._has_happened, self._value, self._waiters, self.next = (
+            False,
+            None,
+            None,
+            None,
+        )
+        self._awaited: Wait | None = None
+        self._causes: list[Any] | None = (
+            None  # of the interrupts that are yet to be raised
+        )
+        self._unyielded = 0  # how many calls of `get` wait for their `yield`
+        timers = member.simulation.timers
+        self._timer: Timer | None = timers.arm(0, self, DEFAULT_PRIORITY, 0)
+
+    @property
+    def is_alive(self) -> bool:
+        """False once it has returned or raised, or its object has been removed."""
+        return not self._has_happened
+
+    @property
+    def result(self) -> Any:
+        """What it has returned, or else None."""
+        return self._value
+
+    def interrupt(self, cause: Any = None) -> None:
+        """Raise `Interrupt(cause)` at the `yield` where it waits, later in this instant.
+
+        One that is running, or has yet to start, gets it at its next `yield`. After the
+        end it does nothing.
+        """
+        if self._causes is None:
+            self._causes = []
+        if not self._has_happened:
+            self._causes.append(cause)
+            if self._frame.at > 0:
+                self._cut_short()
+
+    @apart
+    def __call__(self) -> None:
+        simulation = self._member.simulation
+        self._timer = None
+        if self._member.obj is None:  # It was spawned during the removal.
+            self._happen(None)
+            return
+        simulation.active_process = self
+        try:
+            self._go_on()
+        except BaseException as error:
+            self._fail(error)
+            raise
+        finally:
+            simulation.active_process = None
+        if self._is_transient and self._has_happened and self._member.obj is not None:
+            simulation.remove(self._member.obj)
+
+    def leave(self) -> None:
+        """Internal: end it, as its object is removed. If it is running, it ends at its next `yield`."""
+        if not self._has_happened and self._frame.at >= 0:
+            self._stop_waiting()
+            self._close()
+
+    def __repr__(self) -> str:
+        name, obj = self._frame.step.__name__, self._member.obj
+        return (
+            f"{name} of a removed object" if obj is None else f"{describe(obj)}.{name}"
+        )
+
+    def _go_on(self) -> None:
+        """Take steps until there is something to wait for."""
+        frame = self._frame
+        error: BaseException | None = None
+        while True:
+            value, awaited = None, self._awaited
+            if awaited is not None:
+                value, self._awaited = awaited._outcome(), None
+            if (
+                self._causes
+                and frame.at > 0
+                and not (awaited is not None and awaited._has_delivered())
+            ):
+                error = error or Interrupt(self._causes.pop(0))
+            yielded = frame.step(value, error)
+            if self._unyielded and frame.at < 0:
+                raise _forgotten_yield()
+            if frame.at < 0:
+                self._happen(yielded)
+                return
+            if self._member.obj is None:
+                self._close()
+                return
+            try:
+                if self._must_wait_for(yielded):
+                    break
+                error = None
+            except Exception as refusal:  # noqa: BLE001
+                # It is raised again at the `yield`, so that the traceback leads there.
+                self._stop_waiting()
+                error, self._unyielded = refusal, 0
+        if self._causes:
+            self._cut_short()
+
+    def _must_wait_for(self, yielded: Any) -> bool:
+        if type(yielded) is not float:
+            if isinstance(yielded, Wait) or callable(yielded):
+                wait = yielded if isinstance(yielded, Wait) else Until(yielded)
+                try:
+                    is_over = wait._watch(self)
+                finally:  # Not sooner, or one part of it could wake this very process.
+                    self._awaited = wait
+                if self._unyielded and not is_over:
+                    raise _forgotten_yield()
+                return not is_over
+            check_duration(yielded)
+        if self._unyielded:
+            raise _forgotten_yield()
+        span = to_nanoseconds(yielded, "the time to wait")
+        self._timer = self._member.simulation.timers.arm(
+            span, self, DEFAULT_PRIORITY, 0
+        )
+        return True
+
+    def _wake(self) -> None:
+        """Go on later in this instant, if the wait is over."""
+        awaited = self._awaited
+        if awaited is not None and self._timer is None and awaited._is_over(self):
+            self._timer = self._member.simulation.timers.arm(
+                0, self, DEFAULT_PRIORITY, 0
+            )
+
+    def _wake_now(self) -> None:
+        """As `_wake`, from an event of its own, so that nothing can come between."""
+        awaited = self._awaited
+        if awaited is not None and self._timer is None and awaited._is_over(self):
+            self()
+
+    def _cut_short(self) -> None:
+        if self._awaited is None or not (
+            self._timer is not None and self._awaited._has_delivered()
+        ):
+            self._stop_waiting()
+            self._timer = self._member.simulation.timers.arm(
+                0, self, DEFAULT_PRIORITY, 0
+            )
+
+    def _stop_waiting(self) -> None:
+        awaited, self._awaited = self._awaited, None
+        if awaited is not None:
+            awaited._unwatch(self)
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+
+    def _close(self) -> None:
+        self._happen(None)
+        if self._frame.at > 0:
+            close(self._frame, _Removal())
+
+    def _fail(self, error: BaseException) -> None:
+        self._happen(None)
+        if isinstance(error, Interrupt):
+            error.add_note(
+                "the process was interrupted; put the `yield` in a `try` with "
+                "`except psigene.Interrupt`"
+            )
+
+
+@compilable
+class Until(Wait):
+    """A condition that a process has yielded."""
+
+    __slots__ = ("_condition", "_has_passed", "_process", "test")
+
+    def __init__(self, test: Callable[[], object]) -> None:
+        self.test = test
+        self._has_passed = False
+        self._condition: Condition | None = None
+        self._process: Process | None = None
+
+    def _watch(self, process: Process) -> bool:
+        if not self._has_passed:
+            self._process = process
+            try:
+                self._condition = when(process._member.obj, self.test, self._pass)
+            except TypeError:
+                raise _not_a_wait(self.test) from None
+        return self._has_passed
+
+    def _unwatch(self, process: Process) -> None:
+        if self._condition is not None:
+            self._condition.cancel()
+
+    def _is_over(self, process: Process) -> bool:
+        return self._has_passed
+
+    def _outcome(self) -> None:
+        return None
+
+    def _pass(self) -> None:
+        self._has_passed = True
+        if self._process is not None:
+            self._process._wake_now()
+
+
+@compilable
+def check_duration(yielded: object) -> None:
+    """Raise a TypeError that lists what can be yielded, unless this may be a time."""
+    if type(yielded) is int or type(yielded) is float:
+        return
+    if isinstance(yielded, bool) or not isinstance(yielded, Real | timedelta | str):
+        raise _not_a_wait(yielded)
+
+
+def _not_a_wait(yielded: Any) -> TypeError:
+    if isgenerator(yielded) or isgeneratorfunction(yielded):
+        name = yielded.__name__
+        return TypeError(
+            f"`{name}` is a generator; write `yield from {name}(...)` to wait for it, or "
+            "start it with `psigene.spawn` and yield the process"
+        )
+    remedy = "it can wait for a duration, a request, an event, a condition or a process"
+    if yielded is None:
+        remedy += "; `yield 0` lets the others of this instant go first"
+    elif type(yielded).__name__.startswith("bool"):  # NumPy has one of its own.
+        remedy = "a condition is a function, as in `yield lambda: self.level > 3`"
+    elif isinstance(yielded, list | tuple):
+        remedy = (
+            "to wait for several things, use `psigene.first_of` or `psigene.all_of`"
+        )
+    return TypeError(f"a process cannot wait for {yielded!r}; {remedy}")
+
+
+def _forgotten_yield() -> RuntimeError:
+    return RuntimeError(
+        "the process has called `get` without yielding the request, so it took nothing; "
+        "write `yield` before the call"
+    )

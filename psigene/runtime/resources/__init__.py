@@ -1,0 +1,1 @@
+"""What processes queue for: resources, stores and containers, each with its statistics."""
