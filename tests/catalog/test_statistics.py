@@ -180,3 +180,18 @@ def test_a_population_follows_who_comes_and_goes_also_in_copies(folder, sim):
 )
 def test_refusals(folder, pattern, roles, message):
     assert message in folder.refusal(MODEL, bind(pattern, roles))
+
+
+def save(sim, path):
+    path.write_bytes(pickle.dumps(sim.fork()))
+
+
+def test_a_copy_from_within_an_instant_sees_its_changes(folder, sim):
+    app = folder.load(MODEL, POPULATIONS + bind("Tally", "level = self.present"))
+    sim.add(app.Desk(), "desk")
+    sim.at(10, partial(sim.create, app.Guest))
+    sim.at(10, partial(save, sim, folder.root / "copy"))
+    sim.run(until=40)
+    copy = pickle.loads((folder.root / "copy").read_bytes())
+    copy.run(until=40)
+    assert copy["desk"].total == sim["desk"].total == 30
