@@ -17,6 +17,8 @@ from .behaviour.timeline import Timeline, time_of_week, timetable
 from .behaviour.wall_clock import WallClock
 from .copying.snapshots import Snapshot
 from .durations import DEFAULT_STEP, Duration, seconds
+from .equations.crossings import margin
+from .equations.solver import Equations
 from .generators.checking import check_generator
 from .generators.frames import begin, frame_class_of
 from .generators.rewriting import Unrewritable
@@ -55,6 +57,7 @@ __all__ = [
     "Condition",
     "Container",
     "Duration",
+    "Equations",
     "Event",
     "Follower",
     "Interrupt",
@@ -96,6 +99,7 @@ __all__ = [
     "first_of",
     "frame_class_of",
     "is_overridden",
+    "margin",
     "member_of",
     "name_of",
     "objects_of",

@@ -100,7 +100,7 @@ class Simulation:
         self._minded: set[type] = set()
         self._unchecked: list[Member] = []  # whose links are yet to be looked at
         self._changed = False
-        self._reached = 0.0  # `until` as it was given, while the time rests there
+        self._reached = 0.0  # if not 0, `now`: an `until` as given, or a trial time
         self._equip(clock, speed)
 
     def _equip(self, clock: Clock, speed: float | None) -> None:
@@ -492,6 +492,11 @@ class Simulation:
     def follow(self, follower: Follower) -> None:
         """Have `follower` look ahead after each instant, and catch up before the next."""
         self.instants.follow(follower)
+
+    @compilable
+    def suppose_time(self, seconds: float) -> None:
+        """Internal: have `now` give a follower's trial time, until this is called with 0."""
+        self._reached = seconds
 
     def post(self, fn: Callback) -> None:
         """From any thread: call `fn()` between events, at once, even while paused."""

@@ -111,6 +111,9 @@ class Sampler:
         self.is_following = True
         simulation_of(self).follow(self)
 
+    def settle(self) -> bool:
+        return False
+
     def look_ahead(self, wait: int | None) -> int | None:
         if self.is_following and not self.averages:
             self.sample(simulation_of(self).now)

@@ -36,6 +36,16 @@ def hooked_at(cls: type, name: str) -> "Hooked | None":
     return found if isinstance(found, Hooked) else None
 
 
+def assign_quietly(cls: type, name: str, objects: list[Any], values: list[Any]) -> None:
+    """Give each object of `cls` its value, and call no hook. An override still holds."""
+    hooked = hooked_at(cls, name)
+    for obj, value in zip(objects, values, strict=True):
+        if hooked is None or override_of(obj, name):
+            setattr(obj, name, value)
+        else:
+            hooked._store(obj, value)
+
+
 def unhooked(member: Any, absent: Any) -> Any:
     """What a class would have in place of this member, if nothing were intercepted."""
     if isinstance(member, Hooked):

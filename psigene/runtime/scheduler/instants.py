@@ -21,6 +21,12 @@ class Follower(Protocol):
     `Simulation.follow` takes one. Its times are whole nanoseconds.
     """
 
+    def settle(self) -> bool:
+        """The instant may be over. React to it, and return whether that has added events.
+
+        It comes whenever conditions are tested, and so before each `look_ahead`.
+        """
+
     def look_ahead(self, wait: int | None) -> int | None:
         """An instant is over. Return the `wait` until the next, or a shorter one above zero.
 
@@ -65,6 +71,8 @@ class Condition:
 @compilable
 class Instants:
     """A simulation's conditions and followers."""
+
+    transient = ("is_running", "_end")  # A restore does not change which run this is.
 
     def __init__(self, timers: Timers) -> None:
         self._timers = timers
@@ -120,13 +128,14 @@ class Instants:
     def _close(self) -> None:
         """Test the conditions, and look ahead unless more is due in this instant."""
         passed = self._act_on_conditions()
-        wait = self._timers.next_wait()
         if passed is not None:
             self._rounds += 1
             if self._rounds > _MOST_ROUNDS + len(self._conditions):
                 raise _endless(passed)
             self._close_in(0, BEFORE_RECORDING)
-        elif wait == 0:
+        elif self._have_followers_reacted():
+            self._close_in(0, BEFORE_RECORDING)
+        elif (wait := self._timers.next_wait()) == 0:
             self._close_in(0, LAST)
         else:
             self._rounds, self._closing = 0, None
@@ -144,6 +153,12 @@ class Instants:
         if has_ended:
             self._conditions = [each for each in self._conditions if each.is_waiting]
         return passed
+
+    def _have_followers_reacted(self) -> bool:
+        for follower in self._followers:  # noqa: SIM110 - a generator would be slower
+            if follower.settle():
+                return True
+        return False
 
     def _look_ahead(self, wait: int | None) -> None:
         now = self._timers.time()

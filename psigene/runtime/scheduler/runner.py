@@ -142,6 +142,7 @@ class Runner:
                 return False
             if self.paused and not (self._stepping or self._flat_out):
                 self.needs_anchor = True
+                self._outside_events(instants.suspend)
                 self.pacer.clock.wait_until(math.inf, self._wake_ups)
             elif not is_ready:
                 continue

@@ -15,6 +15,7 @@ from ....support.diagnostics import Mistake, Place
 from ...pedit import Text
 from ..reflection.scopes import Scope
 from ..reflection.trees import REMEMBERED, nodes_of
+from .margins import spell_margin
 
 DURATIONS = ("duration", "period")
 NUMBERS = ("float", "int", *DURATIONS)
@@ -69,6 +70,11 @@ class Expression:
 
     def __str__(self) -> str:
         return self.bare if self.atomic else f"({self.bare})"
+
+    @property
+    def margin(self) -> str:
+        """Code for a number that is below zero where this condition is true."""
+        return spell_margin(ast.parse(self.bare, mode="eval").body)
 
     def place_of(self, node: ast.expr | ast.stmt, last: int = 0) -> Place | None:
         """Where a node of its tree stands, or only the `last` characters of that."""
