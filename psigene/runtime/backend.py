@@ -4,8 +4,10 @@ The runtime imports no back end. One announces itself by adding to `engine_maker
 """
 
 from .behaviour.observers import differs, has_other_hooks, observers_of
+from .behaviour.randomness import MULTIPLIER, Stream
 from .objects import marks
 from .objects.containers import plain_class
+from .objects.failures import refuse_suspended, refuse_suspending
 from .objects.hooks import override_of, unhooked
 from .objects.marks import revision
 from .objects.ordered_sets import FrozenSetInOrder, SetInOrder
@@ -16,6 +18,7 @@ from .scheduler.lease import Lease
 from .simulation import find_service
 
 __all__ = [
+    "MULTIPLIER",
     "NEVER",
     "Batches",
     "Engine",
@@ -25,6 +28,7 @@ __all__ = [
     "PeriodicSource",
     "Progress",
     "SetInOrder",
+    "Stream",
     "Timing",
     "differs",
     "engine_makers",
@@ -34,6 +38,8 @@ __all__ = [
     "observers_of",
     "override_of",
     "plain_class",
+    "refuse_suspended",
+    "refuse_suspending",
     "revision",
     "unhooked",
 ]

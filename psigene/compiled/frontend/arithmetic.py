@@ -148,6 +148,11 @@ def to_int(cx: Context, value: Value, rounding: str | None) -> Scalar:
     return number(cx.ir.op("to_int", cx.ir.op(rounding, word) if rounding else word))
 
 
+def bit_length(cx: Context, value: Scalar) -> Scalar:
+    size = unary(cx, "abs", value).number
+    return number(cx.ir.op("sub", 64, cx.ir.op("leading_zeros", size)))
+
+
 def c_function(cx: Context, name: str, *arguments: Operand) -> Operand:
     """Python raises, or has a rule of its own, only where something is not finite."""
     if not address_of(name):

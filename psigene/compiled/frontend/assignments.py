@@ -1,23 +1,25 @@
 """Assigning to attributes, with all that Python and the runtime would do around that."""
 
 from collections.abc import Hashable
+from functools import partial
 from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from ...runtime.backend import has_other_hooks, observers_of, override_of
 from ..state.cpython import slot_offset
+from ..state.layout import Count
 from ..state.sources import Place, Source, class_member, is_data_descriptor
 from ..state.types import MISSING, NONE, Kind, Variant
-from . import storage
+from . import heap, storage
 from .comparisons import is_ordinary, special
-from .context import Context, is_ours
+from .context import Context
 from .exits import RARE_BRANCH
 from .flow import by_variant
 from .library import objects
 from .members import Unsupported
 from .values import Scalar, Value
 
-_PLAIN_SETTERS = ("object", "SimpleNamespace")
+_PLAIN_SETTERS = ("object", "SimpleNamespace", "BaseException")
 
 
 def assign(cx: Context, owner: Value, name: str, value: Value) -> None:
@@ -29,7 +31,7 @@ def assign(cx: Context, owner: Value, name: str, value: Value) -> None:
     tables = [
         each
         for each in cx.schema.ordered(owner.type)
-        if each.kind is Kind.OBJECT and each.site is None
+        if each.kind is Kind.OBJECT and each.site is None and not _is_runtimes(each)
     ]
     if any(
         storage.type_of(cx, table, source) != {NONE}
@@ -41,8 +43,16 @@ def assign(cx: Context, owner: Value, name: str, value: Value) -> None:
         store(cx, owner, name, value)
 
 
-def store(cx: Context, owner: Scalar, name: str, value: Value) -> None:
-    """The assignment itself, where no override diverts it."""
+def _is_runtimes(variant: Variant) -> bool:
+    """Nothing overrides or observes the runtime's own objects."""
+    return bool(variant.subject.__module__.startswith("psigene.runtime"))
+
+
+def store(cx: Context, owner: Scalar, name: str, value: Value, *, is_forced: bool = False) -> None:
+    """The assignment itself, where no override diverts it.
+
+    One that `is_forced` goes past the class's own `__setattr__`.
+    """
 
     def act(alike: Scalar, meaning: Any) -> None:
         target, is_pydantics = meaning
@@ -57,30 +67,37 @@ def store(cx: Context, owner: Scalar, name: str, value: Value) -> None:
             cx.call(objects.require_set_field, alike, cx.text(name))
         _write(cx, alike, target, value)
 
-    by_variant(cx, owner, lambda variant: _meaning(cx, variant, name), act)
+    by_variant(cx, owner, lambda variant: _meaning(cx, variant, name, is_forced), act)
 
 
 def _write(cx: Context, owner: Scalar, source: Source, value: Value) -> None:
-    if not isinstance(value, Scalar):
-        cx.refuse(
-            f"this keeps {value} in the attribute `{source}`",
-            "keep its items in attributes of their own",
-        )
-    if cx.is_service and not all(
-        is_ours(frame.code) or frame.is_trusted for frame in cx.frame.stack()
-    ):
-        cx.refuse(
-            f"this assigns to `{source}` while a service reads a value",
-            "assign it in a computation",
-        )
-    storage.widen(cx, owner, source, value.type)
-    # Python makes the first assignment, which decides the order of the `__dict__`.
-    if any(MISSING in storage.type_of(cx, table, source) for table in owner.type):
-        cx.exit_if(cx.is_any_of(storage.read(cx, owner, source), [MISSING]))
-    storage.write(cx, owner, source, value)
+    heap.refuse_in_readings(cx, f"assigns to `{source}`")
+    scalar = heap.ready_for(cx, owner, source, value)
+    storage.widen(cx, owner, source, scalar.type)
+    if not note_store(cx, owner, source) and source.place is Place.ENTRY:
+        by_variant(cx, owner, lambda each: each if MISSING in storage.type_of(cx, each, source) else None, partial(_shun_first_assignment, cx, source))
+    storage.write(cx, owner, source, scalar)
 
 
-def _meaning(cx: Context, variant: Variant, name: str) -> tuple[Hashable, bool]:
+def note_store(cx: Context, owner: Scalar, source: Source) -> bool:
+    """Return whether the owner is an object that is being made."""
+    for birth in cx.births:
+        if birth.obj.row is owner.row:
+            if not (birth.is_exposed or source in birth.exposed):
+                birth.stores.setdefault(source, []).append(cx.ir.block)
+            return True
+    return False
+
+
+def _shun_first_assignment(cx: Context, source: Source, owner: Scalar, table: Variant | None) -> None:
+    """Python makes that to its own objects, since it decides the order of the `__dict__`."""
+    if table:
+        is_old = cx.ir.op("lt", owner.row, storage.count(cx, table, Count.OLD))
+        lacks = cx.is_any_of(storage.read(cx, owner, source), [MISSING])
+        cx.exit_if(cx.ir.op("and", lacks, is_old))
+
+
+def _meaning(cx: Context, variant: Variant, name: str, is_forced: bool) -> tuple[Hashable, bool]:
     if variant is NONE:
         return None, False
     if variant.kind is not Kind.OBJECT:
@@ -91,7 +108,7 @@ def _meaning(cx: Context, variant: Variant, name: str) -> tuple[Hashable, bool]:
             ),
             False,
         )
-    setter = special(cx, variant, "__setattr__")
+    setter = object.__setattr__ if is_forced else special(cx, variant, "__setattr__")
     is_pydantics = type(setter) is FunctionType and setter.__module__ == "pydantic.main"
     if is_pydantics:
         is_plain = _assigns_plainly(variant.subject, name)

@@ -6,6 +6,7 @@ Some become instructions, and the others are replaced by a function of the libra
 import bisect
 import inspect
 import math
+import operator
 from collections.abc import Callable
 from functools import cache, partial, reduce
 from typing import Any
@@ -13,20 +14,27 @@ from typing import Any
 from ... import runtime
 from ..ir.builder import literal
 from ..llvm import symbols
-from ..state.types import NUMPY_FLOAT, NUMPY_INT
+from ..state import cpython
+from ..state.sources import TWISTER, Place, Source
+from ..state.types import NUMPY_FLOAT, NUMPY_INT, TEXT, Kind, Variant
 from . import (
     arithmetic,
     assignments,
     comparisons,
+    construction,
+    containers,
+    heap,
     intrinsics,
     iteration,
     members,
     sequences,
+    storage,
 )
 from .context import Context
+from .exits import Obstacle
 from .flow import by_variant
-from .library import floats, iterables, objects
-from .values import Arguments, Scalar, Tuple, Value, known, number
+from .library import floats, iterables, objects, primitives
+from .values import Arguments, Macro, Scalar, ScratchList, Tuple, Value, known, number
 
 Translation = Callable[..., Value]
 
@@ -34,7 +42,8 @@ Translation = Callable[..., Value]
 def translate(cx: Context, function: Any, arguments: Arguments) -> Value | None:
     """None if the function is none of these, or does not take such arguments here."""
     key = getattr(function, "__code__", function)
-    if replacement := _REPLACEMENTS.get(id(key)) or numpy_replacement(function):
+    replacement = _REPLACEMENTS.get(id(key)) or primitives.forms.get(id(key))
+    if replacement := replacement or numpy_replacement(function):
         if _fits(replacement, 0, len(arguments.values), *arguments.keywords):
             return cx.call(replacement, *arguments.values, **arguments.keywords)
         return None
@@ -153,10 +162,10 @@ _PLAIN_METACLASSES = ("type", "ABCMeta", "EnumType", "ModelMetaclass")
 
 
 def _type(cx: Context, value: Value, /) -> Value:
-    if not isinstance(value, Scalar):
-        cx.refuse(f"this asks for the class of {value}")
+    if isinstance(value, Tuple | ScratchList):
+        return cx.constant(value.cls)
     return by_variant(
-        cx, value, lambda variant: variant.cls, lambda _, cls: cx.constant(cls)
+        cx, heap.kept(cx, value), lambda variant: variant.cls, lambda _, cls: cx.constant(cls)
     )
 
 
@@ -187,6 +196,76 @@ def _setattr(cx: Context, obj: Value, name: Value, value: Value, /) -> Value:
 def _store(cx: Context, obj: Scalar, name: Value, value: Value) -> Value:
     assignments.store(cx, obj, _name(cx, name), value)
     return cx.constant(None)
+
+
+def _force(cx: Context, obj: Value, name: Value, value: Value, /) -> Value:
+    assignments.store(cx, heap.kept(cx, obj), _name(cx, name), value, is_forced=True)
+    return cx.constant(None)
+
+
+def _callable(cx: Context, value: Value, /) -> Value:
+    if not isinstance(value, Scalar):
+        return number(literal(isinstance(value, Macro)))
+    return number(cx.is_any_of(value, (v for v in value.type if "__call__" in dir(v.cls))))
+
+
+def _str(cx: Context, value: Value, /) -> Value:
+    making = Obstacle("this makes text", "keep numbers or enum members, and make the text where it is shown")
+    return cx.require(heap.kept(cx, value), [TEXT], making)
+
+
+def _partial(cx: Context, function: Value, /, *values: Value, **keywords: Value) -> Value:
+    cx.exit_unless(comparisons.truth(cx, _callable(cx, function)))
+
+    def expand(more: Arguments) -> Value:
+        return cx.call(function, *values, *more.values, **keywords | more.keywords)
+
+    parts = function, *values, *keywords.values()
+    return Macro(expand, lambda: heap.new_bound(cx, partial, parts, *keywords))
+
+
+# The library's primitives
+
+
+def _address_of_twister(cx: Context, generator: Scalar) -> Value:
+    if not cpython.has_plain_twister():
+        cx.refuse("this Python has a `random.Random` of its own")
+    heap.refuse_in_readings(cx, "draws a random number")
+    address = storage.read(cx, generator, TWISTER).number
+    return number(cx.ir.op("add", address, cpython.TWISTER_OFFSET))
+
+
+def _wide(cx: Context, obj: Scalar, slot: Value) -> Source:
+    return Source(Place.WIDE, getattr(next(iter(obj.type)).cls, _name(cx, slot)))
+
+
+def _halves(cx: Context, obj: Scalar, slot: Value) -> Value:
+    places = (storage.half_of(cx, obj, _wide(cx, obj, slot), part) for part in ("number", "high"))
+    return Tuple([number(cx.ir.load(*each, obj.row)) for each in places])
+
+
+def _set_halves(cx: Context, obj: Scalar, slot: Value, low: Scalar, high: Scalar) -> Value:
+    heap.refuse_in_readings(cx, "draws a random number")
+    source = _wide(cx, obj, slot)
+    assignments.note_store(cx, obj, source)
+    for part, word in ("number", low), ("high", high):
+        cx.ir.store(*storage.half_of(cx, obj, source, part), obj.row, word.number)
+    return cx.constant(None)
+
+
+def _the(cx: Context, cls: Value) -> Value:
+    cx.notes["roots"].add(known(cls))
+    return cx.single(Variant(Kind.OBJECT, known(cls)))
+
+
+def _note(cx: Context, topic: Value, value: Scalar) -> Value:
+    subjects = (v.subject if v.kind is Kind.CONSTANT else v.cls for v in value.type)
+    cx.notes[_name(cx, topic)].update(subjects)
+    return cx.constant(None)
+
+
+def _for_each_variant(cx: Context, function: Value, value: Scalar) -> Value:
+    return by_variant(cx, value, lambda variant: variant, lambda one, _: cx.call(function, one))
 
 
 def numpy_replacement(function: Any) -> Any:
@@ -248,8 +327,20 @@ _TRANSLATIONS = _by_identity(
         enumerate: iteration.enumerate_,
         reversed: iteration.reversed_,
         zip: iteration.zip_,
-        list: lambda cx, items, /: iteration.collect(cx, items),
-        tuple: lambda cx, items, /: iteration.collect(cx, items, tuple),
+        **containers.TRANSLATIONS,
+        object.__setattr__: _force,
+        callable: _callable,
+        str: _str,
+        partial: _partial,
+        operator.index: lambda cx, x, /: number(arithmetic.as_index(cx, x)),
+        primitives.address_of_twister: _address_of_twister,
+        primitives.halves: _halves,
+        primitives.set_halves: _set_halves,
+        primitives.high_product: lambda cx, a, b: number(cx.ir.op("mul_high", a.number, b.number)),
+        primitives.new: construction.new_with,
+        primitives.the: _the,
+        primitives.note: _note,
+        primitives.for_each_variant: _for_each_variant,
         objects.store: _store,
     }
 )

@@ -11,7 +11,6 @@ from ..state.assumptions import Lookup
 from ..state.types import (
     ABSENT,
     BOOL,
-    HUGE_INT,
     NONE,
     NUMPY,
     NUMPY_BOOL,
@@ -23,7 +22,8 @@ from . import arithmetic, sequences
 from .context import Context
 from .exits import Obstacle
 from .flow import by_variant
-from .values import Scalar, ScratchList, Tuple, Value, known, number
+from .library import ordering
+from .values import Keywords, Macro, Scalar, ScratchList, Tuple, Value, known, number
 
 _ORDERS: dict[type, tuple[str, bool]] = {
     ast.Lt: ("lt", False),
@@ -44,6 +44,8 @@ def truth(cx: Context, value: Value) -> Operand:
         return literal(bool(value.members))
     if isinstance(value, ScratchList):
         return cx.ir.op("lt", 0, value.length)
+    if isinstance(value, Macro | Keywords):
+        return literal(isinstance(value, Macro) or bool(value.values))
     if not isinstance(value, Scalar):
         cx.refuse(f"this asks whether {value} is true")
     if all(each.kind is Kind.NUMBER for each in value.type):
@@ -98,12 +100,31 @@ def compare(cx: Context, operator: ast.cmpop, left: Value, right: Value) -> Valu
         return number(same if isinstance(operator, ast.Is) else cx.ir.negation(same))
     if type(operator) in _ORDERS:
         op, is_swapped = _ORDERS[type(operator)]
+        if _are_alike_sequences(left, right):
+            pair = (right, left) if is_swapped else (left, right)
+            return cx.call(ordering.is_before, *pair, number(literal(op == "le")))
+        if isinstance(operator, ast.Lt) and (method := _less_than(cx, left)):
+            return cx.require(arithmetic.as_number(cx, cx.call(method, left, right)), [BOOL])
         a, b = arithmetic.as_number(cx, left), arithmetic.as_number(cx, right)
         return arithmetic.order(cx, op, *((b, a) if is_swapped else (a, b)))
     return equality(cx, "eq" if isinstance(operator, ast.Eq) else "ne", left, right)
 
 
+def _are_alike_sequences(*values: Value) -> bool:
+    return any(all(sequences.is_all(v, cls) for v in values) for cls in (tuple, list))
+
+
+def _less_than(cx: Context, value: Value) -> FunctionType | None:
+    """The `__lt__` that all its variants have, if that is written in Python."""
+    variants = value.type if isinstance(value, Scalar) else ()
+    methods = {special(cx, v, "__lt__") if v.has_identity else None for v in variants}
+    return method if len(methods) == 1 and type(method := methods.pop()) is FunctionType else None
+
+
 def equality(cx: Context, op: str, left: Value, right: Value) -> Value:
+    if _are_alike_sequences(left, right):
+        same = truth(cx, cx.call(ordering.are_equal, left, right))
+        return number(same if op == "eq" else cx.ir.negation(same))
     if not (isinstance(left, Scalar) and isinstance(right, Scalar)):
         cx.refuse(
             f"this compares {left} with {right}", "compare their items one by one"
@@ -151,14 +172,7 @@ def _is_comparable(cx: Context, variant: Variant) -> bool:
         special(cx, variant, name) is vars(object)[name]
         for name in ("__eq__", "__ne__")
     )
-    return _has_identity(variant) and all(methods)
-
-
-def _has_identity(variant: Variant) -> bool:
-    """Whether two values are the same object just if they have the same tag and row."""
-    if variant.kind is Kind.OBJECT:
-        return variant.site is None and variant not in (TEXT, HUGE_INT)
-    return variant.kind is Kind.CONSTANT and variant.cls is not FunctionType
+    return variant.has_identity and all(methods)
 
 
 def identical(cx: Context, left: Value, right: Value) -> Operand:
@@ -185,7 +199,7 @@ def _shun_unknown_identity(cx: Context, left: Scalar, right: Scalar) -> None:
     unclear = {
         v.cls: v
         for v in cx.schema.ordered(left.type | right.type)
-        if v.cls in shared and not _has_identity(v) and v not in (BOOL, NUMPY_BOOL)
+        if v.cls in shared and not v.has_identity and v not in (BOOL, NUMPY_BOOL)
     }
     if unclear:
         name = min(map(str, unclear.values()))
@@ -213,6 +227,8 @@ def _same_row(cx: Context, a: Scalar, b: Scalar) -> Operand:
 def is_instance(cx: Context, value: Value, classes: tuple[type, ...]) -> Operand:
     if isinstance(value, Tuple | ScratchList):
         return literal(issubclass(value.cls, classes))
+    if isinstance(value, Macro):
+        value = value.keep()
     if not isinstance(value, Scalar):
         cx.refuse(f"this asks for the class of {value}")
     if posing := [
@@ -235,6 +251,10 @@ _PLAIN_GETTERS = (
     "dict",
     "SimpleNamespace",
     "method",
+    "builtin_function_or_method",
+    "partial",
+    "BaseException",
+    "Random",
     "timedelta",
     "ndarray",
 )

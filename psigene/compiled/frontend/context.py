@@ -1,31 +1,33 @@
 """The state of translating one procedure, and the steps that all parts of that share.
 
-A *procedure* is a function of the IR. Every Python function that it calls is translated
-in place, for the types that it is called with, in a `Frame` of its own.
+A *procedure* is a function of the IR. Nearly every Python function that it calls is
+translated in place, for the types that it is called with, in a `Frame` of its own.
 """
 
 import ast
 import os
 import re
 import sysconfig
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any, NoReturn
 
 from ..ir.builder import FALSE, TRUE, Builder, literal, zero
-from ..ir.nodes import F64, I64, Literal, Operand
+from ..ir.nodes import F64, I64, Block, Literal, Operand
 from ..state.census import Census
 from ..state.schema import Column, Schema
 from ..state.sources import Source
-from ..state.types import EXACT, TEXT, Type, Variant, constant, number_word
-from .exits import RANDOM_DRAW, RARE_BRANCH, DeadEnd, Exit, Exits, Obstacle
+from ..state.types import EXACT, TEXT, Origin, Type, Variant, constant, number_word
+from .exits import NUMPY_DRAW, RARE_BRANCH, DeadEnd, Exit, Exits, Obstacle
 from .source import is_generated
 from .values import ZERO, Arguments, Scalar, Value, number
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
 _LIBRARIES = tuple(sysconfig.get_path(each) + os.sep for each in ("stdlib", "purelib"))
+ENGINE = f"{PACKAGE}compiled{os.sep}"
 _RUNTIME = f"{PACKAGE}runtime{os.sep}"
 
 
@@ -82,6 +84,31 @@ class Frame:
         return f"_{owners[-1].lstrip('_')}{name}" if owners else name
 
 
+@dataclass(eq=False)
+class Birth:
+    """An object whose constructor is being translated."""
+
+    obj: Scalar
+    start: Block
+    stores: dict[Source, list[Block]] = field(default_factory=dict)
+    """Where each attribute is assigned, unless something may have read it before."""
+
+    exposed: set[Source] = field(default_factory=set)
+    is_exposed: bool = False
+    """Whether other procedures have run, which may have read anything."""
+
+
+@dataclass(eq=False)
+class Shared:
+    """A Python function as a procedure of its own, for one choice of argument types."""
+
+    name: str
+    result: Any
+    """The layout of what it returns; None while it is not known to return."""
+
+    users: set[str] = field(default_factory=set)
+
+
 @dataclass
 class Unit:
     """What the procedures of one program share."""
@@ -91,6 +118,11 @@ class Unit:
     carried: set[Hashable] = field(default_factory=set)
     """The variables that a loop assigns first, and that are read after it."""
 
+    bodies: dict[str, tuple[Sequence[str], Callable[..., Any]]] = field(default_factory=dict)
+    """By a procedure's name, the words of its parameters and what writes its code."""
+
+    shared: dict[Hashable, Shared] = field(default_factory=dict)
+    recursive: set[CodeType] = field(default_factory=set)
     is_thorough: bool = False
     """Whether to go on behind an obstacle, in order to name all the others too."""
 
@@ -121,6 +153,19 @@ class Context:
         self.new_lists = 0
         """How many lists have been put into the scratch area."""
 
+        self.notes: dict[str, set[Any]] = defaultdict(set)
+        """What the engine's own functions have noted about the code, by topic."""
+
+        self.births: list[Birth] = []
+        self.blanked: dict[Variant, list[Column]] = {}
+        """For each table that this adds to, the columns that it marks as empty."""
+
+        self.catchers: list[tuple[Frame, list[Any]]] = []
+        """The frame of each `try` or `with` around here, and the ways that raise into it."""
+
+        self.depth: Operand = ZERO
+        """How many shared procedures are within each other at run time."""
+
         self._call = call
 
     def call(self, callee: Any, /, *values: Value, **keywords: Value) -> Value:
@@ -135,6 +180,9 @@ class Context:
             yield
         finally:
             self.frame = outer
+
+    def origin(self) -> Origin:
+        return Origin(tuple(each.node for each in self.frame.stack()))
 
     # Side exits
 
@@ -151,13 +199,22 @@ class Context:
         self.ir.effect("exit", detail=self._exit_number(obstacle))
         raise DeadEnd
 
+    def exit_for(self, cause: str) -> NoReturn:
+        """End the block at rare work of the runtime's, about which a user can do nothing."""
+        exit = Exit(self._blame()[0], cause=cause)
+        self.ir.effect("exit", detail=self.unit.exits.number(exit))
+        raise DeadEnd
+
+    def exit_if_full(self, test: Operand) -> None:
+        self.ir.effect("exit_if", test, detail=Exits.FULL)
+
     def refuse(self, reason: str, remedy: str = RARE_BRANCH) -> NoReturn:
         """End the block at something that is outside the subset."""
         self.exit(Obstacle(reason, remedy))
 
     def _exit_number(self, obstacle: Obstacle | None) -> int:
         place, library = self._blame()
-        if library and obstacle not in (None, RANDOM_DRAW):
+        if library and obstacle not in (None, NUMPY_DRAW):
             obstacle = Obstacle(f"this calls `{library.co_qualname}`")
         if obstacle is None:
             return self.unit.exits.number(Exit(place))
@@ -246,7 +303,9 @@ class Context:
                 if word == I64
                 else self.ir.op("ne", number, zero(number.word))
             )
-        return self.scalar(type_, lambda: value.tag, number, value.row)
+        narrow = self.scalar(type_, lambda: value.tag, number, value.row)
+        narrow.whole = value.whole or value
+        return narrow
 
     def require(
         self,

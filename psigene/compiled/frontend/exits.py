@@ -1,8 +1,11 @@
 """Side exits: the places at which a kernel leaves one call to Python."""
 
 import ast
+from collections.abc import Hashable
 from types import CodeType
 from typing import NamedTuple
+
+from ..state.types import Origin
 
 RARE_BRANCH = (
     "keep it in a branch that is seldom taken, "
@@ -19,9 +22,9 @@ class Obstacle(NamedTuple):
     remedy: str = RARE_BRANCH
 
 
-RANDOM_DRAW = Obstacle(
-    "this draws a random number",
-    "draw the numbers beforehand, into a list or an array, and read them by an index",
+NUMPY_DRAW = Obstacle(
+    "this draws a random number with NumPy",
+    "draw it from `psigene.random_of(self)`, a `random.Random` or the module `random`",
 )
 
 
@@ -35,19 +38,36 @@ class Exit(NamedTuple):
     origin: tuple[CodeType, ast.AST] | None = None
     """The very expression or statement that the obstacle is in."""
 
+    cause: str = _GUARD
+    """What a guard has met."""
+
     @property
     def reason(self) -> str:
-        return self.obstacle.reason if self.obstacle else _GUARD
+        return self.obstacle.reason if self.obstacle else self.cause
 
 
 class DeadEnd(Exception):
     """The block has ended, so whatever would follow in it cannot be reached."""
 
 
+class Restart(Exception):
+    """Earlier code of the procedure must be different, so it is translated again."""
+
+
+class Escape(Restart):
+    """The new collections of these origins must be real, at a site or else their own."""
+
+    def __init__(self, origins: frozenset[Origin], site: Hashable = None) -> None:
+        self.origins, self.site = origins, site
+
+
 class Exits:
     """The exits of a program by their numbers. These are even, to leave room for a flag."""
 
-    FIRST = 8
+    FULL = 8
+    """This is no side exit: a table has no room left, and Python must see to that."""
+
+    FIRST = 10
 
     def __init__(self) -> None:
         self._numbers: dict[Exit, int] = {}

@@ -3,28 +3,35 @@
 import ast
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from ..ir.nodes import Operand
-from ..state.types import Kind
+from ..state.types import INT, Kind
 from . import (
     arithmetic,
     assignments,
+    closures,
     comparisons,
+    containers,
+    heap,
     iteration,
     members,
     namespaces,
+    narrowing,
     sequences,
 )
 from .context import Context, Frame, is_ours
-from .exits import DeadEnd
+from .exits import DeadEnd, Escape, Restart
 from .flow import Loop, choose, leave_unless
 from .iteration import Consumer
-from .source import assigned_in, excerpt
+from .source import Definition, assigned_in, excerpt
 from .values import (
     Arguments,
     Generator,
+    Keywords,
     Macro,
     Scalar,
+    ScratchList,
     Tuple,
     Unusable,
     Value,
@@ -37,19 +44,15 @@ MOST_NESTED = 32
 """How many calls may be within each other."""
 
 _UNARY: dict[type, str] = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
+_WRAPPING: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
 _DISPLAYS: dict[type, type] = {ast.Tuple: tuple, ast.List: list, ast.Set: set}
 _WITH_OPERANDS = ast.BinOp | ast.BoolOp | ast.Compare | ast.Call | ast.Tuple | ast.List
 _REMEDIES: dict[type, str] = {
     ast.JoinedStr: "keep numbers or enum members, and make the text where it is shown",
-    ast.Dict: "make the dict once, as a constant of the module or an attribute",
     ast.DictComp: "use a list comprehension, or a generator",
     ast.SetComp: "use a list comprehension, or a generator",
     ast.Slice: "loop over a `range` of indices",
 }
-
-
-class Restart(Exception):
-    """A loop must carry a variable that it forgot, so the procedure is translated again."""
 
 
 def evaluate(cx: Context, node: ast.expr) -> Value:
@@ -99,22 +102,30 @@ def condition(cx: Context, node: ast.expr) -> Operand:
         frame.node = outer
 
 
+def given(cx: Context, test: ast.expr, outcome: bool, act: Callable[[], Any] = lambda: None) -> Any:
+    """Act where a test has had this outcome."""
+    narrowing.narrow(cx, test, outcome, evaluate)
+    return act()
+
+
 def _evaluate(cx: Context, node: ast.expr) -> Value:
     match node:
         case ast.Name(name):
             return _variable(cx, cx.frame.mangled(name))
         case ast.Attribute():
             return _attribute(cx, node, lambda value: value)
-        case ast.Constant(given) if value := namespaces.embedded(cx, given):
+        case ast.Constant(fixed) if value := namespaces.embedded(cx, fixed):
             return value
         case ast.UnaryOp(
-            ast.USub(), ast.Constant(int() | float() as given)
-        ) if value := namespaces.embedded(cx, -given):
+            ast.USub(), ast.Constant(int() | float() as fixed)
+        ) if value := namespaces.embedded(cx, -fixed):
             return value
         case ast.UnaryOp(ast.Not(), operand):
             return number(cx.ir.negation(condition(cx, operand)))
         case ast.UnaryOp(operator, operand):
             return arithmetic.unary(cx, _UNARY[type(operator)], evaluate(cx, operand))
+        case ast.BinOp(ast.BinOp() as left, ast.BitAnd(), ast.Name() | ast.Constant() as right):
+            return _masked(cx, left, evaluate(cx, right))
         case ast.BinOp(left, operator, right):
             return _binary(cx, operator, evaluate(cx, left), evaluate(cx, right))
         case ast.BoolOp(_, operands):
@@ -125,11 +136,17 @@ def _evaluate(cx: Context, node: ast.expr) -> Value:
             return choose(
                 cx,
                 condition(cx, test),
-                partial(evaluate, cx, this),
-                partial(evaluate, cx, that),
+                partial(given, cx, test, True, partial(evaluate, cx, this)),
+                partial(given, cx, test, False, partial(evaluate, cx, that)),
             )
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
-            return Tuple(_values(cx, items), _DISPLAYS[type(node)])
+            return heap.fresh(cx, Tuple(_values(cx, items), _DISPLAYS[type(node)]))
+        case ast.Dict(keys, values) if all(keys):
+            pairs = zip(filter(None, keys), values, strict=True)
+            return heap.fresh(cx, Tuple([Tuple(_values(cx, [*each])) for each in pairs], dict))
+        case ast.Subscript(container, ast.Slice(start, stop, None)):
+            parts = (evaluate(cx, each) if each else cx.constant(None) for each in (container, start, stop))
+            return containers.sliced(cx, *parts)
         case ast.Subscript(container, index):
             return subscript(cx, evaluate(cx, container), evaluate(cx, index))
         case ast.Call(ast.Attribute() as callee):
@@ -139,9 +156,11 @@ def _evaluate(cx: Context, node: ast.expr) -> Value:
         case ast.GeneratorExp():
             return _generator(cx, node)
         case ast.ListComp():
-            return iteration.collect(cx, _generator(cx, node))
+            return containers.collect(cx, _generator(cx, node))
         case ast.Lambda(ast.arguments([], parameters, None, [], [], None, []), body):
-            return _lambda(cx, [each.arg for each in parameters], body)
+            return _lambda(cx, node, [each.arg for each in parameters], body)
+        case ast.Lambda():
+            return closure(cx, node, cx.frame)
         case ast.NamedExpr(target, value) if cx.frame.enclosing is None:
             assign(cx, target, result := evaluate(cx, value))
             return result
@@ -156,7 +175,7 @@ def assign(cx: Context, target: ast.expr, value: Value) -> None:
         case ast.Attribute(owner, name):
             assignments.assign(cx, evaluate(cx, owner), cx.frame.mangled(name), value)
         case ast.Subscript(container, index):
-            sequences.set_item(cx, evaluate(cx, container), evaluate(cx, index), value)
+            containers.set_item(cx, evaluate(cx, container), evaluate(cx, index), value)
         case ast.Tuple(targets) | ast.List(targets) if not any(
             isinstance(each, ast.Starred) for each in targets
         ):
@@ -248,10 +267,15 @@ def _values(cx: Context, nodes: list[ast.expr]) -> list[Value]:
 def _call(cx: Context, node: ast.Call, callee: Value) -> Value:
     if known(callee) is print:  # Its arguments would often hide this reason.
         cx.refuse("this calls `print`")
-    if not all(each.arg for each in node.keywords):
-        cx.refuse("this passes arguments by `**`", "name the arguments one by one")
-    values = _values(cx, node.args)
-    keywords = {each.arg or "": evaluate(cx, each.value) for each in node.keywords}
+    values, keywords = _values(cx, node.args), dict[str, Value]()
+    for each in node.keywords:
+        value = evaluate(cx, each.value)
+        spread = Keywords({each.arg: value}) if each.arg else value
+        if not isinstance(spread, Keywords):
+            cx.refuse("this passes a dict by `**`", "name the arguments one by one")
+        if not keywords.keys().isdisjoint(spread.values):
+            cx.exit()
+        keywords |= spread.values
     return cx.call(callee, *values, **keywords)
 
 
@@ -261,7 +285,32 @@ def _binary(cx: Context, operator: ast.operator, left: Value, right: Value) -> V
         isinstance(known(each), type) for each in options
     ):
         return Tuple(options)  # This is `A | B`, as `isinstance` takes it.
-    return arithmetic.binary(cx, operator, left, right)
+    return containers.binary(cx, operator, left, right)
+
+
+def _masked(cx: Context, node: ast.BinOp, mask: Value) -> Value:
+    """In `a * b + c & mask` the product may overflow, since only its low bits count."""
+
+    def is_int(value: Value) -> bool:
+        return isinstance(value, Scalar) and value.variant is INT
+
+    def wrapped(part: ast.expr) -> Value:
+        if not (isinstance(part, ast.BinOp) and type(part.op) in _WRAPPING):
+            return evaluate(cx, part)
+        a: Any = wrapped(part.left)
+        b: Any = wrapped(part.right)
+        if not (is_int(a) and is_int(b)):
+            if has_wrapped:
+                cx.refuse("this masks a sum of ints and other numbers", "convert them with `int`")
+            return _binary(cx, part.op, a, b)
+        has_wrapped.append(part)
+        return number(cx.ir.op(_WRAPPING[type(part.op)], a.number, b.number))
+
+    has_wrapped: list[ast.expr] = []
+    value = wrapped(node) if is_int(mask) else evaluate(cx, node)
+    if has_wrapped:
+        cx.exit_if(cx.ir.op("lt", arithmetic.as_index(cx, mask), 0))
+    return _binary(cx, ast.BitAnd(), value, mask)
 
 
 def _chain(
@@ -275,6 +324,7 @@ def _chain(
         return first
     test = comparisons.truth(cx, first)
     rest = partial(_chain, cx, node, operands[1:], value_of)
+    rest = partial(given, cx, operands[0], isinstance(node.op, ast.And), rest)
     if isinstance(node.op, ast.And):
         return choose(cx, test, rest, lambda: _known_to_be(cx, first, False))
     return choose(cx, test, lambda: _known_to_be(cx, first, True), rest)
@@ -310,7 +360,7 @@ def _comparison(
 
 
 def _contains(cx: Context, items: Value, wanted: Value) -> Operand:
-    if not isinstance(items, Tuple):
+    if not isinstance(items, Tuple) or items.cls is dict:
         return cx.ir.op("le", 0, members.position(cx, items, wanted))
     # Python finds a NaN only by its identity.
     cx.exit_unless(
@@ -320,7 +370,7 @@ def _contains(cx: Context, items: Value, wanted: Value) -> Operand:
     return cx.ir.either([comparisons.truth(cx, each) for each in tests])
 
 
-def _lambda(cx: Context, parameters: list[str], body: ast.expr) -> Macro:
+def _lambda(cx: Context, node: ast.Lambda, parameters: list[str], body: ast.expr) -> Macro:
     home = cx.frame
 
     def expand(arguments: Arguments) -> Value:
@@ -335,12 +385,21 @@ def _lambda(cx: Context, parameters: list[str], body: ast.expr) -> Macro:
                 bind(cx, name, value)
             return evaluate(cx, body)
 
-    return Macro(expand)
+    return Macro(expand, partial(closure, cx, node, home))
+
+
+def closure(cx: Context, node: Definition, home: Frame) -> Scalar:
+    """A new function, which is written within the frame `home`."""
+    with cx.within(home):
+        defaults = _values(cx, node.args.defaults)
+        return closures.new_closure(cx, home, node, defaults, partial(_variable, cx))
 
 
 def _inner_iterable(cx: Context, node: ast.expr) -> Value:
     """A list that is made here would lie where the comprehension's own items go."""
     made, iterable = cx.new_lists, evaluate(cx, node)
+    if cx.new_lists > made and isinstance(iterable, ScratchList) and iterable.origins:
+        raise Escape(iterable.origins)
     if cx.new_lists > made:
         cx.refuse(
             "this makes a list for an inner `for` of a comprehension",
@@ -361,6 +420,7 @@ def _generator(cx: Context, node: ast.GeneratorExp | ast.ListComp) -> Generator:
                 assign(cx, clause.target, item)
                 for test in clause.ifs:
                     leave_unless(cx, condition(cx, test), state.repeats, consumer.frame)
+                    given(cx, test, True)
                 is_last = depth + 1 == len(node.generators)
                 value = (
                     evaluate(cx, node.elt)

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from ..ir.builder import FALSE, TRUE, literal
 from ..ir.nodes import EFFECTS, I64, Block, Literal, Operand
-from ..state.types import MISSING, Variant, formats_of, number_word
+from ..state.types import MISSING, Origin, Variant, formats_of, number_word
 from .context import Context, Frame
-from .exits import DeadEnd
+from .exits import DeadEnd, Escape
 from .values import ZERO, Scalar, ScratchList, Tuple, Unusable, Value
 
 Layout = Any
@@ -31,19 +31,23 @@ _CHEAP = 16  # This many instructions cost less than a branch that was not fores
 class _Members(NamedTuple):
     layouts: tuple[Layout, ...]
     cls: type
+    origins: frozenset[Origin]
 
 
 class _Items(NamedTuple):
     layout: Layout
     cls: type
+    origins: frozenset[Origin]
 
 
 def layout_of(value: Value) -> Layout:
     if isinstance(value, Scalar):
         return value.type
     if isinstance(value, Tuple):
-        return _Members(tuple(map(layout_of, value.members)), value.cls)
-    return _Items(value.item, value.cls) if isinstance(value, ScratchList) else value
+        return _Members(tuple(map(layout_of, value.members)), value.cls, value.origins)
+    if isinstance(value, ScratchList):
+        return _Items(value.item, value.cls, value.origins)
+    return value
 
 
 def has_words(layout: Layout) -> bool:
@@ -60,21 +64,30 @@ def width_of(layout: Layout) -> int:
     return len(formats_of(layout))
 
 
-def _join(one: Layout, other: Layout) -> Layout:
+def join(one: Layout, other: Layout) -> Layout:
     if one == other:
         return one
     if isinstance(one, frozenset) and isinstance(other, frozenset):
         return one | other
+    origins = _origins_of(one) | _origins_of(other)
     if (
         isinstance(one, _Members)
         and isinstance(other, _Members)
         and (len(one.layouts), one.cls) == (len(other.layouts), other.cls)
     ):
-        joined = tuple(map(_join, one.layouts, other.layouts))
-        return _UNUSABLE if _UNUSABLE in joined else _Members(joined, one.cls)
+        joined = tuple(map(join, one.layouts, other.layouts))
+        return _UNUSABLE if _UNUSABLE in joined else _Members(joined, one.cls, origins)
+    if isinstance(one, _Items) and isinstance(other, _Items) and one[:2] == other[:2]:
+        return one._replace(origins=origins)
+    if origins and not any(isinstance(each, Unusable) for each in (one, other)):
+        raise Escape(origins)
     return next(
         (each for each in (one, other) if isinstance(each, Unusable)), _UNUSABLE
     )
+
+
+def _origins_of(layout: Layout) -> frozenset[Origin]:
+    return getattr(layout, "origins", frozenset())
 
 
 def words_of(cx: Context, value: Value, layout: Layout) -> list[Operand]:
@@ -102,10 +115,10 @@ def assemble(cx: Context, layout: Layout, next_word: Callable[[str], Operand]) -
         return Scalar(layout, tag, number, next_word(I64) if "row" in parts else ZERO)
     if isinstance(layout, _Members):
         return Tuple(
-            [assemble(cx, each, next_word) for each in layout.layouts], layout.cls
+            [assemble(cx, each, next_word) for each in layout.layouts], layout.cls, layout.origins
         )
     if isinstance(layout, _Items):
-        return ScratchList(layout.layout, next_word(I64), next_word(I64), layout.cls)
+        return ScratchList(layout.layout, next_word(I64), next_word(I64), layout.cls, layout.origins)
     value: Value = layout
     return value
 
@@ -133,7 +146,8 @@ def meet(cx: Context, edges: Iterable[Edge], frame: Frame) -> Value:
         raise DeadEnd
     cx.ir.block, variables = edges[0]
     if len(edges) > 1:
-        target, layouts = cx.ir.new_block(), _differences(edges)
+        edges = _rejoined(cx, edges)
+        target, layouts, variables = cx.ir.new_block(), _differences(edges), edges[0].variables
         for edge in edges:
             _lead(cx, edge, target, layouts)
         cx.ir.block, variables = target, variables | _parameters(cx, target, layouts)
@@ -141,16 +155,36 @@ def meet(cx: Context, edges: Iterable[Edge], frame: Frame) -> Value:
     return frame.variables.pop(RESULT, None) or cx.constant(None)
 
 
+def _rejoined(cx: Context, edges: list[Edge]) -> list[Edge]:
+    """A value that was only narrowed on some ways needs no parameters."""
+    wholes = {}
+    for name, first in edges[0].variables.items():
+        whole = getattr(first, "whole", None) or first
+        values: list[Any] = [edge.variables.get(name) for edge in edges]
+        if all((getattr(each, "whole", None) or each) is whole for each in values):
+            is_narrow = isinstance(whole, Scalar) and whole.type != frozenset().union(*(v.type for v in values))
+            if not is_narrow:
+                wholes[name] = whole
+    return [Edge(block, variables | wholes) for block, variables in edges]
+
+
 def _differences(edges: Sequence[Edge]) -> dict[Hashable, Layout]:
     layouts = {}
     for name in dict.fromkeys(name for edge in edges for name in edge.variables):
         values = [edge.variables.get(name) for edge in edges]
         if any(value is not values[0] for value in values):
-            each = (
-                layout_of(value) if value else frozenset([MISSING]) for value in values
-            )
-            layouts[name] = reduce(_join, each)
+            each = [layout_of(value) for value in values if value]
+            layout = reduce(join, each)
+            if len(each) < len(values):
+                # A new list that only some ways have is seldom read, so it stays as it is.
+                is_scalar = isinstance(layout, frozenset)
+                layout = layout | {MISSING} if is_scalar else _unusable(layout)
+            layouts[name] = layout
     return layouts
+
+
+def _unusable(layout: Layout) -> Unusable:
+    return layout if isinstance(layout, Unusable) else _UNUSABLE
 
 
 def _parameters(
@@ -201,6 +235,7 @@ def choose(cx: Context, test: Operand, this: Action, that: Action) -> Value:
         sides
     ):
         return meet(cx, edges, cx.frame)
+    edges = _rejoined(cx, edges)
     layouts = _differences(edges)
     start.instructions[-1:] = sides[0].instructions + sides[1].instructions
     cx.ir.discard_from(sides[0])
@@ -287,7 +322,7 @@ def loop(
             leave(cx, state.repeats, frame)
         edges = [edge for edge in state.repeats if cx.ir.holds(edge.block)]
         wider = {
-            name: reduce(_join, (layout_of(e.variables[name]) for e in edges), layout)
+            name: reduce(join, (layout_of(e.variables[name]) for e in edges), layout)
             for name, layout in layouts.items()
         }
         if wider == layouts:

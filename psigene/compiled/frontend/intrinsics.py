@@ -15,11 +15,11 @@ RAW = "raw"
 """The region of all memory that is reached by address."""
 
 
-def peek(address: int, index: int = 0, format: str = "q") -> Any:
+def peek(address: int, index: int = 0, format: str = "q", region: str = RAW) -> Any:
     """An item of the array at an address."""
 
 
-def poke(address: int, index: int, value: float, format: str = "q") -> None:
+def poke(address: int, index: int, value: float, format: str = "q", region: str = RAW) -> None:
     """Store an item of the array at an address."""
 
 
@@ -48,8 +48,8 @@ def _words(values: tuple[Value, ...]) -> list[Operand]:
     return [each.number for each in values if isinstance(each, Scalar)]
 
 
-def _memory(cx: Context, format: Value | None) -> Memory:
-    return Memory((format and cx.spelled(format)) or "q", RAW)
+def _memory(cx: Context, format: Value | None, region: Value | None) -> Memory:
+    return Memory((format and cx.spelled(format)) or "q", (region and cx.spelled(region)) or RAW)
 
 
 def _peek(
@@ -57,9 +57,10 @@ def _peek(
     address: Scalar,
     index: Scalar | None = None,
     format: Value | None = None,
+    region: Value | None = None,
 ) -> Value:
     at = index.number if index else literal(0)
-    return number(cx.ir.load(_memory(cx, format), address.number, at))
+    return number(cx.ir.load(_memory(cx, format, region), address.number, at))
 
 
 def _poke(
@@ -68,8 +69,9 @@ def _poke(
     index: Scalar,
     value: Scalar,
     format: Value | None = None,
+    region: Value | None = None,
 ) -> Value:
-    memory = _memory(cx, format)
+    memory = _memory(cx, format, region)
     word = cx.ir.convert(value.number, F64 if memory.format == "d" else I64)
     cx.ir.store(memory, address.number, index.number, word)
     return cx.constant(None)

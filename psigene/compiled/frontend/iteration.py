@@ -11,7 +11,7 @@ from ..state.types import MISSING
 from . import arithmetic, scratch, sequences
 from .comparisons import truth
 from .context import Context, Frame, is_ours
-from .exits import DeadEnd
+from .exits import DeadEnd, Escape
 from .flow import (
     Edge,
     Layout,
@@ -52,10 +52,20 @@ def for_each(cx: Context, iterable: Value, consumer: Consumer) -> None:
     """Translate the body for each item, and go on where the items have run out."""
     if isinstance(iterable, Generator):
         iterable.feed(consumer)
-    elif isinstance(iterable, Tuple) and not has_words(layout_of(iterable)):
+    elif isinstance(iterable, Tuple) and _needs_unrolling(cx, iterable):
         _unrolled(cx, iterable.members, consumer)
     else:
         _counted(cx, sequences.series_of(cx, iterable), consumer)
+
+
+def _needs_unrolling(cx: Context, items: Tuple) -> bool:
+    """The runtime goes through the names of attributes, which must stay constants."""
+    are_names = is_ours(cx.frame.code) and all(map(cx.spelled, items.members))
+    return items.cls is not dict and (are_names or not has_words(layout_of(items)))
+
+
+def _has(cx: Context, series: Series, at: Operand) -> Operand:
+    return series.has(at) if series.has else cx.ir.op("lt", at, series.length)
 
 
 def _counted(cx: Context, series: Series, consumer: Consumer) -> None:
@@ -63,8 +73,10 @@ def _counted(cx: Context, series: Series, consumer: Consumer) -> None:
 
     def turn(state: Loop) -> None:
         at = _word(frame.variables[counter])
-        leave_unless(cx, cx.ir.op("lt", at, series.length), ends, frame)
+        leave_unless(cx, _has(cx, series, at), ends, frame)
         frame.variables[counter] = number(cx.ir.op("add", at, 1))
+        if series.has:  # A list that grows in the loop may never end.
+            count_turns(cx, literal(1))
         consumer.body(series.item(at), state)
 
     frame.variables[counter] = number(literal(0))
@@ -121,16 +133,19 @@ def unpack(cx: Context, value: Value, count: int) -> list[Value]:
     return [series.item(literal(at)) for at in range(count)]
 
 
-def collect(cx: Context, iterable: Value, cls: type = list) -> Value:
+def collect(cx: Context, iterable: Value, cls: type = list) -> Tuple | ScratchList:
     """A list or a tuple of the items."""
-    if isinstance(iterable, Tuple) and iterable.cls is not set:
+    if isinstance(iterable, Tuple) and iterable.cls not in (set, dict):
         return Tuple(iterable.members, cls)
     frame, start = cx.frame.inner_scope(), scratch.top(cx)
     frame.variables = {"end": number(start), "length": number(literal(0))}
     appended: list[tuple[Block, Layout]] = []
+    origin = cx.origin()
 
     def append(item: Value, _: Loop) -> None:
         if not has_words(layout := layout_of(item)):
+            if cls is not tuple:
+                raise Escape(frozenset([origin]))
             cx.refuse(
                 f"this puts {item} into a new list",
                 "use a generator within the call that needs it",
@@ -189,7 +204,7 @@ def enumerate_(cx: Context, iterable: Value, start: Value | None = None) -> Seri
         )
         return Tuple([index, series.item(at)])
 
-    return Series(series.length, item)
+    return Series(series.length, item, has=series.has)
 
 
 def reversed_(cx: Context, iterable: Value, /) -> Series:
@@ -197,7 +212,15 @@ def reversed_(cx: Context, iterable: Value, /) -> Series:
     if not series.is_sequence:
         cx.refuse("this reverses what is no list, tuple or range")
     last = cx.ir.op("sub", series.length, 1)
-    return Series(series.length, lambda at: series.item(cx.ir.op("sub", last, at)))
+
+    def has(at: Operand) -> Operand:
+        is_there = _has(cx, series, cx.ir.op("sub", last, at))
+        return cx.ir.op("and", cx.ir.op("le", at, last), is_there)
+
+    def item(at: Operand) -> Value:
+        return series.item(cx.ir.op("sub", last, at))
+
+    return Series(series.length, item, has=series.has and has)
 
 
 def zip_(
@@ -211,4 +234,12 @@ def zip_(
                 ir.op("and", truth(cx, strict), ir.op("ne", series.length, length))
             )
         length = ir.select(ir.op("lt", series.length, length), series.length, length)
-    return Series(length, lambda at: Tuple([series.item(at) for series in every]))
+
+    def has(at: Operand) -> Operand:
+        lacks = ir.either([ir.negation(_has(cx, series, at)) for series in every])
+        return ir.negation(lacks)
+
+    def item(at: Operand) -> Value:
+        return Tuple([series.item(at) for series in every])
+
+    return Series(length, item, has=has if any(each.has for each in every) else None)

@@ -1,10 +1,11 @@
 """Reading attributes and finding methods, by Python's rules for each class in turn."""
 
 import enum
-from collections import namedtuple
+from collections import deque, namedtuple
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,27 +13,23 @@ from ...runtime import Simulation
 from ..ir.nodes import Operand
 from ..state.assumptions import DATA, Lookup
 from ..state.cpython import slot_offset
-from ..state.sources import ITEMS, KEYS, Place, Source, class_member, is_data_descriptor
-from ..state.types import ABSENT, MISSING, NONE, Kind, Variant
-from . import namespaces, sequences, storage
+from ..state.sources import ITEMS, KEYS, MAXLEN, Place, Source, class_member, is_data_descriptor, part_source
+from ..state.types import ABSENT, INT, MISSING, NONE, Kind, Typing, Variant
+from . import arithmetic, heap, namespaces, sequences, storage
 from .comparisons import is_ordinary, special
 from .context import Context
-from .exits import RANDOM_DRAW, RARE_BRANCH
+from .exits import NUMPY_DRAW, RARE_BRANCH
 from .flow import branch, by_variant
-from .library import iterables, objects
-from .values import Arguments, Macro, Scalar, Series, Tuple, Value, number
+from .library import iterables, lists, objects, ordering, primitives
+from .values import Arguments, Macro, Scalar, ScratchList, Series, Tuple, Value, number
 
 Use = Callable[[Value], Value]
 
 _TupleGetter = type(vars(namedtuple("Probe", "x"))["x"])
-_IMMUTABLE = (MethodType, timedelta)
-_CLASS = Source(Place.FIXED, "__class__", getattr)
+_PARTS_OF_METHODS = ("__func__", "__self__")
+_EMPTY_CONSTRUCTORS = (object.__init__, Exception.__init__, BaseException.__init__)
 _TOTAL_SECONDS = Source(Place.FIXED, "seconds", lambda span, _: span.total_seconds())
 
-_APPENDING = (
-    "append only in a branch that is seldom taken; a Recorder keeps a value of every "
-    "step, and an average can be a running value in an attribute"
-)
 
 
 class Stored(NamedTuple):
@@ -43,6 +40,8 @@ class Stored(NamedTuple):
     """What the class has for the objects that have no value of their own."""
 
     cls: type | None = None
+    typing: Typing | None = None
+    """Each variant that is told apart by what it holds has code of its own for a method."""
 
 
 class Unsupported(NamedTuple):
@@ -54,6 +53,12 @@ class Unsupported(NamedTuple):
 
 def get(cx: Context, owner: Value, name: str, use: Use = lambda value: value) -> Value:
     """`owner.name`. `use` takes the value within the branch that has found it."""
+    if isinstance(owner, Macro) and owner.parts and name in _PARTS_OF_METHODS:
+        return use(owner.parts[_PARTS_OF_METHODS.index(name)])
+    if isinstance(owner, Tuple | ScratchList):
+        if name == "__class__":
+            return use(cx.constant(owner.cls))
+        owner = heap.kept(cx, owner)
     if not isinstance(owner, Scalar):
         cx.refuse(f"this uses `{name}` of {owner}")
 
@@ -71,7 +76,7 @@ def get_or(cx: Context, owner: Value, name: str, default: Value, use: Use) -> Va
         cx.refuse(f"this uses `{name}` of {owner}")
 
     def act(alike: Scalar, meaning: Any) -> Value:
-        if meaning is NONE and not hasattr(None, name):
+        if isinstance(meaning, Variant) and meaning.cls.__module__ == "builtins" and _lacks(meaning, name):
             return default
         if not (isinstance(meaning, Stored) and meaning.fallback is ABSENT):
             return get(cx, alike, name, use)
@@ -83,6 +88,10 @@ def get_or(cx: Context, owner: Value, name: str, default: Value, use: Use) -> Va
         )
 
     return by_variant(cx, owner, lambda variant: meaning_of(cx, variant, name), act)
+
+
+def _lacks(variant: Variant, name: str) -> bool:
+    return not variant.cls.__dictoffset__ and not hasattr(variant.cls, name)
 
 
 def get_inherited(
@@ -97,9 +106,13 @@ def get_inherited(
         found = class_member(variant.cls, name, after)
         for base in bases[bases.index(after) + 1 :]:
             cx.schema.assumptions.meaning(Lookup.CLASS, base, name)
-        return found if type(found) in (FunctionType, property) else None
+        is_known = type(found) in (FunctionType, property) or found in _EMPTY_CONSTRUCTORS
+        return found if is_known else None
 
     def act(alike: Scalar, found: Any) -> Value:
+        if found in _EMPTY_CONSTRUCTORS:
+            is_strict = found is object.__init__
+            return use(namespaces.bound(cx, objects.do_nothing if is_strict else objects.ignore, alike))
         if found is None:
             cx.refuse(
                 f"this reads `{name}` through `super`",
@@ -112,7 +125,7 @@ def get_inherited(
 
 def meaning_of(cx: Context, variant: Variant, name: str) -> Hashable:
     """Equal for the variants that can share the code for an attribute."""
-    if variant.kind is not Kind.OBJECT or variant.subject is Simulation:
+    if variant.kind is not Kind.OBJECT or (variant.subject is Simulation and name in ("now", "service")):
         return variant
     label = f"`{variant.subject.__name__}.{name}`"
     if not is_ordinary(cx, variant):
@@ -124,7 +137,7 @@ def meaning_of(cx: Context, variant: Variant, name: str) -> Hashable:
     if type(found) is property or found is vars(timedelta)["total_seconds"]:
         return found
     if found is vars(object)["__class__"]:
-        return Stored(_CLASS)
+        return variant
     if source := _fixed_source(variant, name, found):
         return Stored(source)
     if type(found) is MemberDescriptorType and slot_offset(found):
@@ -144,6 +157,7 @@ def meaning_of(cx: Context, variant: Variant, name: str) -> Hashable:
         source,
         found,
         variant.subject if found is DATA or type(found) is classmethod else None,
+        variant.typing,
     )
 
 
@@ -154,9 +168,11 @@ def _nothing(obj: object, name: str) -> Any:
 def _fixed_source(variant: Variant, name: str, found: Any) -> Source | None:
     if type(found) is enum.property and found is vars(enum.Enum).get(name):
         return Source(Place.FIXED, f"_{name}_", getattr)
-    is_field = type(found) is _TupleGetter or (
-        variant.subject in _IMMUTABLE and type(found) is MemberDescriptorType
-    )
+    if type(found) is _TupleGetter:
+        return part_source(found.__reduce__()[1][0])
+    if variant.subject is MethodType and name in _PARTS_OF_METHODS:
+        return part_source(_PARTS_OF_METHODS.index(name))
+    is_field = variant.subject is timedelta and type(found) is MemberDescriptorType
     return Source(Place.FIXED, name, getattr) if is_field else None
 
 
@@ -211,22 +227,26 @@ def _computed(cx: Context, owner: Scalar, name: str, meaning: Any) -> Value:
     if type(meaning) is FunctionType:
         return namespaces.bound(cx, meaning, owner)
     if meaning is vars(timedelta)["total_seconds"]:
-        return Macro(
-            lambda given: (
-                cx.exit() if any(given) else storage.read(cx, owner, _TOTAL_SECONDS)
-            )
-        )
+        return _without_arguments(cx, owner, name, lambda: storage.read(cx, owner, _TOTAL_SECONDS))
+    if form := primitives.forms.get(id(meaning)):
+        return _from_library(cx, owner, name, form)
     _refuse_member(cx, owner, name)
+
+
+def _without_arguments(cx: Context, owner: Scalar, name: str, act: Callable[[], Value]) -> Macro:
+    return namespaces.built_in_method(cx, owner, name, lambda given: cx.exit() if any(given) else act())
+
+
+def _from_library(cx: Context, owner: Scalar, name: str, function: Any) -> Macro:
+    return namespaces.built_in_method(cx, owner, name, namespaces.bound(cx, function, owner).expand)
 
 
 def _refuse_member(cx: Context, owner: Scalar, name: str) -> NoReturn:
     modules = (base.__module__ for each in owner.type for base in each.cls.__mro__)
-    if any(each == "_random" or each.startswith("numpy.random") for each in modules):
-        cx.exit(RANDOM_DRAW)
+    if any(each.startswith("numpy.random") for each in modules):
+        cx.exit(NUMPY_DRAW)
     remedy = RARE_BRANCH
-    if name == "append":
-        remedy = _APPENDING
-    elif any(each.kind is Kind.ARRAY for each in owner.type):
+    if any(each.kind is Kind.ARRAY for each in owner.type):
         remedy = "use `min`, `max`, `sum` or a loop on its items"
     elif all(each.kind is Kind.NUMBER for each in owner.type):
         remedy = "use a built-in function, `math` or `np.clip`"
@@ -235,12 +255,20 @@ def _refuse_member(cx: Context, owner: Scalar, name: str) -> NoReturn:
 
 def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Value:
     subject = variant.subject
+    if name == "__class__":
+        return cx.constant(variant.cls)
     if variant is NONE:
         cx.exit()
+    if variant.kind is Kind.COLLECTION and (method := _method_of(subject, name)):
+        return _from_library(cx, owner, name, method)
+    if subject is deque and name == "maxlen":
+        return storage.read(cx, owner, MAXLEN)
+    if variant is INT and name == "bit_length":
+        return _without_arguments(cx, owner, name, lambda: arithmetic.bit_length(cx, owner))
     if variant.kind is Kind.CONSTANT:
         if isinstance(subject, ModuleType | type):
             return namespaces.member_of_namespace(cx, owner, name)
-        if isinstance(subject, tuple):  # This is a state machine, which never changes.
+        if isinstance(subject, tuple):  # It is marked as a constant.
             found = class_member(type(subject), name)
             if type(found) is FunctionType:
                 return namespaces.bound(cx, found, owner)
@@ -248,7 +276,7 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
     elif subject is Simulation:
         return _of_simulation(cx, owner, name)
     elif subject is dict and name in ("get", "keys", "values", "items"):
-        return Macro(lambda given: _of_dict(cx, owner, name, given))
+        return namespaces.built_in_method(cx, owner, name, partial(_of_dict, cx, owner, name))
     elif (
         name == "size" and variant.kind is Kind.ARRAY and subject.__name__ == "ndarray"
     ):
@@ -256,11 +284,14 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
     _refuse_member(cx, owner, name)
 
 
+def _method_of(cls: type, name: str) -> Any:
+    is_sort = cls is list and name == "sort"
+    return ordering.sort if is_sort else lists.METHODS.get(cls, {}).get(name)
+
+
 def _of_simulation(cx: Context, owner: Scalar, name: str) -> Value:
     if name == "service":
         return namespaces.bound(cx, objects.service, owner)
-    if name != "now":
-        cx.refuse(f"this uses the simulation's `{name}`")
     # The simulation that runs the kernel has the first row.
     cx.exit_if(cx.ir.op("ne", owner.row, 0))
     return cx.now()
@@ -274,7 +305,7 @@ def _of_dict(cx: Context, mapping: Scalar, name: str, given: Arguments) -> Value
         return look_up(cx, mapping, key, lambda: default)
     keys, values = (sequences.series_of(cx, mapping, each) for each in (KEYS, ITEMS))
     if name == "items":
-        return Series(keys.length, lambda at: Tuple([keys.item(at), values.item(at)]))
+        return replace(keys, item=lambda at: Tuple([keys.item(at), values.item(at)]))
     return keys if name == "keys" else values
 
 

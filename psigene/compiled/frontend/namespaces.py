@@ -8,17 +8,18 @@ import builtins
 import sys
 from collections.abc import Callable
 from enum import EnumType
-from types import FunctionType, ModuleType
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from ...runtime.backend import marks
 from ..ir.builder import literal
 from ..state.assumptions import DATA, Lookup
 from ..state.classify import is_constant
 from ..state.sources import Place, Source
-from ..state.types import ABSENT, MISSING
-from . import storage
+from ..state.types import ABSENT, MISSING, Kind
+from . import heap, storage
 from .context import PACKAGE, Context, is_ours
-from .exits import RANDOM_DRAW
+from .exits import NUMPY_DRAW
 from .flow import by_variant
 from .values import Arguments, Macro, Scalar, Tuple, Value, known, number
 
@@ -49,9 +50,8 @@ def global_name(cx: Context, name: str) -> Value:
         meaning = cx.schema.assumptions.meaning(Lookup.CELL, cell)
         return _resolved(cx, meaning, function, source) or cx.exit()
     source = Source(Place.ENTRY, name)
-    if subject is NotImplemented:
-        found = storage.read(cx, function, source)
-        return or_else(cx, found, lambda: _builtin(cx, name))
+    subject = holder_of(function)
+    function = cx.constant(subject)
     # Nobody rebinds the names of psigene itself.
     if code.co_filename.startswith(PACKAGE):
         value = subject.__globals__.get(name, vars(builtins).get(name))
@@ -59,6 +59,12 @@ def global_name(cx: Context, name: str) -> Value:
             return fixed
     meaning = cx.schema.assumptions.meaning(Lookup.ENTRY, subject.__globals__, name)
     return _resolved(cx, meaning, function, source) or _builtin(cx, name)
+
+
+def holder_of(function: Scalar) -> Any:
+    """A function that is a constant, and has the same globals as this one."""
+    (variant,) = function.type
+    return variant.site.holder if variant.kind is Kind.FUNCTION else variant.subject
 
 
 def default(cx: Context, function: Scalar, name: int | str) -> Value:
@@ -81,8 +87,8 @@ def member_of_namespace(cx: Context, holder: Scalar, name: str) -> Value:
     """An attribute of a module or of a class."""
     subject, assume = known(holder), cx.schema.assumptions.meaning
     if isinstance(subject, ModuleType):
-        if subject.__name__ in ("random", "numpy.random"):
-            cx.exit(RANDOM_DRAW)
+        if subject.__name__ == "numpy.random":
+            cx.exit(NUMPY_DRAW)
         if is_ours(cx.frame.code) and (
             fixed := _own(cx, vars(subject).get(name, ABSENT))
         ):
@@ -97,7 +103,11 @@ def member_of_namespace(cx: Context, holder: Scalar, name: str) -> Value:
         if is_ours(cx.frame.code) and isinstance(member, int):
             return number(literal(member))
         return storage.read(cx, holder, Source(Place.FIXED, name, EnumType.__getitem__))
+    if name == "__name__" and type(subject).__getattribute__ is type.__getattribute__:
+        return cx.text(subject.__name__)
     meaning = assume(Lookup.CLASS, subject, name)
+    if subject is object and name == "__setattr__":
+        return cx.constant(meaning)
     if (
         assume(Lookup.CLASS, type(subject), name) is not ABSENT
         or assume(Lookup.CLASS, type(subject), "__getattribute__")
@@ -119,7 +129,12 @@ def bound(cx: Context, function: Any, receiver: Value) -> Macro:
     def expand(arguments: Arguments) -> Value:
         return cx.call(function, receiver, *arguments.values, **arguments.keywords)
 
-    return Macro(expand)
+    parts = cx.constant(function), receiver
+    return Macro(expand, lambda: heap.new_bound(cx, MethodType, parts), parts)
+
+
+def built_in_method(cx: Context, owner: Scalar, name: str, expand: Callable[[Arguments], Value]) -> Macro:
+    return Macro(expand, lambda: heap.new_bound(cx, BuiltinMethodType, [owner], name))
 
 
 def present(cx: Context, value: Scalar) -> Scalar:
@@ -153,7 +168,8 @@ def _builtin(cx: Context, name: str) -> Value:
 
 
 def _own(cx: Context, value: Any) -> Value | None:
-    if isinstance(value, FunctionType) or is_constant(value):
+    is_pure = callable(value) and value in marks.pure_functions
+    if isinstance(value, FunctionType) or is_constant(value) or is_pure:
         return cx.constant(value)
     return embedded(cx, value)
 

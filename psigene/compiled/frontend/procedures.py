@@ -1,21 +1,24 @@
 """Procedures: Python code as whole functions of the IR, with what the passes say of them.
 
 A procedure returns 0 if it has done its work, and otherwise the number of a side exit.
+A store may widen a column that another procedure has already read. That one is then
+translated again. Types only ever grow, so this ends.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any, NamedTuple
 
 from ..ir.builder import Builder, literal
 from ..ir.nodes import I64, Function, Operand
 from ..passes.dead_code import remove_dead_code
-from ..passes.effects import Effects, effects_of
-from ..state.schema import SCRATCH
-from . import calls, scratch
+from ..passes.effects import Effects, can_return, effects_of
+from ..state.schema import Column
+from ..state.types import Variant
+from . import calls, heap
 from .context import Context, Frame, Unit
-from .exits import DeadEnd, Exit
-from .expressions import Restart
+from .exits import DeadEnd, Escape, Exit, Restart
 from .values import Scalar, Value, number
 
 
@@ -26,6 +29,64 @@ class Procedure(NamedTuple):
     effects: Effects
     obstacles: list[Exit]
     reads_arrays: bool
+    notes: dict[str, set[Any]]
+    blanked: dict[Variant, list[Column]]
+
+
+class Procedures:
+    """Those of one unit. Any that its `bodies` name can be asked for, once they are settled."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self._by_name: dict[str, Procedure] = {}
+        self._returning: set[str] = set()
+
+    def settle(self, roots: Sequence[str]) -> Iterator[None]:
+        """Translate these and all that they invoke, until no type grows. Each step is short."""
+        outdated = self.unit.census.schema.outdated
+        outdated.update(roots)
+        # Callees go first, since their results tell their callers' types.
+        while name := next(filter(self._is_due, self.reached_from(roots)[::-1]), None):
+            outdated.discard(name)
+            self._by_name[name] = translate(self.unit, name, *self.unit.bodies[name])
+            self._by_name[name].function.is_shared = name not in roots
+            yield
+        self._find_returning(self.reached_from(roots))
+
+    def reached_from(self, roots: Iterable[str]) -> list[str]:
+        names = list(roots)
+        for name in names:  # It grows meanwhile.
+            if known := self._by_name.get(name):
+                names += sorted(known.effects.callees.difference(names) & self.unit.bodies.keys())
+        return names
+
+    def __getitem__(self, name: str) -> Procedure:
+        """A procedure, with the effects and the obstacles of all that it invokes."""
+        own, *others = every = [self._by_name[n] for n in self.reached_from([name])]
+        effects = reduce(Effects.including, (each.effects for each in others), own.effects)
+        topics = {topic for each in every for topic in each.notes}
+        return own._replace(
+            effects=effects._replace(completes=name in self._returning),
+            obstacles=list(dict.fromkeys(exit for each in every for exit in each.obstacles)),
+            reads_arrays=any(each.reads_arrays for each in every),
+            notes={t: set().union(*(each.notes.get(t, ()) for each in every)) for t in topics},
+        )
+
+    def function(self, name: str) -> Function:
+        return self._by_name[name].function
+
+    def _is_due(self, name: str) -> bool:
+        schema = self.unit.census.schema
+        return name in schema.outdated or any(
+            heap.tagged_blanks(schema, table) != columns
+            for table, columns in self._by_name[name].blanked.items()
+        )
+
+    def _find_returning(self, names: list[str]) -> None:
+        stuck = set(names)
+        while found := {n for n in stuck if can_return(self.function(n), stuck)}:
+            stuck -= found
+        self._returning = set(names) - stuck
 
 
 def translate(
@@ -33,23 +94,22 @@ def translate(
 ) -> Procedure:
     """`body` gets the context and a value for each parameter, and may return a result."""
     while True:
-        with suppress(Restart):
+        try:
             cx = _translated(unit, name, words, body)
             break
+        except Escape as escape:
+            _give_home(unit, escape)
+        except Restart:
+            pass
     function = cx.ir.function
     remove_dead_code(function)
-    if SCRATCH in effects_of(function).regions:
-        first = cx.ir.block = function.blocks[0]
-        rest, first.instructions = first.instructions, []
-        scratch.clear(cx)
-        first.instructions += rest
     effects = effects_of(function)
     obstacles = [
         each
         for each in cx.obstacles
         if unit.is_thorough or unit.exits.number(each) in effects.exits
     ]
-    return Procedure(function, effects, obstacles, cx.reads_arrays)
+    return Procedure(function, effects, obstacles, cx.reads_arrays, cx.notes, cx.blanked)
 
 
 def native(
@@ -70,6 +130,13 @@ def native(
     procedure = translate(unit, name, words, body)
     assert not procedure.obstacles, procedure.obstacles
     return procedure.function
+
+
+def _give_home(unit: Unit, escape: Escape) -> None:
+    homes = unit.census.schema.profile.homes
+    assert not escape.origins <= homes.keys(), "a new collection escapes twice"
+    first = min(escape.origins, key=lambda o: [getattr(n, "lineno", 0) for n in o.nodes])
+    homes.update(dict.fromkeys(escape.origins, escape.site or first))
 
 
 def _translated(

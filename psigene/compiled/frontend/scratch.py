@@ -1,6 +1,7 @@
 """The scratch area, which holds the lists that comprehensions make during one call.
 
-Its first word tells how much of it is in use, and its second how long it is.
+Its first word tells how much of it is in use, and its second how long it is. The next
+few carry the result of a shared procedure to its caller.
 """
 
 from itertools import count
@@ -13,7 +14,9 @@ from .flow import Layout, assemble, width_of, words_of
 from .values import ScratchList, Value
 
 _HEADER = Memory("q", SCRATCH)
-_FIRST_FREE = 2
+_RESULT, _FIRST_FREE = 2, 64
+MOST_RESULT_WORDS = _FIRST_FREE - _RESULT
+RESULTS = "results"
 
 
 def _area(cx: Context) -> Operand:
@@ -37,10 +40,7 @@ def push(cx: Context, at: Operand, value: Value, layout: Layout) -> Operand:
     ir, words = cx.ir, words_of(cx, value, layout)
     following = ir.op("add", at, len(words))
     cx.exit_if(ir.op("lt", ir.load(_HEADER, _area(cx), literal(1)), following))
-    for offset, word in enumerate(words):
-        memory = Memory("d" if word.word == F64 else "q", SCRATCH)
-        stored = word if word.word == F64 else ir.convert(word, I64)
-        ir.store(memory, _area(cx), ir.op("add", at, offset), stored)
+    _store(cx, at, words, SCRATCH)
     _set_top(cx, following)
     return following
 
@@ -48,12 +48,32 @@ def push(cx: Context, at: Operand, value: Value, layout: Layout) -> Operand:
 def item(cx: Context, items: ScratchList, at: Operand) -> Value:
     if items.item is None:  # No way through the comprehension yields anything.
         cx.exit()
+    first = cx.ir.op("add", items.start, cx.ir.op("mul", at, width_of(items.item)))
+    return _load(cx, first, items.item, SCRATCH)
+
+
+def give_result(cx: Context, value: Value, layout: Layout) -> None:
+    _store(cx, literal(_RESULT), words_of(cx, value, layout), RESULTS)
+
+
+def take_result(cx: Context, layout: Layout) -> Value:
+    return _load(cx, literal(_RESULT), layout, RESULTS)
+
+
+def _store(cx: Context, at: Operand, words: list[Operand], region: str) -> None:
+    ir = cx.ir
+    for offset, word in enumerate(words):
+        memory = Memory("d" if word.word == F64 else "q", region)
+        stored = word if word.word == F64 else ir.convert(word, I64)
+        ir.store(memory, _area(cx), ir.op("add", at, offset), stored)
+
+
+def _load(cx: Context, at: Operand, layout: Layout, region: str) -> Value:
     ir, offsets = cx.ir, count()
-    first = ir.op("add", items.start, ir.op("mul", at, width_of(items.item)))
 
     def next_word(word: str) -> Operand:
-        memory = Memory("d" if word == F64 else "q", SCRATCH)
-        loaded = ir.load(memory, _area(cx), ir.op("add", first, next(offsets)))
+        memory = Memory("d" if word == F64 else "q", region)
+        loaded = ir.load(memory, _area(cx), ir.op("add", at, next(offsets)))
         return loaded if loaded.word == word else ir.op("ne", loaded, 0)
 
-    return assemble(cx, items.item, next_word)
+    return assemble(cx, layout, next_word)

@@ -5,11 +5,11 @@ from collections import deque
 
 from ..ir.builder import literal
 from ..ir.nodes import Literal, Memory, Operand
-from ..state.sources import ITEMS, KEYS, Place, Source
+from ..state.sources import ITEMS, KEYS, Source, part_source
 from ..state.types import NONE, NUMBERS, NUMPY, Kind, Variant
 from . import arithmetic, scratch, storage
 from .context import Context
-from .exits import Obstacle
+from .exits import Escape, Obstacle
 from .flow import branch, by_variant
 from .values import Scalar, ScratchList, Series, Tuple, Value, number
 
@@ -21,6 +21,8 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
     """What a loop over the value goes through. `source` chooses a dict's keys or values."""
     if isinstance(value, Series):
         return value
+    if isinstance(value, Tuple) and value.cls is dict:
+        raise Escape(value.origins)
     if isinstance(value, Tuple) and value.cls is not set:
         members = value.members
         return Series(literal(len(members)), lambda at: _member(cx, members, at), True)
@@ -30,22 +32,37 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
         cx.refuse(f"this goes through {value}", "write the values as a tuple or a list")
     if value.variant and _is_named_tuple(value.variant):
         names = value.variant.subject._fields
-        sources = (
-            Source(Place.FIXED, at, tuple.__getitem__) for at in range(len(names))
-        )
+        sources = map(part_source, range(len(names)))
         return series_of(cx, Tuple([storage.read(cx, value, each) for each in sources]))
     scalar = _require_items(cx, value)
     is_sequence = all(
         v.kind is Kind.ARRAY or v.subject in _ORDERED for v in scalar.type
     )
-    start = _extent(cx, scalar, "start")
+    length = _extent(cx, scalar, "length")
 
     def item(at: Operand) -> Value:
         return by_variant(
-            cx, scalar, lambda v: v, lambda one, v: _item(cx, one, v, source, start, at)
+            cx, scalar, lambda v: v, lambda one, v: _item(cx, one, v, source, at)
         )
 
-    return Series(_extent(cx, scalar, "length"), item, is_sequence)
+    def has(at: Operand) -> Operand:
+        present = _extent(cx, scalar, "length")
+        if not is_all(scalar, list):  # Python may raise if any other changes in a loop.
+            cx.exit_if(cx.ir.op("ne", present, length))
+            cx.exit_if(cx.ir.op("ne", _extent(cx, scalar, "start"), start))
+        return cx.ir.op("lt", at, present)
+
+    if not any(map(cx.schema.is_changed, scalar.type)):
+        return Series(length, item, is_sequence)
+    start = _extent(cx, scalar, "start")
+    return Series(length, item, is_sequence, has)
+
+
+def is_all(value: Value, *classes: type) -> bool:
+    """Whether a value is sure to be a built-in collection of one of these classes."""
+    if isinstance(value, Tuple | ScratchList):
+        return value.cls in classes
+    return isinstance(value, Scalar) and all(each.cls in classes for each in value.type)
 
 
 def length(cx: Context, value: Value) -> Operand:
@@ -59,31 +76,28 @@ def item_at(cx: Context, container: Value, index: Value) -> Value:
     series = series_of(cx, container)
     if not series.is_sequence:
         cx.refuse(f"this indexes {container}")
+    return series.item(checked_index(cx, container, series.length, index))
+
+
+def checked_index(cx: Context, container: Value, length: Operand, index: Value) -> Operand:
     ir, at = cx.ir, arithmetic.as_index(cx, index)
     if _is_numpys(container):  # NumPy takes a truth value for a mask.
         cx.require(arithmetic.as_number(cx, index), (NUMBERS[1], NUMBERS[1 | NUMPY]))
     if not (
         cx.frame.is_trusted and isinstance(container, Scalar) and not _is_negative(at)
     ):
-        at = ir.select(ir.op("lt", at, 0), ir.op("add", at, series.length), at)
-        cx.exit_if(ir.op("or", ir.op("lt", at, 0), ir.op("le", series.length, at)))
-    return series.item(at)
+        at = ir.select(ir.op("lt", at, 0), ir.op("add", at, length), at)
+        cx.exit_if(ir.op("or", ir.op("lt", at, 0), ir.op("le", length, at)))
+    return at
 
 
-def set_item(cx: Context, container: Value, index: Value, value: Value) -> None:
-    """Only a service changes items, and only those of its memoryviews and `array`s."""
-    variant = container.variant if isinstance(container, Scalar) else None
+def set_number(cx: Context, container: Scalar, index: Value, value: Value) -> None:
+    """Only a service changes an array, and only its memoryviews and `array`s."""
+    (variant,) = container.type
     if not (
-        cx.frame.is_trusted
-        and variant
-        and variant.kind is Kind.ARRAY
-        and variant.subject in _WRITABLE
+        cx.frame.is_trusted and variant.kind is Kind.ARRAY and variant.subject in _WRITABLE
     ):
-        cx.refuse(
-            f"this changes an item of {container}",
-            "keep what changes in attributes, of this object or of small ones in a list",
-        )
-    assert isinstance(container, Scalar)
+        cx.refuse(f"this changes an item of {container}", "keep what changes in a list")
     word = (
         arithmetic.as_float(cx, value)
         if variant.site == "d"
@@ -94,6 +108,8 @@ def set_item(cx: Context, container: Value, index: Value, value: Value) -> None:
 
 
 def is_dict(value: Value) -> bool:
+    if isinstance(value, Tuple) and value.cls is dict:
+        raise Escape(value.origins)
     return isinstance(value, Scalar) and any(
         v.kind is Kind.COLLECTION and v.subject is dict for v in value.type
     )
@@ -145,7 +161,7 @@ def _extent(cx: Context, value: Scalar, part: str) -> Operand:
     def act(one: Scalar, variant: Variant) -> Value:
         if variant.kind is Kind.COLLECTION:
             for source in (KEYS, ITEMS) if variant.subject is dict else (ITEMS,):
-                cx.column(variant, source)
+                storage.type_of(cx, variant, source)
         return number(storage.extent(cx, variant, part, one.row))
 
     result = by_variant(cx, value, lambda variant: variant, act)
@@ -158,9 +174,9 @@ def _item(
     one: Scalar,
     variant: Variant,
     source: Source,
-    start: Operand,
     at: Operand,
 ) -> Value:
+    start = storage.extent(cx, variant, "start", one.row)
     if variant.kind is Kind.COLLECTION:
         source = source if variant.subject is dict else ITEMS
         return storage.item(cx, variant, source, cx.ir.op("add", start, at))
@@ -169,7 +185,7 @@ def _item(
     )
     if not _is_numpys(one):
         return number(cx.ir.load(_memory(variant), start, at))
-    index = cx.ir.op("mul", at, storage.extent(cx, variant, "stride", one.row))
+    index = cx.ir.op("mul", at, storage.extent(cx, variant, "capacity", one.row))
     plain = number(cx.ir.load(_memory(variant), start, index))
     assert plain.variant
     return cx.single(NUMBERS[plain.variant.subject | NUMPY], plain.number)

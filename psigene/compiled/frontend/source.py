@@ -6,12 +6,72 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
+from typing import Any
+
+from ...runtime.backend import marks
 
 Definition = ast.FunctionDef | ast.Lambda
+_LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp)
 
 
 def definition_of(code: CodeType) -> Definition | None:
     """None if the source is missing, or has been edited since the code was loaded."""
+    scopes = _scopes_of(code)
+    return scopes[-1] if scopes else None
+
+
+def code_within(outer: CodeType, node: Definition) -> CodeType | None:
+    """The code of a function that is written within another."""
+    name = getattr(node, "name", "<lambda>")
+    candidates = (each for each in _nested(outer) if each.co_name == name)
+    found = (each for each in candidates if (own := definition_of(each)) and _span(own) == _span(node))
+    return next(found, None)
+
+
+def unsettled_in(code: CodeType) -> str | None:
+    """A variable that a function captures, and that may be assigned once it exists."""
+    *outer, node = _scopes_of(code)
+    if outer and outer[0] in marks.rewritten.values():
+        return None  # The runtime has refused any such variable.
+    return next((name for name in code.co_freevars if _may_change(name, node, outer)), None)
+
+
+def _may_change(name: str, function: Definition, scopes: list[Definition]) -> bool:
+    for scope in reversed(scopes):
+        nodes = list(ast.walk(scope))
+        if any(isinstance(each, ast.Nonlocal) and name in each.names for each in nodes):
+            return True
+        stores = [
+            each
+            for each in nodes
+            if isinstance(each, ast.Name) and each.id == name and not isinstance(each.ctx, ast.Load)
+        ]
+        loops = (each for each in nodes if isinstance(each, _LOOPS) and _encloses(each, function))
+        if any(_encloses(loop, each) for loop in loops for each in stores):
+            return True
+        is_parameter = any(getattr(each, "arg", None) == name for each in ast.walk(scope.args))
+        if stores or is_parameter:
+            is_later = any(_span(each) > _span(function) for each in stores)
+            return is_later and len(stores) + is_parameter > 1
+    return False
+
+
+def _span(node: Any) -> tuple[tuple[int, int], tuple[int, int]]:
+    return (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+
+
+def _encloses(outer: ast.AST, inner: ast.AST) -> bool:
+    return _span(outer)[0] <= _span(inner)[0] and _span(inner)[1] <= _span(outer)[1]
+
+
+def _scopes_of(code: CodeType) -> list[Definition]:
+    """The functions around one, and then itself."""
+    if code in marks.rewritten:
+        return [marks.rewritten[code]]
+    if "<locals>" in code.co_qualname:
+        for outer, tree in list(marks.rewritten.items()):
+            if outer.co_filename == code.co_filename and any(each is code for each in _nested(outer)):
+                return _scopes_in(ast.Module([tree], []), code, is_anywhere=True)
     return _find(code, code.co_filename)
 
 
@@ -24,15 +84,27 @@ def has_source(code: CodeType) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _find(code: CodeType, filename: str) -> Definition | None:
+def _find(code: CodeType, filename: str) -> list[Definition]:
     linecache.checkcache(filename)
     text = "".join(linecache.getlines(filename))
     for tree, compiled in _units(text, code.co_firstlineno):
         # Code objects compare by bytecode, constants and lines, but not by file.
         if code in compiled:
-            nodes = list(_definitions(tree, code.co_name, code.co_firstlineno))
-            return nodes[0] if len(nodes) == 1 else None
-    return None
+            return _scopes_in(tree, code)
+    return []
+
+
+def _scopes_in(tree: ast.AST, code: CodeType, is_anywhere: bool = False) -> list[Definition]:
+    """Of several lambdas on a line, it is the innermost that spans all its instructions."""
+    found = list(_definitions(tree, code.co_name, code.co_firstlineno, is_anywhere))
+    if len(found) > 1:
+        places = [((a, c), (b, d)) for a, b, c, d in code.co_positions() if d]
+        found = [
+            scopes
+            for scopes in found
+            if places and all(_span(scopes[-1].body)[0] <= a and b <= _span(scopes[-1].body)[1] for a, b in places)  # type: ignore[operator]
+        ]
+    return max(found, key=len, default=[])
 
 
 def _units(text: str, line: int) -> Iterator[tuple[ast.AST, set[CodeType]]]:
@@ -66,20 +138,23 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _definitions(node: ast.AST, name: str, line: int) -> Iterator[Definition]:
-    """Those with this name and first line, as a code object gives them."""
+def _definitions(
+    node: ast.AST, name: str, line: int, is_anywhere: bool
+) -> Iterator[list[Definition]]:
+    """Those with this name and first line, each behind the functions around it.
+
+    In a rewritten tree, a node may lie outside the lines of its parent.
+    """
     for child in ast.iter_child_nodes(node):
         first = min(
             getattr(each, "lineno", line)
             for each in (child, *getattr(child, "decorator_list", ()))
         )
-        if first <= line <= (getattr(child, "end_lineno", None) or line):
-            if isinstance(child, Definition) and (
-                getattr(child, "name", "<lambda>"),
-                first,
-            ) == (name, line):
-                yield child
-            yield from _definitions(child, name, line)
+        if is_anywhere or first <= line <= (getattr(child, "end_lineno", None) or line):
+            own = [child] if isinstance(child, Definition) else []
+            if own and (getattr(child, "name", "<lambda>"), first) == (name, line):
+                yield own
+            yield from (own + each for each in _definitions(child, name, line, is_anywhere))
 
 
 @lru_cache(maxsize=4096)
@@ -87,10 +162,12 @@ def assigned_in(node: ast.AST) -> tuple[str, ...]:
     """The variables that a statement may assign. A comprehension keeps its own apart."""
     if isinstance(node, ast.Name):
         return (node.id,) if isinstance(node.ctx, ast.Store) else ()
+    if isinstance(node, ast.FunctionDef):
+        return (node.name,)
     children = (
         c for c in ast.iter_child_nodes(node) if not isinstance(c, ast.comprehension)
     )
-    own = [node.name] if isinstance(node, ast.MatchAs) and node.name else []
+    own = [node.name] if isinstance(node, ast.MatchAs | ast.ExceptHandler) and node.name else []
     return tuple(dict.fromkeys([*own, *(n for c in children for n in assigned_in(c))]))
 
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ..ir.builder import literal
 from ..ir.nodes import I64, Memory, Operand
+from ..state.layout import COUNTS
 from ..state.schema import Column
-from ..state.sources import Place, Source
-from ..state.types import Type, Variant, formats_of
+from ..state.sources import Source
+from ..state.types import INT, Type, Variant, formats_of
 from .context import Context
 from .flow import assemble, by_variant, words_of
 from .values import Scalar, Value
@@ -18,24 +19,36 @@ def read(cx: Context, owner: Scalar, source: Source) -> Scalar:
     def act(alike: Scalar, _: object) -> Value:
         return load(cx, _columns(cx, alike, source), alike.tag, alike.row)
 
+    _expose(cx, owner, source)
     value = by_variant(cx, owner, lambda table: type_of(cx, table, source), act)
     assert isinstance(value, Scalar)
     return value
+
+
+def _expose(cx: Context, owner: Scalar, source: Source) -> None:
+    """An object that is being made may be read before it has its attribute."""
+    for birth in cx.births:
+        if birth.obj.type <= owner.type and source not in birth.stores:
+            birth.exposed.add(source)
+            column = cx.column(*birth.obj.type, source)
+            cx.schema.widen(column, frozenset([column.blank]))
 
 
 def type_of(cx: Context, table: Variant, source: Source) -> Type:
     return _used(cx, table, source).type
 
 
-def widen(cx: Context, owner: Scalar, source: Source, type_: Type) -> None:
+def widen(cx: Context, owner: Scalar, source: Source, type_: Type, is_written: bool = True) -> None:
     """Make a place ready to take values of a type."""
     for column in _columns(cx, owner, source):
         cx.schema.widen(column, type_)
-        column.is_written = True
+        if is_written and not column.is_written:
+            column.is_written = True
+            cx.schema.outdated |= column.users if column.has_items else set()
 
 
-def write(cx: Context, owner: Scalar, source: Source, value: Scalar) -> None:
-    """Store into a place that is ready for the value."""
+def write(cx: Context, owner: Scalar, source: Source, value: Scalar, row: Operand | None = None) -> None:
+    """Store into a place that is ready for the value. An item has a `row` of its own."""
 
     def act(alike: Scalar, _: object) -> None:
         columns = _columns(cx, alike, source)
@@ -43,9 +56,14 @@ def write(cx: Context, owner: Scalar, source: Source, value: Scalar) -> None:
         words = words_of(cx, value, type_)
         for (part, format), word in zip(formats_of(type_).items(), words, strict=True):
             base = _base(cx, columns, alike.tag, part)
-            cx.ir.store(_memory(columns[0], part, format), base, alike.row, word)
+            cx.ir.store(_memory(columns[0], part, format), base, row or alike.row, word)
 
     by_variant(cx, owner, lambda table: type_of(cx, table, source), act)
+
+
+def mark_blank(cx: Context, column: Column, row: Operand) -> None:
+    base, tag = _base(cx, [column], row, "tag"), literal(cx.schema.tag(column.blank))
+    cx.ir.store(_memory(column, "tag", "H"), base, row, tag)
 
 
 def load(cx: Context, columns: Sequence[Column], tag: Operand, row: Operand) -> Scalar:
@@ -69,10 +87,25 @@ def item(cx: Context, table: Variant, source: Source, row: Operand) -> Scalar:
     return load(cx, [_used(cx, table, source)], literal(0), row)
 
 
-def extent(cx: Context, table: Variant, part: str, row: Operand) -> Operand:
-    """The `start`, `length` or `stride` of a collection or an array."""
+def place_of(cx: Context, table: Variant, part: str) -> tuple[Memory, Operand]:
+    """The array of a table's `start`s, `length`s or `capacity`s, or that of its counts."""
     base = cx.ir.value("slot", I64, literal(cx.schema.slot((table, part))))
-    return cx.ir.load(Memory("q", "extents"), base, row)
+    return Memory("q", f"{part} of {cx.schema.tag(table)}"), base
+
+
+def extent(cx: Context, table: Variant, part: str, row: Operand) -> Operand:
+    return cx.ir.load(*place_of(cx, table, part), row)
+
+
+def count(cx: Context, table: Variant, which: int) -> Operand:
+    return extent(cx, table, COUNTS, literal(which))
+
+
+def half_of(cx: Context, owner: Scalar, source: Source, part: str) -> tuple[Memory, Operand]:
+    """The array of the low or the high words of a wide int."""
+    widen(cx, owner, source, frozenset([INT]))
+    columns = _columns(cx, owner, source)
+    return _memory(columns[0], part, "q"), _base(cx, columns, owner.tag, part)
 
 
 def _used(cx: Context, table: Variant, source: Source) -> Column:
@@ -86,11 +119,9 @@ def _columns(cx: Context, owner: Scalar, source: Source) -> list[Column]:
 
 
 def _memory(column: Column, part: str, format: str) -> Memory:
-    """Only attributes are stored to, and two of different names never overlap."""
-    is_attribute = column.source.place in (Place.ENTRY, Place.SLOT)
-    return Memory(
-        format, f"{part} of .{column.source}" if is_attribute else "constants"
-    )
+    """Two attributes of different names never overlap, and nor do two tables' items."""
+    name = f"column {column.number}" if column.has_items else f".{column.source}"
+    return Memory(format, f"{part} of {name}")
 
 
 def _base(cx: Context, columns: Sequence[Column], tag: Operand, part: str) -> Operand:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..ir.builder import literal
 from ..ir.nodes import F64, I1, I64, Operand
-from ..state.types import BOOL, FLOAT, INT, Kind, Type, Variant
+from ..state.types import BOOL, FLOAT, INT, Kind, Origin, Type, Variant
 
 ZERO = literal(0)
 
@@ -32,6 +32,8 @@ class Scalar(Value):
     tag: Operand
     number: Operand = ZERO
     row: Operand = ZERO
+    whole: "Scalar | None" = None
+    """The same value with its full type, if a test has ruled out some variants here."""
 
     @property
     def variant(self) -> Variant | None:
@@ -44,10 +46,15 @@ class Scalar(Value):
 
 @dataclass(eq=False, slots=True)
 class Tuple(Value):
-    """A tuple, a list or a set that is written out, and so has a known length."""
+    """A collection that is written out, and so has a known length. A dict has pairs.
+
+    If one that can change turns out to be kept or changed, its `origins` are told, and
+    make a real one when the code is translated again.
+    """
 
     members: list[Value]
     cls: type = tuple
+    origins: frozenset[Origin] = frozenset()
 
     def __str__(self) -> str:
         return f"a new {self.cls.__name__}"
@@ -55,12 +62,13 @@ class Tuple(Value):
 
 @dataclass(eq=False, slots=True)
 class ScratchList(Value):
-    """The result of a comprehension, which lives until the periodic call returns."""
+    """The result of a comprehension, which lives until the call or the event is over."""
 
     item: Any  # the layout of its items
     start: Operand
     length: Operand
     cls: type = list
+    origins: frozenset[Origin] = frozenset()
 
     def __str__(self) -> str:
         return f"a new {self.cls.__name__}"
@@ -74,6 +82,9 @@ class Series(Value):
     item: Callable[[Operand], Value]
     is_sequence: bool = False
     """Whether Python can index it, reverse it, and go through it more than once."""
+
+    has: Callable[[Operand], Operand] | None = None
+    """The test whether a loop comes to an nth item, if its body may change the length."""
 
     def __str__(self) -> str:
         return "a range" if self.is_sequence else "an iterator"
@@ -94,9 +105,24 @@ class Macro(Value):
     """Something to call whose code is written on the spot: a lambda or a bound method."""
 
     expand: Callable[["Arguments"], Value]
+    keep: Callable[[], Scalar]
+    """Makes the object that it stands for."""
+
+    parts: tuple[Value, ...] = ()
+    """Of a bound method, its function and its object."""
 
     def __str__(self) -> str:
         return "a function"
+
+
+@dataclass(eq=False, slots=True)
+class Keywords(Value):
+    """What a `**` parameter has taken, which can only be passed on."""
+
+    values: dict[str, Value]
+
+    def __str__(self) -> str:
+        return "some `**` arguments"
 
 
 @dataclass(eq=False, slots=True)

@@ -70,6 +70,17 @@ class Builder:
         while self.function.blocks.popitem()[1] is not first:
             pass
 
+    def is_on_every_way(self, block: Block, start: Block) -> bool:
+        """Whether each way from `start` to the present block leads through `block`."""
+        seen, pending = {block.number}, [start.number]
+        while pending:
+            if (number := pending.pop()) not in seen:
+                if number == self.block.number:
+                    return False
+                seen.add(number)
+                pending += self.function.blocks[number].successors
+        return True
+
     def holds(self, block: Block) -> bool:
         return block.number in self.function.blocks
 

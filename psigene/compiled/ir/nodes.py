@@ -10,6 +10,7 @@ all that there is to say about the machine code.
 | `slot INDEX` | the address in the state whose offset stands at this index of its directory |
 | `load BASE INDEX`, `store BASE INDEX VALUE` | an item of an array; see `Memory` |
 | `exit_if TEST` | a side exit, which returns its number if the test holds |
+| `pass_on NUMBER` | the side exit that an invoked function has taken, unless the number is 0 |
 | `call`, `invoke` | a call of a C function, or of another function of the module |
 | `jump`, `branch`, `exit`, `return` | the end of a block |
 
@@ -24,7 +25,7 @@ F64, I64, I1 = "f64", "i64", "i1"
 """The machine words: a float, a signed integer and a truth value."""
 
 TERMINATORS = frozenset({"jump", "branch", "exit", "return"})
-EFFECTS = TERMINATORS | {"store", "exit_if", "call", "invoke"}
+EFFECTS = TERMINATORS | {"store", "exit_if", "pass_on", "call", "invoke"}
 
 
 @dataclass(eq=False, slots=True)
@@ -113,7 +114,10 @@ class Function:
     """Whether Python calls it."""
 
     is_apart: bool = False
-    """Whether it stays a function of its own. Any other is merged into its callers."""
+    """Whether it stays a function of its own."""
+
+    is_shared: bool = False
+    """Whether LLVM decides that. Any other function is merged into its callers."""
 
     def instructions(self) -> Iterator[Instruction]:
         return (each for block in self.blocks.values() for each in block.instructions)
@@ -123,9 +127,8 @@ class Function:
         return sum(len(block.instructions) for block in self.blocks.values())
 
     def __str__(self) -> str:
-        kind = (
-            "export" if self.is_exported else "function" if self.is_apart else "inline"
-        )
+        kinds = {"export": self.is_exported, "function": self.is_apart, "shared": self.is_shared}
+        kind = next((name for name, is_so in kinds.items() if is_so), "inline")
         heading = f"{kind} {self.name}"
         lines = (line for block in self.blocks.values() for line in block.lines())
         return "\n".join([heading, *lines])

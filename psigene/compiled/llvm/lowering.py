@@ -49,9 +49,10 @@ class _Module:
         shape = ir.FunctionType(_LONG, [_POINTER, *words])
         declared = ir.Function(self.llvm, shape, function.name)
         declared.attributes.add("nounwind")
-        declared.attributes.add(
-            "noinline" if function.is_exported or function.is_apart else "alwaysinline"
-        )
+        if function.is_exported or function.is_apart:
+            declared.attributes.add("noinline")
+        elif not function.is_shared:
+            declared.attributes.add("alwaysinline")
         declared.linkage = "" if function.is_exported else "internal"
         # These let LLVM move the directory's loads out of loops and branches.
         declared.args[0].attributes.dereferenceable = 8 * self._slots
@@ -134,6 +135,14 @@ class _Body:
     def _bits(self, instruction: Instruction, value: Any) -> Any:
         return self._builder.bitcast(value, _LONG)
 
+    def _mul_high(self, instruction: Instruction, *values: Any) -> Any:
+        builder, wide = self._builder, ir.IntType(128)
+        product = builder.mul(*(builder.zext(each, wide) for each in values))
+        return builder.trunc(builder.lshr(product, wide(64)), _LONG)
+
+    def _leading_zeros(self, instruction: Instruction, value: Any) -> Any:
+        return self._builder.ctlz(value, ir.IntType(1)(0))
+
     def _select(self, instruction: Instruction, *values: Any) -> Any:
         choice = self._builder.select(*values)
         choice.set_metadata("unpredictable", self._module.nothing)
@@ -203,6 +212,11 @@ class _Body:
         )
         branch.set_metadata("prof", self._module.rarely)
         self._builder.position_at_end(onward)
+
+    def _pass_on(self, instruction: Instruction, number: Any) -> None:
+        builder = self._builder
+        with builder.if_then(builder.icmp_signed("!=", number, _LONG(0)), likely=False):
+            builder.ret(builder.or_(number, _LONG(instruction.detail)))
 
     def _exit(self, instruction: Instruction) -> None:
         self._builder.branch(self._exit_block(instruction.detail))

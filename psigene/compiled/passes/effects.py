@@ -1,5 +1,6 @@
 """What a function reads and writes, and how it can end."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ..ir.nodes import Function, Instruction, Literal, Operand
@@ -17,8 +18,18 @@ class Effects(NamedTuple):
     """The positions of the parameters that it uses."""
 
     exits: set[int]
+    callees: set[str]
     completes: bool
     """Whether some way through it avoids all side exits."""
+
+    def including(self, other: "Effects") -> "Effects":
+        """With those of a function that it invokes."""
+        return self._replace(
+            reads=self.reads | other.reads,
+            writes=self.writes | other.writes,
+            regions=self.regions | other.regions,
+            exits=self.exits | other.exits,
+        )
 
 
 def effects_of(function: Function) -> Effects:
@@ -38,8 +49,23 @@ def effects_of(function: Function) -> Effects:
             at for at, each in enumerate(function.blocks[0].parameters) if each in used
         },
         exits={e.detail for e in instructions if e.op in ("exit", "exit_if")},
+        callees={each.detail for each in instructions if each.op == "invoke"},
         completes=any(each.op == "return" for each in instructions),
     )
+
+
+def can_return(function: Function, stuck: Collection[str]) -> bool:
+    """Whether some way through it avoids all side exits, and the functions that are `stuck`."""
+    seen, pending = set(), [0]
+    while pending:
+        block = function.blocks[pending.pop()]
+        callees = (each.detail for each in block.instructions if each.op == "invoke")
+        if block.number not in seen and not any(each in stuck for each in callees):
+            if block.instructions[-1].op == "return":
+                return True
+            seen.add(block.number)
+            pending += block.successors
+    return False
 
 
 def _slots(instruction: Instruction) -> range:

@@ -24,10 +24,11 @@ def mark_late_exits(function: Function, harmless: Collection[str]) -> bool:
         seen.add(visit)
         block, has_stored = function.blocks[visit[0]], visit[1]
         for at, each in enumerate(block.instructions):
-            if each.op == "store" and each.detail.region not in harmless:
-                has_stored = True
-            elif has_stored and each.op in ("exit", "exit_if"):
+            if has_stored and each.op in ("exit", "exit_if", "pass_on"):
                 block.instructions[at] = each._replace(detail=each.detail | UNDO)
                 marked = True
+            is_store = each.op == "store" and each.detail.region not in harmless
+            # An invoked function marks its own exits, but may have stored if it returns.
+            has_stored = has_stored or is_store or each.op == "pass_on"
         pending += [(number, has_stored) for number in block.successors]
     return marked

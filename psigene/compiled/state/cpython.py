@@ -7,6 +7,7 @@ and without a dict's version the exchange compares every attribute.
 import ctypes
 import sys
 from functools import cache
+from random import Random
 from types import FunctionType
 from typing import Any
 
@@ -23,6 +24,9 @@ VERSION = 3
 
 DATA, DIMENSIONS, SHAPE = 2, 3, 4
 """Where a NumPy array has its numbers, and how many it has."""
+
+TWISTER_OFFSET, TWISTER_WORDS = 16, 624
+"""In a `random.Random`, the index of its next word and then its words, of 32 bits each."""
 
 _OBJECT_SLOT, _READ_ONLY = 16, 1
 
@@ -54,6 +58,15 @@ def has_dict_versions() -> bool:
     before = word(id(probe), VERSION)
     probe["x"] = 1
     return word(id(probe), VERSION) > before
+
+
+@cache
+def has_plain_twister() -> bool:
+    probe = Random(1)
+    probe.random()
+    *words, index = probe.getstate()[1]
+    found = (ctypes.c_uint32 * (1 + TWISTER_WORDS)).from_address(id(probe) + TWISTER_OFFSET)
+    return Random.__basicsize__ > TWISTER_OFFSET + 4 * TWISTER_WORDS and list(found) == [index, *words]
 
 
 @cache

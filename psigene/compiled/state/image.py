@@ -6,19 +6,24 @@ Python objects that it mirrors.
 """
 
 import sys
-from collections import Counter, deque
+from collections import deque
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import chain, count
 from typing import Any, Self
 
+from .aliases import refuse_shared_collections, refuse_shared_dicts
 from .buffers import address_of, extent_of
 from .census import Census, keys_of
-from .layout import USED, Layout, Misfit, misfit
-from .schema import CONTROL, Column, Slot
+from .layout import COUNTS, EXTENTS, SIZES, Count, Layout, Misfit, Size, Span, misfit
+from .packing import blank_memory, halves_of
+from .schema import CONTROL, SCRATCH, Column, Slot
 from .sources import ITEMS, Place, dicts_of
-from .types import TEXT, Kind, Variant, formats_of
+from .types import TEXT, Kind, Variant
 
-_SIZES = {"d": 8, "q": 8, "I": 4, "H": 2, "?": 1}
+_ROWS, _ITEMS, _ITEM_ROOM, _OLD = map(
+    int, (Count.ROWS, Count.ITEMS, Count.ITEM_ROOM, Count.OLD)
+)
 
 
 class Outgrown(Exception):
@@ -28,10 +33,12 @@ class Outgrown(Exception):
 class Image:
     """A change raises Misfit if a value does not fit its column, or else Outgrown."""
 
-    def __init__(self, layout: Layout, objects: list[Any], values: list[Any]) -> None:
+    def __init__(
+        self, layout: Layout, memory: bytearray, objects: list[Any], values: list[Any]
+    ) -> None:
         if layout.schema.is_worn_out:
             raise Misfit("Python keeps assigning what the program was not made for")
-        self.layout, self.schema = layout, layout.schema
+        self.schema = layout.schema
         self.objects = objects
         """The rows of all tables."""
 
@@ -41,45 +48,46 @@ class Image:
         self.dicts: list[Any] = [None] * len(objects)
         """Beside each row that has entries, the dict that holds them."""
 
-        self.memory = memoryview(bytearray(layout.memory))
-        self.address = address_of(self.memory)
-        self._views = {format: self.memory.cast(format) for format in _SIZES}  # type: ignore[call-overload]
+        self._use(layout, memory)
         self._owners: list[object] = []  # They keep the memory of arrays alive.
         self._rows: dict[Variant, dict[Any, int]] = {}
         self._unread: list[tuple[Variant, int]] = []
         for variant in chain(layout.arrays, layout.namespaces):
             self._attach(variant, range(layout.tables[variant].used))
-        self._refuse_shared_dicts()
+        refuse_shared_dicts(layout, self.dicts, self.rows_of)
+        refuse_shared_collections(self.schema, self._row_numbers)
 
     @classmethod
-    def of_census(cls, census: Census, layout: Layout) -> Self:
-        def padded(lists: Any, spans: Any) -> list[Any]:
-            pairs = zip(lists, spans, strict=True)
-            return [
-                *chain.from_iterable(
-                    each + [None] * (stop - start - used)
-                    for each, (start, used, stop) in pairs
-                )
-            ]
-
+    def of_census(cls, census: Census, layout: Layout, memory: bytearray) -> Self:
         tables = (census.tables[variant].objects for variant in layout.tables)
-        return cls(
-            layout,
-            padded(tables, layout.tables.values()),
-            padded(census.values, layout.columns),
-        )
+        objects = _padded(tables, layout.tables.values())
+        return cls(layout, memory, objects, _padded(census.values, layout.columns))
+
+    def _use(self, layout: Layout, memory: bytearray) -> None:
+        self.layout, self.memory = layout, memoryview(memory)
+        self.address = address_of(self.memory)
+        self._views = {format: self.memory.cast(format) for format in SIZES}  # type: ignore[call-overload]
+        vars(self).pop("control", None)
 
     @cached_property
     def control(self) -> Any:
         """The words from the control block on."""
-        return self._words(CONTROL)
+        return self.words(CONTROL)
+
+    def words(self, slot: Slot, format: str = "q") -> Any:
+        return self._views[format][self.layout.offsets[slot] // SIZES[format] :]
+
+    def counts(self, variant: Variant) -> Any:
+        return self.words((variant, COUNTS))
 
     def rows_of(self, variant: Variant) -> list[Any]:
         start = self.layout.tables[variant].start
-        return self.objects[start : start + self._words((variant, USED))[0]]
+        return self.objects[start : start + self.counts(variant)[_OLD]]
 
     def value(self, column: Column, row: int) -> Any:
         return self.values[self.layout.columns[column.number].start + row]
+
+    # Taking in what Python has changed
 
     def update(self, column: Column, row: int, value: Any, seen: object = ...) -> None:
         """Take in a value. `seen` is what a scan finds in its place, if that differs."""
@@ -88,77 +96,78 @@ class Image:
             # If a call overwrites the value each time, the old program always fits again.
             self.schema.is_worn_out |= variant in self.schema.profile.type_of(column)
             raise misfit(self.schema, {column: frozenset([variant])})
-        self.values[self.layout.columns[column.number].start + row] = (
-            value if seen is ... else seen
-        )
-        for part, format in formats_of(column.type).items():
-            if part == "tag":
-                word: Any = self.schema.tags[variant]
+        place = self.layout.columns[column.number].start + row
+        self.values[place] = value if seen is ... else seen
+        for part, format in column.formats.items():
+            if column.source.place is Place.WIDE:
+                word: Any = halves_of(value)[part]
+            elif part == "tag":
+                word = self.schema.tags[variant]
             elif part == "number":
-                word = (float if format == "d" else int)(
-                    value if variant.kind is Kind.NUMBER else 0
-                )
+                convert = float if format == "d" else int
+                word = convert(value if variant.kind is Kind.NUMBER else 0)
             else:
                 word = self._row_of(variant, value) if variant.has_rows else 0
-            self._views[format][
-                self.layout.offsets[column, part] // _SIZES[format] + row
-            ] = word
+            first = self.layout.offsets[column, part] // SIZES[format]
+            self._views[format][first + row] = word
 
     def reread(self, variant: Variant, row: int) -> None:
         """Take in a collection's items. If it has grown, they move behind all others."""
         collection = self.objects[self.layout.tables[variant].start + row]
-        starts, lengths, used = (
-            self._words((variant, part)) for part in ("start", "length", USED)
-        )
-        columns = self.schema.columns_of(variant)
-        if len(collection) > lengths[row]:
-            is_last = starts[row] + lengths[row] == used[1]
-            starts[row] = starts[row] if is_last else used[1]
-            used[1] = starts[row] + len(collection)
-            start, _, stop = self.layout.columns[columns[0].number]
-            if used[1] > stop - start:
+        starts, lengths, capacities = (self.words((variant, each)) for each in EXTENTS)
+        counts, known = self.counts(variant), lengths[row]
+        if len(collection) > capacities[row]:
+            if starts[row] + capacities[row] != counts[_ITEMS]:
+                starts[row], known = counts[_ITEMS], 0
+            if starts[row] + len(collection) > counts[_ITEM_ROOM]:
                 raise Outgrown
-        lengths[row] = len(collection)
-        for column in columns:
-            for at, value in enumerate(column.fetch([collection]), starts[row]):
-                if value is not self.value(column, at) or value is None:
+            counts[_ITEMS] = starts[row] + len(collection)
+            capacities[row] = len(collection)
+        lengths[row], start = len(collection), starts[row]
+        for column in filter(lambda c: c.has_items, self.schema.columns_of(variant)):
+            for at, value in enumerate(column.fetch([collection]), start):
+                if at >= start + known or value is not self.value(column, at):
                     self.update(column, at, value)
 
     def settle(self) -> bool:
         """Read the objects that updates have led to, and say whether there were any."""
-        has_new_rows, has_new_dicts = bool(self._unread), False
+        tables: set[Variant] = set()
         while self._unread:
             variant, row = self._unread.pop()
-            self._attach(variant, range(row, row + 1))
-            has_new_dicts |= (
-                variant in self.layout.namespaces or variant.subject is dict
-            )
-            columns = self.schema.columns_of(variant)
-            obj = self.objects[self.layout.tables[variant].start + row]
-            if any(column.source is ITEMS for column in columns):
-                self.reread(variant, row)
-                continue
-            for column in columns:
-                self.update(column, row, *column.fetch([obj]))
-        if has_new_dicts:
-            self._refuse_shared_dicts()
-        return has_new_rows
+            tables.add(variant)
+            self._read(variant, row)
+        if any(v in self.layout.namespaces or v.subject is dict for v in tables):
+            refuse_shared_dicts(self.layout, self.dicts, self.rows_of)
+        if any(each.kind is Kind.COLLECTION for each in tables):
+            refuse_shared_collections(self.schema, self._row_numbers)
+        return bool(tables)
 
-    def _words(self, slot: Slot) -> Any:
-        return self._views["q"][self.layout.offsets[slot] // 8 :]
+    def _read(self, variant: Variant, row: int) -> None:
+        self._attach(variant, range(row, row + 1))
+        obj = self.objects[self.layout.tables[variant].start + row]
+        for column in self.schema.columns_of(variant):
+            if column.source is ITEMS:
+                for part in EXTENTS:  # A kernel may have used the row before.
+                    self.words((variant, part))[row] = 0
+                self.reread(variant, row)
+            elif not column.has_items:
+                self.update(column, row, *column.fetch([obj]))
+
+    def _row_numbers(self, variant: Variant) -> dict[Any, int]:
+        if variant not in self._rows:
+            keys = keys_of(variant, self.rows_of(variant))
+            self._rows[variant] = dict(zip(keys, count()))
+        return self._rows[variant]
 
     def _row_of(self, variant: Variant, value: object) -> int:
-        if variant not in self._rows:
-            self._rows[variant] = dict(
-                zip(keys_of(variant, self.rows_of(variant)), count())
-            )
-        rows, key = self._rows[variant], value if variant is TEXT else id(value)
+        rows, key = self._row_numbers(variant), value if variant is TEXT else id(value)
         if key not in rows:
             start, _, stop = self.layout.tables[variant]
             if (row := len(rows)) == stop - start:
                 raise Outgrown
             rows[key], self.objects[start + row] = row, value
-            self._words((variant, USED))[0] = row + 1
+            counts = self.counts(variant)
+            counts[_ROWS] = counts[_OLD] = row + 1
             self._unread.append((variant, row))
         return rows[key]
 
@@ -167,9 +176,7 @@ class Image:
         start = self.layout.tables[variant].start
         places = slice(start + rows.start, start + rows.stop)
         if variant.kind is Kind.ARRAY:
-            starts, lengths, strides = (
-                self._words((variant, part)) for part in ("start", "length", "stride")
-            )
+            starts, lengths, strides = (self.words((variant, each)) for each in EXTENTS)
             for row, each in zip(rows, self.objects[places], strict=True):
                 owner, starts[row], lengths[row], strides[row] = extent_of(each)
                 self._owners.append(owner)
@@ -178,29 +185,47 @@ class Image:
             if variant.kind is Kind.OBJECT:
                 _make_quick(dicts)
 
-    def _refuse_shared_dicts(self) -> None:
-        """Two rows with one dict would go separate ways in a kernel."""
-        spans = self.layout.tables
-        written = dict.fromkeys(
-            c.table for c in self.layout.written if c.source.place is Place.ENTRY
-        )
-        collections = (self.rows_of(each) for each in self.layout.dict_tables)
-        counts = Counter(map(id, chain(self.dicts, *collections)))
-        counts[id(None)] = 0
-        shared = [
-            v
-            for v in written
-            if max(
-                map(
-                    counts.__getitem__,
-                    map(id, self.dicts[spans[v].start : spans[v].stop]),
-                )
-            )
-            > 1
-        ]
-        if shared:
-            self.schema.profile.aliased.update(shared)
-            raise Misfit("some objects share their `__dict__`")
+    # Keeping up with a kernel
+
+    def admit_newborn(self, variant: Variant, rows: range) -> None:
+        """The rows that a kernel has made now have their objects."""
+        self.counts(variant)[_OLD] = rows.stop
+        self._attach(variant, rows)
+        if variant in self._rows:
+            start = self.layout.tables[variant].start
+            newborn = self.objects[start + rows.start : start + rows.stop]
+            self._rows[variant].update(zip(map(id, newborn), rows, strict=True))
+
+    def enlarge(self, rooms: Mapping[Variant, tuple[int, int]]) -> None:
+        """Move to a layout in which some tables have this room for rows and for items."""
+        old, sizes = self.layout, {}
+        for variant, size in old.sizes.items():
+            rows, items = self.counts(variant)[:2]
+            sizes[variant] = Size(rows, items, *rooms.get(variant, size[2:]))
+        new = old.resized(sizes)
+        memory = blank_memory(new)
+        for slot, offset in old.offsets.items():
+            if slot != SCRATCH:
+                start, length = new.offsets[slot], old.lengths[slot]
+                memory[start : start + length] = self.memory[offset : offset + length]
+        self.objects = _moved(self.objects, old.tables.values(), new.tables.values())
+        self.dicts = _moved(self.dicts, old.tables.values(), new.tables.values())
+        self.values = _moved(self.values, old.columns, new.columns)
+        self._use(new, memory)
+        for variant, room in rooms.items():
+            self.counts(variant)[Count.ROW_ROOM], self.counts(variant)[_ITEM_ROOM] = room
+
+
+def _padded(lists: Iterable[list[Any]], spans: Iterable[Span]) -> list[Any]:
+    whole: list[Any] = []
+    for each, span in zip(lists, spans, strict=True):
+        whole += each
+        whole += [None] * (span.stop - len(whole))
+    return whole
+
+
+def _moved(whole: list[Any], old: Iterable[Span], new: Iterable[Span]) -> list[Any]:
+    return _padded((whole[start:stop] for start, _, stop in old), new)
 
 
 def _make_quick(dicts: list[dict[str, Any]]) -> None:

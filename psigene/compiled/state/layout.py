@@ -1,26 +1,40 @@
-"""The layout of a state image: where each table and column is, and what it starts with.
+"""The layout of a state image: where each table and column is.
 
-A layout is made from one census, but holds none of its objects. Any simulation whose objects
-are linked in the same way can use it, as a fork or a sweep's variant usually is.
+A layout holds no objects. Any simulation whose objects are linked in the same way can use
+it, as a fork or a sweep's variant usually is.
 
 Each table and column has spare rows behind those in use, so that objects can join without
-anything moving. All that a kernel changes comes first, in one piece.
+anything moving. All that a kernel changes within a fixed size comes first, in one piece.
 """
 
-from array import array
-from collections.abc import Iterable, Sequence
-from itertools import accumulate, repeat
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+from typing import NamedTuple
 
-from .census import Census, grouped, keys_of
 from .schema import CONTROL, SCRATCH, Column, Schema, Slot
 from .sources import ITEMS, Place
-from .types import TEXT, Kind, Variant, formats_of
+from .types import Kind, Variant
 
-USED = "used"
-"""The part of a table that counts its rows in use, and then its items in use."""
+COUNTS = "counts"
+"""The part of a table that has the words of `Count`."""
+
+EXTENTS = ("start", "length", "capacity")
+"""The parts of a table of collections. An array has its stride in place of a capacity."""
+
+SIZES = {"d": 8, "q": 8, "I": 4, "H": 2, "?": 1}
 
 _SCRATCH_WORDS = 1 << 14
+
+
+class Count(IntEnum):
+    """How much of a table is in use, and how much room it has."""
+
+    ROWS = 0
+    ITEMS = 1
+    ROW_ROOM = 2
+    ITEM_ROOM = 3
+    OLD = 4  # These first rows are objects in Python. A kernel has made the others.
+    SIZE = 5
 
 
 class Misfit(Exception):
@@ -34,6 +48,15 @@ def misfit(schema: Schema, surprises: dict[Column, frozenset[Variant]]) -> Misfi
     return Misfit(f"`{column}` now holds {' or '.join(sorted(map(str, variants)))}")
 
 
+class Size(NamedTuple):
+    """That of a table, in the order of `Count`."""
+
+    rows: int
+    items: int
+    row_room: int
+    item_room: int
+
+
 class Span(NamedTuple):
     """A table's or a column's place in a list: it has `used` items, and room up to `stop`."""
 
@@ -42,33 +65,37 @@ class Span(NamedTuple):
     stop: int
 
 
-class Layout:
-    """Raises Misfit if the census has found a value that does not fit its column."""
+class Stretchable(NamedTuple):
+    """An array of which only so many items are in use as one of its table's counts says."""
 
-    def __init__(self, census: Census, control_words: int, has_scratch: bool) -> None:
-        self.schema = schema = census.schema
-        if census.surprises:
-            raise misfit(schema, census.surprises)
-        variants = [*schema.tags, *census.tables, *schema.tables]
-        tables = [
-            census.tables[each]
-            for each in dict.fromkeys(variants)
-            if each.kind is not Kind.NUMBER
-        ]
-        sizes = [
-            (len(each.objects), _room_for(each.variant, len(each.objects)))
-            for each in tables
-        ]
-        self.tables = dict(
-            zip((each.variant for each in tables), _spans(sizes), strict=True)
-        )
+    offset: int
+    item_size: int
+    table: Variant
+    count: Count
+
+
+class Layout:
+    """Made for tables of some `sizes`, and a control block of so many words."""
+
+    def __init__(
+        self,
+        schema: Schema,
+        sizes: Mapping[Variant, Size],
+        control_words: int,
+        has_scratch: bool,
+    ) -> None:
+        self.schema, self.sizes = schema, sizes
+        self._others = control_words, has_scratch
+        rows = ((each.rows, each.row_room) for each in sizes.values())
+        self.tables = dict(zip(sizes, _spans(rows), strict=True))
         """The place of each table's rows in an image's list of objects."""
 
-        self.columns = _spans(map(self._column_size, schema.columns, census.values))
+        self.columns = _spans(map(self._column_size, schema.columns))
         """The place of each column's values in an image's list of values."""
 
         self.size = sum(each.used for each in self.columns)
         self.written = [each for each in schema.columns if each.is_written]
+        self.growing = schema.growing
         self.arrays = [each for each in self.tables if each.kind is Kind.ARRAY]
         self.dict_tables = [
             each
@@ -81,64 +108,65 @@ class Layout:
         """The tables with columns that are entries of dicts."""
 
         self.offsets: dict[Slot, int] = {}
-        self.memory = bytearray(8 * len(schema.slots))
-        self._allot(CONTROL, "q", control_words, ())
+        self.lengths: dict[Slot, int] = {}  # in bytes
+        self.end = 8 * len(schema.slots)
+        self._allot(CONTROL, 8 * control_words)
+        for variant in self.growing:
+            self._allot((variant, COUNTS), 8 * Count.SIZE)
         for column in self.written:
-            self._pack(census, column)
-        self.changing = range(self.offsets[CONTROL], len(self.memory))
-        """The bytes that a checkpoint must cover."""
+            if column.table not in self.growing:
+                self._allot_column(column)
+        self.changing = range(self.offsets[CONTROL], self.end)
+        """The bytes that a checkpoint must cover, besides the arrays of `stretchable`."""
 
-        self._pack_constants(
-            census, _SCRATCH_WORDS + 4 * self.size if has_scratch else 0
-        )
-        directory = array("q", map(self.offsets.get, schema.slots, repeat(0)))
-        self.memory[: 8 * len(directory)] = directory.tobytes()
+        self._allot_rest()
+        cells = self.columns[-1].stop if self.growing and self.columns else self.size
+        self.scratch_words = _SCRATCH_WORDS + 4 * cells if has_scratch else 0
+        self._allot(SCRATCH, 8 * (self.scratch_words + 64))
 
-    def _column_size(self, column: Column, values: list[Any]) -> tuple[int, int]:
-        if column.table.kind is Kind.COLLECTION and column.source.place >= Place.ITEMS:
-            return len(values), len(values) + (
-                len(values) // 2 + 64 if column.table.subject is not tuple else 0
+    def resized(self, sizes: Mapping[Variant, Size]) -> "Layout":
+        return Layout(self.schema, sizes, *self._others)
+
+    def arrays_of(self, table: Variant, *, only_changing: bool) -> list[Stretchable]:
+        """All the arrays of a table, or those that may change in the rows that exist."""
+        found = [
+            Stretchable(
+                self.offsets[column, part],
+                SIZES[format],
+                table,
+                Count.ITEMS if column.has_items else Count.ROWS,
             )
-        start, used, stop = self.tables[column.table]
-        return used, stop - start
+            for column in self.schema.columns_of(table)
+            for part, format in column.formats.items()
+            if column.is_written or not only_changing
+        ]
+        if (table, "start") in self.offsets:
+            places = (self.offsets[table, part] for part in EXTENTS)
+            found += [Stretchable(each, 8, table, Count.ROWS) for each in places]
+        return found
 
-    def _pack_constants(self, census: Census, scratch_words: int) -> None:
+    def _column_size(self, column: Column) -> tuple[int, int]:
+        size = self.sizes[column.table]
+        return size[1::2] if column.has_items else size[::2]
+
+    def _allot_rest(self) -> None:
         for column in self.schema.columns:
-            if not column.is_written:
-                self._pack(census, column)
-        for variant, (start, used, stop) in self.tables.items():
-            is_read = ITEMS in self.schema.tables.get(variant, ())
-            lengths = list(map(len, census.tables[variant].objects)) if is_read else []
-            self._allot((variant, USED), "q", 2, [used, sum(lengths)])
-            if is_read or variant.kind is Kind.ARRAY:
-                self._allot(
-                    (variant, "start"),
-                    "q",
-                    stop - start,
-                    [*accumulate(lengths, initial=0)][:-1],
-                )
-                self._allot((variant, "length"), "q", stop - start, lengths)
-                self._allot((variant, "stride"), "q", stop - start, ())
-        self._allot(SCRATCH, "q", scratch_words + 2, [0, scratch_words])
+            self._allot_column(column)
+        for variant, size in self.sizes.items():
+            self._allot((variant, COUNTS), 8 * Count.SIZE)
+            if ITEMS in self.schema.tables.get(variant, ()) or variant in self.arrays:
+                for part in EXTENTS:
+                    self._allot((variant, part), 8 * size.row_room)
 
-    def _pack(self, census: Census, column: Column) -> None:
+    def _allot_column(self, column: Column) -> None:
         start, _, stop = self.columns[column.number]
-        words = _encode(census, column, census.values[column.number])
-        for part, format in formats_of(column.type).items():
-            self._allot((column, part), format, stop - start, words[part])
+        for part, format in column.formats.items():
+            self._allot((column, part), (stop - start) * SIZES[format])
 
-    def _allot(self, slot: Slot, format: str, count: int, words: Iterable[Any]) -> None:
-        packed = array("B" if format == "?" else format, words)
-        self.offsets[slot] = len(self.memory)
-        self.memory += packed.tobytes().ljust(
-            -(-count * packed.itemsize // 8) * 8, b"\0"
-        )
-
-
-def _room_for(variant: Variant, rows: int) -> int:
-    if variant.kind is Kind.CONSTANT:
-        return 1
-    return rows + rows // 8 + (256 if variant is TEXT else 2)
+    def _allot(self, slot: Slot, length: int) -> None:
+        if slot not in self.offsets:
+            self.offsets[slot], self.lengths[slot] = self.end, length
+            self.end += -(-length // 8) * 8
 
 
 def _spans(sizes: Iterable[tuple[int, int]]) -> list[Span]:
@@ -146,39 +174,3 @@ def _spans(sizes: Iterable[tuple[int, int]]) -> list[Span]:
     for used, room in sizes:
         spans.append(Span(spans[-1].stop, used, spans[-1].stop + room))
     return spans[1:]
-
-
-def _encode(
-    census: Census, column: Column, values: Sequence[Any]
-) -> dict[str, Iterable[Any]]:
-    """The words of each part. A column of one variant needs no loop in Python."""
-    # NumPy's truth values refuse to be taken as integers unless they are asked.
-    convert = float if formats_of(column.type).get("number") == "d" else int
-    if len(column.type) == 1:
-        (variant,) = column.type
-        rows = census.tables[variant].rows if variant.has_rows else {}
-        return {
-            "number": map(convert, values),
-            "row": map(rows.__getitem__, keys_of(variant, values)),
-        }
-    words: dict[int, tuple[int, Any, int]] = {}
-    for variant, alike in grouped(column, list(values)).items():
-        numbers = map(convert, alike) if variant.kind is Kind.NUMBER else repeat(0)
-        places = (
-            map(census.tables[variant].rows.__getitem__, keys_of(variant, alike))
-            if variant.has_rows
-            else repeat(0)
-        )
-        words.update(
-            zip(
-                map(id, alike),
-                zip(repeat(census.schema.tags[variant]), numbers, places),
-                strict=False,
-            )
-        )
-    parts = list(zip(*map(words.__getitem__, map(id, values)), strict=True)) or [
-        (),
-        (),
-        (),
-    ]
-    return dict(zip(("tag", "number", "row"), parts, strict=True))

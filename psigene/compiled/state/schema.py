@@ -6,8 +6,10 @@ image's *directory*, in which each has a *slot*, so one program serves many simu
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+
+from typing import Any
 
 from ..ir.nodes import F64
 from .assumptions import Assumptions
@@ -17,12 +19,15 @@ from .types import (
     EXACT,
     FIRST_OBJECT_TAG,
     INT,
+    MISSING,
     NONE,
     NUMBERS,
     NUMPY_INT,
     Kind,
+    Origin,
     Type,
     Variant,
+    formats_of,
     number_word,
 )
 
@@ -40,30 +45,56 @@ class TypeProfile:
     aliased: set[Variant] = field(default_factory=set)
     """The tables in which some object shares its `__dict__`, so that only Python writes."""
 
+    merged: dict[Hashable, Hashable] = field(default_factory=dict)
+    """Where a list is at two sites, one of them leads to the other, which stands for both."""
+
+    homes: dict[Hashable, Hashable] = field(default_factory=dict)
+    """For each expression whose new list is kept or changed, the site of those lists."""
+
     def copy(self) -> "TypeProfile":
-        return TypeProfile(self.types.copy(), self.aliased.copy())
+        return TypeProfile(*(each.copy() for each in vars(self).values()))
+
+    def site_for(self, site: Hashable) -> Hashable:
+        while site in self.merged:
+            site = self.merged[site]
+        return site
+
+    def merge(self, site: Hashable, other: Hashable) -> None:
+        """The outer site stays, so that a collection which holds its like has only one."""
+        outer, inner = sorted(map(self.site_for, (other, site)), key=_depth)
+        if inner != outer:
+            self.merged[inner] = outer
 
     def note(self, column: "Column", variants: Type) -> None:
         self.types[column.table, column.source] = self.type_of(column) | variants
 
     def type_of(self, column: "Column") -> Type:
-        return self.types.get((column.table, column.source), frozenset())
+        known = self.types.get((column.table, column.source), ())
+        return frozenset(
+            each
+            for each in known
+            if each.kind is not Kind.COLLECTION or each.site not in self.merged
+        )
 
 
 class Column:
     """One place in all the objects of a table, such as an attribute, and its type."""
 
     def __init__(
-        self, table: Variant, source: Source, type_: Type, number: int
+        self, table: Variant, source: Source, number: int, profile: TypeProfile
     ) -> None:
-        self.table, self.source, self.type, self.number = table, source, type_, number
+        self.table, self.source, self.number = table, source, number
+        self.type: Type = frozenset()
         self.is_written = False
+        """Whether a kernel may change it in an object that Python has."""
+
         self.users: set[Hashable] = set()
         """The procedures that must be translated again if the type grows."""
 
         # Subclasses share their methods' code only if their lists have the same variant.
-        is_shared = table.kind is Kind.OBJECT and table.site is None
-        self.site = (_root_of(table.subject) if is_shared else table), source
+        is_shared = table.kind is Kind.OBJECT and table.has_identity
+        owner = _root_of(table.subject) if is_shared else table
+        self.site = profile.site_for((owner, source))
         self.fetch = fetcher(table, source)
         """It takes some objects of the table, and returns their values."""
 
@@ -73,10 +104,26 @@ class Column:
         if cls not in self._classifiers:
             self._classifiers[cls] = classifier(cls, self.site)
         way = self._classifiers[cls]
-        if way is not INT and way is not NUMPY_INT:
+        if (way is not INT and way is not NUMPY_INT) or self.source.place is Place.WIDE:
             return way
         # A column that also has floats keeps its ints as floats.
         return int_classifier(way, EXACT if number_word(self.type) == F64 else 2**63)
+
+    @property
+    def formats(self) -> Mapping[str, str]:
+        """Its parts, with the type code of each part's array."""
+        is_wide = self.source.place is Place.WIDE
+        return {"number": "q", "high": "q"} if is_wide else formats_of(self.type)
+
+    @property
+    def has_items(self) -> bool:
+        """Whether it has a row for each item, and not for each collection."""
+        return self.source.place >= Place.ITEMS
+
+    @property
+    def blank(self) -> Variant:
+        """What it holds for a new object until something is stored."""
+        return NONE if self.source.place is Place.ASSOCIATED else MISSING
 
     def variant_of(self, value: object) -> Variant:
         way = self.classifier(type(value))
@@ -107,6 +154,12 @@ class Schema:
         self.is_worn_out = False
         """Whether the same surprise has come twice, so that a new program is due."""
 
+        self.born: dict[Variant, dict[Source, None] | None] = {}
+        """The tables that a kernel adds rows to, each with what every birth stores, in order.
+
+        That is None as long as no birth is known to succeed.
+        """
+
         self.outdated: set[Hashable] = set()
         self.tags = {variant: tag for tag, variant in NUMBERS.items()}
         self._slot_numbers: dict[tuple[Slot, ...], int] = {}
@@ -114,20 +167,49 @@ class Schema:
     def column(self, table: Variant, source: Source) -> Column:
         columns = self.tables[table]
         if source not in columns:
-            column = Column(table, source, frozenset(), len(self.columns))
+            column = Column(table, source, len(self.columns), self.profile)
             columns[source] = column
             self.columns.append(column)
             self.widen(column, self.profile.type_of(column))
-            if source.place is Place.ASSOCIATED:  # Any association may end.
+            # An override or an observer may end, and that should need no other program.
+            if source.place is Place.ASSOCIATED and isinstance(source.name, str):
                 self.widen(column, frozenset([NONE]))
+            self._allow_blanks(table)
         return columns[source]
 
     def columns_of(self, table: Variant) -> list[Column]:
         return list(self.tables[table].values()) if table in self.tables else []
 
+    def note_birth(self, table: Variant, stored: Iterable[Source]) -> None:
+        """Some code makes an object, and is sure to store these before anything reads them."""
+        known, certain = self.born.get(table), dict.fromkeys(stored)
+        self.born[table] = {
+            each: None for each in (certain if known is None else known) if each in certain
+        }
+        self._allow_blanks(table)
+
+    def blanks_of(self, table: Variant) -> list[Column]:
+        """The columns that a birth may leave without a value."""
+        stored = self.born.get(table)
+        columns = self.columns_of(table) if stored is not None else []
+        return [c for c in columns if c.source not in (stored or ()) and not c.has_items]
+
+    def _allow_blanks(self, table: Variant) -> None:
+        for column in self.blanks_of(table):
+            self.widen(column, frozenset([column.blank]))
+
+    def is_changed(self, table: Variant) -> bool:
+        """Whether these are collections that a kernel may change."""
+        return any(c.has_items and c.is_written for c in self.columns_of(table))
+
+    @property
+    def growing(self) -> list[Variant]:
+        """The tables in which a kernel takes up more rows or more items."""
+        return list(dict.fromkeys([*self.born, *filter(self.is_changed, self.tables)]))
+
     def widen(self, column: Column, variants: Type) -> None:
         if new := variants - column.type:
-            for variant in sorted(new, key=_stable_order):
+            for variant in sorted(new, key=_label):
                 self.tag(variant)
             column.type |= new
             self.outdated |= column.users
@@ -166,13 +248,20 @@ def _root_of(cls: type) -> type:
     return next(own, cls)
 
 
-def _stable_order(variant: Variant) -> tuple[int, str, str]:
+def _depth(site: Any) -> int:
+    if type(site) is Origin:
+        return 100
+    is_item = type(site) is tuple and getattr(site[0], "kind", None) is Kind.COLLECTION
+    return 1 + _depth(site[0].site) if is_item else 0
+
+
+def _label(part: Any) -> str:
     """The same in every process, so that the IR is too and its machine code is found."""
-    names = (
-        getattr(variant.subject, each, "") for each in ("__qualname__", "co_qualname")
-    )
-    return (
-        variant.kind.value,
-        "".join(map(str, names)) or str(variant),
-        str(variant.site)[:1],
-    )
+    if isinstance(part, Variant):
+        return f"{part.kind.value} {_label(part.subject)} {_label(part.site)}"
+    if isinstance(part, tuple):
+        return f"({' '.join(map(_label, part))})"
+    if isinstance(part, str | int):
+        return str(part)
+    facts = ("__qualname__", "co_qualname", "co_firstlineno", "lineno", "col_offset")
+    return " ".join(str(getattr(part, each, "")) for each in facts)

@@ -3,11 +3,13 @@
 import dataclasses
 from collections.abc import Callable, Iterable
 from enum import IntEnum
+from functools import partial
 from itertools import chain, repeat
 from types import FunctionType
 from typing import Any, NamedTuple
 
 from ...runtime.backend import unhooked
+from .classify import parts_of_bound
 from .types import ABSENT, Kind, Variant
 
 
@@ -20,22 +22,25 @@ class Place(IntEnum):
     SLOT = 1
     """One of an object's `__slots__`, named by its descriptor."""
 
-    CELL = 2
+    WIDE = 2
+    """Such a slot with an int of 128 bits, which a kernel keeps as two words."""
+
+    CELL = 3
     """The nth variable that a function has captured."""
 
-    CLASS = 3
+    CLASS = 4
     """An attribute of a class or of one of its bases."""
 
-    FIXED = 4
+    FIXED = 5
     """What a function returns for the object, and always will."""
 
-    ASSOCIATED = 5
+    ASSOCIATED = 6
     """What one of the runtime's associations returns for the object."""
 
-    ITEMS = 6
+    ITEMS = 7
     """The items of collections, one after another. Those of a dict are its values."""
 
-    KEYS = 7
+    KEYS = 8
     """The keys of dicts, beside their values."""
 
 
@@ -56,6 +61,34 @@ ITEMS, KEYS = Source(Place.ITEMS, "items"), Source(Place.KEYS, "keys")
 Fetch = Callable[[list[Any]], list[Any]]
 
 
+def part_source(index: int) -> Source:
+    """That of a field of a named tuple, or of a part of a bound function."""
+    return Source(Place.FIXED, index, _part)
+
+
+def _part(value: Any, index: int) -> Any:
+    is_tuple = isinstance(value, tuple)
+    return tuple.__getitem__(value, index) if is_tuple else parts_of_bound(value)[index]
+
+
+def _unless_none(function: FunctionType, descriptor: Any) -> Any:
+    """A scan finds nothing where Python shows None."""
+    return ABSENT if (part := descriptor.__get__(function)) is None else part
+
+
+def _address(obj: object, name: str) -> int:
+    return id(obj)
+
+
+DEFAULTS, KEYWORD_DEFAULTS = (
+    Source(Place.SLOT, vars(FunctionType)[name], _unless_none)
+    for name in ("__defaults__", "__kwdefaults__")
+)
+MAXLEN = Source(Place.FIXED, "maxlen", getattr)
+TWISTER = Source(Place.FIXED, "address", _address)
+"""Where a `random.Random` is, whose state a kernel changes in place."""
+
+
 def fetcher(table: Variant, source: Source) -> Fetch:
     """The function that reads a place for some rows. No code of the user's runs in it."""
     place, name, function = source
@@ -66,6 +99,8 @@ def fetcher(table: Variant, source: Source) -> Fetch:
     if place in (Place.ITEMS, Place.KEYS):
         return lambda collections: list(chain.from_iterable(collections))
     read = function or _READERS[place]
+    if place is Place.ASSOCIATED:
+        read = partial(_answer, read)
     return lambda objects: [read(each, name) for each in objects]
 
 
@@ -97,6 +132,13 @@ def cell_contents(cell: Any) -> Any:
         return ABSENT
 
 
+def _answer(association: Callable[[Any, Any], Any], obj: object, key: object) -> Any:
+    try:
+        return association(obj, key)
+    except TypeError:  # Python raises it again, if a call ever asks.
+        return ABSENT
+
+
 def _slot(obj: object, descriptor: Any) -> Any:
     try:
         return descriptor.__get__(obj)
@@ -106,6 +148,7 @@ def _slot(obj: object, descriptor: Any) -> Any:
 
 _READERS: dict[Place, Callable[[Any, Any], Any]] = {
     Place.SLOT: _slot,
+    Place.WIDE: _slot,
     Place.CELL: lambda function, index: cell_contents(function.__closure__[index]),
     Place.CLASS: lambda cls, name: unhooked(class_member(cls, name), ABSENT),
 }

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from .buffers import format_of
 from .census import Census, Visit
+from .classify import variant_of
 from .layout import Layout
 from .schema import Column
 from .sources import Fetch, Place
@@ -143,10 +144,10 @@ class Trace:
         if len(objects) > 1 and len(set(map(id, objects))) < len(objects):
             return False
         if variant.kind is Kind.FUNCTION:
-            return all(
-                each.__code__ is variant.subject or each.__code__ == variant.subject
-                for each in objects
-            )
+            code, home = variant.subject, variant.site.holder.__globals__
+            return all(f.__code__ is code and f.__globals__ is home for f in objects)
+        if variant.typing:
+            return all(variant_of(each) is variant for each in objects)
         if variant.kind is Kind.ARRAY:
             return set(map(format_of, objects)) == {variant.site}
         return (
@@ -162,9 +163,7 @@ def _is_shared(variant: Variant) -> bool:
 
 def _is_scanned(column: Column) -> bool:
     is_mutable = column.table.subject not in (tuple, frozenset)
-    return column.source.place <= Place.CLASS or (
-        column.source.place >= Place.ITEMS and is_mutable
-    )
+    return column.source.place <= Place.CLASS or (column.has_items and is_mutable)
 
 
 def _getter(indices: list[int]) -> Any:

@@ -14,8 +14,9 @@ A value takes up to three machine words:
 import sys
 from collections.abc import Hashable, Mapping
 from enum import Enum, auto
-from functools import lru_cache
-from typing import Any, Self
+from functools import lru_cache, partial
+from types import BuiltinMethodType, FunctionType, MethodType
+from typing import Any, NamedTuple, Self
 from weakref import WeakValueDictionary
 
 from ..ir.nodes import F64, I1, I64
@@ -27,6 +28,7 @@ INTEGRAL, REAL, NUMPY = 1, 2, 4
 """The bits of a number's tag. The result of arithmetic has the bits of both operands."""
 
 FIRST_OBJECT_TAG = 8
+_DEEPEST = 4
 
 
 class Kind(Enum):
@@ -35,7 +37,7 @@ class Kind(Enum):
     NUMBER = auto()  # its tag
     CONSTANT = auto()  # the one value that it has, such as None, a class or a module
     OBJECT = auto()  # the class
-    FUNCTION = auto()  # the code, which functions with other globals and cells share
+    FUNCTION = auto()  # the code, which functions with other cells share
     COLLECTION = auto()  # the class of a built-in container, whose items are copied
     ARRAY = auto()  # the class of something whose numbers are used in place
 
@@ -57,11 +59,7 @@ class Variant:
     site: Any
 
     def __new__(cls, kind: Kind, subject: Any, site: Hashable = None) -> Self:
-        # Code that was compiled twice from the same source is equal, but not identical.
-        identity = (
-            (subject, subject.co_filename) if kind is Kind.FUNCTION else id(subject)
-        )
-        key = kind, identity, site
+        key = kind, id(subject), site
         if (known := _variants.get(key)) is None:
             new = object.__new__(cls)
             new.kind, new.subject, new.site = kind, subject, site
@@ -74,12 +72,24 @@ class Variant:
         if self.kind is Kind.NUMBER:
             return number_class(self.subject)
         if self.kind in (Kind.CONSTANT, Kind.FUNCTION):
-            return type(self.subject if self.kind is Kind.CONSTANT else constant)
+            return type(self.subject) if self.kind is Kind.CONSTANT else FunctionType
         return self.subject
 
     @property
     def has_rows(self) -> bool:
         return self.kind not in (Kind.NUMBER, Kind.CONSTANT)
+
+    @property
+    def typing(self) -> "Typing | None":
+        return self.site if type(self.site) is Typing else None
+
+    @property
+    def has_identity(self) -> bool:
+        """Whether two values are the same object just if they have the same tag and row."""
+        if self.kind is Kind.OBJECT:
+            is_one_table = self.site is None or (self.typing and self.cls not in BOUND)
+            return bool(is_one_table) and self not in (TEXT, HUGE_INT)
+        return self.kind is Kind.CONSTANT and self.cls is not FunctionType
 
     def __str__(self) -> str:
         """How a message names it."""
@@ -93,6 +103,52 @@ class Variant:
 
 
 Type = frozenset[Variant]
+
+BOUND = (MethodType, BuiltinMethodType, partial)
+"""The classes of functions that carry some of their arguments with them."""
+
+
+class Typing(NamedTuple):
+    """The site of objects that are told apart by what they hold, each thing by its *key*.
+
+    That way a timer's callback says in its tag which method of which class it is.
+    """
+
+    keys: tuple[Hashable, ...]
+    names: tuple[str, ...] = ()
+    """The keywords among the last keys, or the name of a built-in method."""
+
+    @property
+    def depth(self) -> int:
+        inner = (each.typing for each in self.keys if isinstance(each, Variant))
+        return 1 + max((each.depth for each in inner if each), default=0)
+
+
+class Home(NamedTuple):
+    """The site of a function. Its globals are those of the constant `holder`."""
+
+    holder: FunctionType
+    site: Hashable
+
+
+class Origin(NamedTuple):
+    """The site of collections that no attribute holds: the code that makes them."""
+
+    nodes: tuple[Any, ...]
+
+
+class Watched(NamedTuple):
+    """The site of a collection whose changes must be reported, which only Python does."""
+
+    site: Hashable
+
+
+def key_of(variant: Variant) -> Hashable:
+    if variant.kind is Kind.FUNCTION:
+        return variant.subject  # type: ignore[no-any-return]
+    # Without a limit, a loop that wraps a function again and again would have no end.
+    is_typed = variant.typing and variant.typing.depth < _DEEPEST
+    return variant if is_typed or variant.kind is Kind.CONSTANT else variant.cls
 
 
 def constant(value: object) -> Variant:

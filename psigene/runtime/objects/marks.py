@@ -23,7 +23,7 @@ typing_attributes: dict[type, tuple[str, ...]] = {}
 rewritten: dict[CodeType, ast.FunctionDef] = {}
 """The syntax trees of the functions that the runtime has made from a user's own."""
 
-_reasons: dict[CodeType, str] = {}
+reasons: dict[CodeType, str] = {}
 _interned: dict[object, Any] = {}
 
 
@@ -68,7 +68,7 @@ def python_only(reason: str) -> Callable[[_Function], _Function]:
     """Give `explain` the words for why a kernel cannot run this function."""
 
     def mark(function: _Function) -> _Function:
-        _reasons[function.__code__] = reason
+        reasons[function.__code__] = reason
         return function
 
     return mark
@@ -121,7 +121,7 @@ def typed_by(*names: str) -> Callable[[_Class], _Class]:
 def why_python_only(code: CodeType) -> str | None:
     """None if a kernel may run this function of the runtime."""
     usual = f"this calls `{code.co_qualname}`, which runs only in Python"
-    return _reasons.get(code, None if code in compilable_code else usual)
+    return reasons.get(code, None if code in compilable_code else usual)
 
 
 def _code_in(subject: Any) -> Iterator[CodeType]:

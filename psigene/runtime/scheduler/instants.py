@@ -7,6 +7,7 @@ and arms the timers that take part in that one. Between runs there are none.
 from collections.abc import Callable
 from typing import Protocol
 
+from ..objects.failures import refuse_suspended
 from ..objects.marks import compilable
 from ..objects.registry import Member, describe
 from .agenda import NEVER
@@ -64,7 +65,8 @@ class Condition:
         self.is_waiting = False  # A test that raises counts as made.
         if self.member.obj is None:
             return False
-        self.is_waiting = not self.test()
+        refuse_suspended(outcome := self.test())
+        self.is_waiting = not outcome
         return not self.is_waiting
 
 
@@ -148,7 +150,7 @@ class Instants:
             condition = self._conditions[at]
             if condition.is_waiting and condition._passes():
                 passed = condition
-                condition.action()
+                refuse_suspended(condition.action())
             has_ended = has_ended or not condition.is_waiting
         if has_ended:
             self._conditions = [each for each in self._conditions if each.is_waiting]

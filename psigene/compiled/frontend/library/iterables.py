@@ -87,8 +87,9 @@ def position(items: Any, wanted: Any) -> int:
     return -1
 
 
-def bisect_right(a: Any, x: Any) -> int:
-    low, high = 0, len(a)
+def bisect_right(a: Any, x: Any, lo: int = 0, hi: int | None = None) -> int:
+    assert lo >= 0
+    low, high = lo, len(a) if hi is None else hi
     while low < high:
         middle = (low + high) >> 1
         is_left = x < a[middle]
@@ -96,8 +97,9 @@ def bisect_right(a: Any, x: Any) -> int:
     return low
 
 
-def bisect_left(a: Any, x: Any) -> int:
-    low, high = 0, len(a)
+def bisect_left(a: Any, x: Any, lo: int = 0, hi: int | None = None) -> int:
+    assert lo >= 0
+    low, high = lo, len(a) if hi is None else hi
     while low < high:
         middle = (low + high) >> 1
         is_right = a[middle] < x

@@ -1,14 +1,19 @@
 """What the runtime and pydantic do around an assignment, and the runtime's small helpers."""
 
 from datetime import timedelta
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
+from ....runtime import to_seconds
 from ....runtime.backend import (
     differs,
     find_service,
     observers_of,
     override_of,
+    refuse_suspended,
+    refuse_suspending,
 )
+from .primitives import replaces
 
 
 def store(obj: object, name: str, value: object) -> None:
@@ -42,6 +47,32 @@ def require_set_field(model: Any, name: str) -> None:
 def seconds(duration: Any) -> Any:
     assert not isinstance(duration, str)  # Only Python reads text.
     return duration.total_seconds() if isinstance(duration, timedelta) else duration
+
+
+@replaces(to_seconds)
+def in_seconds(time: int) -> float:
+    """`time / 10**9`, rounded once as Python does it."""
+    if time < 9_007_199_254_740_992:
+        return time / 1e9
+    return time // 1_000_000_000 + time % 1_000_000_000 / 1e9
+
+
+@replaces(refuse_suspended)
+def _refuse_suspended(result: object) -> None:
+    assert not isinstance(result, GeneratorType | CoroutineType | AsyncGeneratorType)
+
+
+@replaces(refuse_suspending)
+def _refuse_suspending(function: object) -> None:
+    """A kernel leaves the call of such a function to Python, which then refuses the result."""
+
+
+def do_nothing(obj: object) -> None:
+    """The constructor of `object`."""
+
+
+def ignore(error: BaseException, *arguments: object) -> None:
+    """The constructor of an exception, of which a kernel keeps only the attributes."""
 
 
 def service(simulation: Any, cls: type) -> Any:
