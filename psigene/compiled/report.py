@@ -13,11 +13,11 @@ from ..runtime import Simulation
 from ..runtime.backend import PeriodicSource
 from ..support.diagnostics import shown
 from .engine.analysis import Analysis, Translation
-from .engine.launcher import profile_of
-from .engine.native.queue import Status
+from .engine.launcher import profile_for
+from .engine.native.control import Status
 from .engine.policy import Policy
 from .engine.program import Program
-from .engine.routines import Routine, routines_of, shape_of
+from .engine.routines import Routine, routines_of
 from .engine.usage import Tally, Usage
 from .frontend.exits import RARE_BRANCH, Exit
 from .ir.nodes import text_of
@@ -30,6 +30,7 @@ _INDENT = " " * 12
 _OTHER_EXITS = {
     Status.ATTEND: "the service needed Python between two steps",
     Status.RETIMED: "an interval was changed from outside",
+    Status.FULL: "a single call made very many objects",
 }
 
 
@@ -110,7 +111,9 @@ class Explanation:
         return self._print_kernel()
 
     def __str__(self) -> str:
-        lines = [*map(str, self.verdicts)] or ["There is no periodic computation."]
+        lines = [*map(str, self.verdicts)] or [
+            "There is no periodic computation, and no event that recurs."
+        ]
         if self.costs:
             lines += ["", f"{'seconds':>9} {'times':>14}  spent on"]
             lines += map(str, self.costs)
@@ -132,19 +135,21 @@ def as_it_stands(sim: Simulation) -> Explanation:
     """Of the computations that have started, without running anything."""
     routines = routines_of(sim)
     real, thorough = (_analysed(sim, routines, each) for each in (False, True))
+    others = {each.routine: each for each in thorough.translations}
     verdicts = [
-        _verdict(each, every, real)
-        for each, every in zip(real.translations, thorough.translations, strict=True)
+        _verdict(each, others.get(each.routine, each), real)
+        for each in real.translations
     ]
+    verdicts += _event_verdicts(real, thorough)
     return Explanation(verdicts, _costs(sim, routines), partial(_kernel_text, real))
 
 
 def _kernel_text(analysis: Analysis) -> str:
-    return text_of(Program(analysis).functions) if analysis.compiled else ""
+    return text_of(Program(analysis).functions) if analysis.roots else ""
 
 
 def _analysed(sim: Simulation, routines: list[Routine], is_thorough: bool) -> Analysis:
-    profile = profile_of(shape_of(sim, routines)).copy()
+    profile = profile_for(sim, routines).copy()
     analysis = Analysis(sim, routines, profile, is_thorough=is_thorough)
     for _ in analysis.steps():
         pass
@@ -154,14 +159,30 @@ def _analysed(sim: Simulation, routines: list[Routine], is_thorough: bool) -> An
 def _verdict(
     translation: Translation, thorough: Translation, analysis: Analysis
 ) -> Verdict:
-    exits = [*translation.obstacles, *thorough.obstacles]
-    obstacles = dict.fromkeys(
-        Obstacle(*each.obstacle, each.place) for each in exits if each.obstacle
-    )
+    obstacles = _obstacles_among([*translation.obstacles, *thorough.obstacles])
     compiles = translation in analysis.compiled
     if not compiles and not translation.is_blocked:
         obstacles = {_shared_turn(translation, analysis): None} | obstacles
     return Verdict(translation.routine.title, compiles, tuple(obstacles))
+
+
+def _event_verdicts(real: Analysis, thorough: Analysis) -> Iterator[Verdict]:
+    """A callback that stays in Python only because it is rare gets none."""
+    others = thorough.left_out | thorough.kinds
+    blocked = {v: kind for v, kind in real.left_out.items() if not kind.compiles}
+    for variant, kind in (blocked | real.kinds).items():
+        if variant in real.kinds or real.is_frequent(variant):
+            exits = [
+                *kind.procedure.obstacles,
+                *others.get(variant, kind).procedure.obstacles,
+            ]
+            yield Verdict(kind.title, kind.compiles, tuple(_obstacles_among(exits)))
+
+
+def _obstacles_among(exits: list[Exit]) -> dict[Obstacle, None]:
+    return dict.fromkeys(
+        Obstacle(*each.obstacle, each.place) for each in exits if each.obstacle
+    )
 
 
 def _shared_turn(translation: Translation, analysis: Analysis) -> Obstacle:
@@ -192,6 +213,7 @@ def _costs(sim: Simulation, routines: list[Routine]) -> list[Cost]:
 
 def _running_costs(usage: Usage, routines: list[Routine]) -> Iterator[Cost]:
     yield _cost("calls in machine code", usage.machine_code)
+    yield _cost("taking back the room of objects that have gone", usage.collecting)
     yield _cost("exchanges between machine code and Python's objects", usage.exchange)
     for (title, exit), tally in usage.exits.items():
         place = exit.place if isinstance(exit, Exit) else None

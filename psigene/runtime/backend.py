@@ -11,13 +11,17 @@ from .objects.failures import refuse_suspended, refuse_suspending
 from .objects.hooks import override_of, unhooked
 from .objects.marks import revision
 from .objects.ordered_sets import FrozenSetInOrder, SetInOrder
-from .scheduler.agenda import NEVER, EventSource
+from .scheduler.agenda import NEVER, EventSource, Turn, key_of, turn_of
 from .scheduler.batches import Batches, PeriodicSource, Timing
 from .scheduler.engines import Engine, Progress, engine_makers
 from .scheduler.lease import Lease
+from .scheduler.nanoseconds import to_nanoseconds
+from .scheduler.periodic import Periodic
+from .scheduler.timers import BEGUN, Timers, timer_rank
 from .simulation import find_service
 
 __all__ = [
+    "BEGUN",
     "MULTIPLIER",
     "NEVER",
     "Batches",
@@ -25,15 +29,19 @@ __all__ = [
     "EventSource",
     "FrozenSetInOrder",
     "Lease",
+    "Periodic",
     "PeriodicSource",
     "Progress",
     "SetInOrder",
     "Stream",
+    "Timers",
     "Timing",
+    "Turn",
     "differs",
     "engine_makers",
     "find_service",
     "has_other_hooks",
+    "key_of",
     "marks",
     "observers_of",
     "override_of",
@@ -41,5 +49,8 @@ __all__ = [
     "refuse_suspended",
     "refuse_suspending",
     "revision",
+    "timer_rank",
+    "to_nanoseconds",
+    "turn_of",
     "unhooked",
 ]

@@ -108,7 +108,7 @@ class Simulation:
         self.periodic = Periodic(self.agenda, self.registry)
         self._runner = Runner(self.agenda, self.instants, clock, self._prepare)
         self.pacer, self.progress = self._runner.pacer, self._runner.progress
-        self._routine: dict[type, bool] = {}
+        self._routine: dict[type, type | None] = {}
         self._twins: dict[type, type] = {}
         self.engine: Engine | None = None
         if self._backend != "python":
@@ -121,6 +121,7 @@ class Simulation:
         return self._backend
 
     @property
+    @compilable
     def seed(self) -> int:
         """That of the streams which `random_of` makes from now on. It may be set."""
         return self._seed
@@ -150,7 +151,7 @@ class Simulation:
         TypeError for an instance of your own class, where its twin is needed.
         """
         plan = plan_of(type(obj))
-        if self.around_init is not None or not _is_routine(self, type(obj)):
+        if self.around_init is not None or _as_routine(self, type(obj)) is None:
             return self._add_with_care(obj, name, plan)
         self._init(obj, self.registry.enrol(obj, name), plan)
         return obj
@@ -195,7 +196,6 @@ class Simulation:
                     self.remove(obj)
                 raise
 
-    @python_only("this adds an object whose links are not complete yet")
     def _check_links_later(self, member: Member) -> None:
         self._unchecked.append(member)
         self.prepare_again()
@@ -223,9 +223,9 @@ class Simulation:
             part = part.next
         if member.obj is not obj:  # One of its parts has removed it meanwhile.
             return
-        if member.extras is not None or not _is_routine(self, type(obj)):
+        if member.extras is not None or _as_routine(self, type(obj)) is None:
             self._see_off(member)
-        if member.is_periodic:
+        if member.computations:
             self.periodic.discard(obj)
         self.registry.strike(member)
 
@@ -349,8 +349,6 @@ class Simulation:
 
     def __getstate__(self) -> Any:
         self._refuse_copying()
-        if self.timers.lease:
-            self.periodic.recall()
         engine = self.engine
         sources = self.periodic.records()
         parts = {k: v for k, v in vars(self).items() if k not in _EQUIPMENT}
@@ -684,8 +682,11 @@ def _callback(fn: Callback) -> Callback:
 
 
 @association
-def _is_routine(simulation: Simulation, cls: type) -> bool:
-    """Whether objects of this class can come and go without anybody being told."""
+def _as_routine(simulation: Simulation, cls: type) -> type | None:
+    """The class if its objects can come and go without anybody being told, or else None.
+
+    That way the type of the answer tells a kernel's compiler which it is.
+    """
     if cls not in simulation._routine:
         plan = plan_of(cls)
         is_known = plan.model in simulation._models if plan else not why_not_plain(cls)
@@ -694,7 +695,9 @@ def _is_routine(simulation: Simulation, cls: type) -> bool:
             for each in simulation.services.values()
         )
         is_markable = cls.__dictoffset__ != 0 and not issubclass(cls, type)
-        simulation._routine[cls] = is_known and is_markable and not is_minded
+        simulation._routine[cls] = (
+            cls if is_known and is_markable and not is_minded else None
+        )
     return simulation._routine[cls]
 
 

@@ -1,7 +1,7 @@
-"""Analysis: translating a simulation's routines until the types of all columns stand.
+"""Analysis: translating a simulation's routines and events, and choosing what a kernel runs.
 
-A store may widen a column that another procedure has already read. That procedure is then
-translated again. Types only ever grow, so this ends.
+What stays in Python must leave no trace in the schema. So whenever that choice changes, or
+two sites of lists turn out to be one, the translation starts anew.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,11 +10,11 @@ from functools import partial
 from operator import getitem
 from typing import Any
 
-from ...runtime import Simulation, formulas, seconds
+from ...runtime import Computation, Simulation, seconds
 from ..frontend import arithmetic, comparisons, sequences, storage
 from ..frontend.context import Context, Unit
 from ..frontend.exits import Exit, Obstacle
-from ..frontend.procedures import Procedure, translate
+from ..frontend.procedures import Procedure, Procedures
 from ..frontend.values import Scalar, Value
 from ..ir.builder import literal
 from ..ir.nodes import F64, I64, Operand
@@ -22,10 +22,17 @@ from ..state.census import Census
 from ..state.schema import Schema, TypeProfile
 from ..state.sources import Place, Source
 from ..state.types import Kind, Variant
-from .native import queue
+from .backlog import Backlog
+from .kinds import EventKind, kinds_in, pending_kinds
+from .native import events, periodic
+from .native.control import Status
 from .routines import Routine
 
 SIMULATION = Variant(Kind.OBJECT, Simulation)
+EVENTS = Variant(Kind.OBJECT, events.Events)
+EVENT_PROCEDURES = ("fire", "tidy")
+
+_NO_OFFER = "remove that cause, and the service offers its step again"
 
 
 def root_variant(number: int) -> Variant:
@@ -37,43 +44,28 @@ def root_variant(number: int) -> Variant:
 class Translation:
     """One routine's procedures: its call, its interval, and its readings."""
 
-    number: int
     routine: Routine
+    number: int = 0
     procedures: dict[str, Procedure] = field(default_factory=dict)
 
     @property
     def obstacles(self) -> list[Exit]:
         if excuse := self.routine.excuse:
-            return [
-                Exit(
-                    None,
-                    Obstacle(
-                        excuse,
-                        "remove that cause, and the service offers its step again",
-                    ),
-                )
-            ]
-        return list(
-            dict.fromkeys(
-                each
-                for procedure in self.procedures.values()
-                for each in procedure.obstacles
-            )
-        )
+            return [Exit(None, Obstacle(excuse, _NO_OFFER))]
+        every = (each for one in self.procedures.values() for each in one.obstacles)
+        return list(dict.fromkeys(every))
 
     @property
     def is_blocked(self) -> bool:
         """Whether every call meets an obstacle."""
-        never_complete = (
+        stuck = (
             each for each in self.procedures.values() if not each.effects.completes
         )
-        return bool(self.routine.excuse) or any(
-            each.obstacles for each in never_complete
-        )
+        return bool(self.routine.excuse) or any(each.obstacles for each in stuck)
 
 
 class Analysis:
-    """Go through `steps` to make it. `translations` then has one for each routine."""
+    """Go through `steps` to make it. Without `has_timers` it leaves the pending ones aside."""
 
     def __init__(
         self,
@@ -81,13 +73,31 @@ class Analysis:
         routines: list[Routine],
         profile: TypeProfile,
         *,
+        has_timers: bool = True,
         is_thorough: bool = False,
     ) -> None:
-        self.translations = [Translation(*each) for each in enumerate(routines)]
-        self._simulation = simulation
-        self._profile = profile
-        self._is_thorough = is_thorough
-        self.unit = self._new_unit()
+        self.simulation, self._routines = simulation, routines
+        self.translations = [Translation(each) for each in routines if each.objects]
+        """One for each routine whose objects stay. The others' calls are events."""
+
+        self.dynamic: set[Computation[Any]] = set()
+        """The computations of objects that come and go."""
+
+        self._frequent = pending_kinds(simulation) if has_timers else {}
+        self.candidates = set(self._frequent)
+        """The variants of the pending callbacks that a kernel is to take over."""
+
+        self.kinds: dict[Variant, EventKind] = {}
+        """The events that the program has code for."""
+
+        self.left_out: dict[Variant, EventKind] = {}
+        self.roots: list[str] = []
+        self._profile, self._is_thorough = profile, is_thorough
+        self.procedures = self._new_procedures()
+
+    @property
+    def unit(self) -> Unit:
+        return self.procedures.unit
 
     @property
     def compiled(self) -> list[Translation]:
@@ -97,36 +107,95 @@ class Analysis:
             each for each in self.translations if each.routine.source not in blocked
         ]
 
+    @property
+    def has_events(self) -> bool:
+        return "fire" in self.roots
+
+    @property
+    def obstacles(self) -> list[Exit]:
+        kinds = (each.procedure for each in self.kinds.values())
+        every: list[Any] = [*self.compiled, *kinds]
+        return list(dict.fromkeys(exit for each in every for exit in each.obstacles))
+
     def steps(self) -> Iterator[None]:
         """Each step is short."""
-        pending = None
-        # What stays in Python must leave no trace in the schema, so it starts anew without.
-        while pending != self.compiled:
-            pending, self.unit = self.compiled, self._new_unit()
-            yield from self._settle(pending)
+        choice = None
+        while choice != (choice := self._choice()):
+            self.procedures = self._new_procedures()
+            yield from self._translate()
+            self._choose()
 
-    def _new_unit(self) -> Unit:
+    def is_frequent(self, variant: Variant) -> bool:
+        return self._frequent.get(variant, False) or variant in self._profile.frequent
+
+    def _choice(self) -> tuple[Any, ...]:
+        merged = self._profile.merged
+        return self.compiled, len(self.dynamic), len(self.candidates), len(merged)
+
+    def _new_procedures(self) -> Procedures:
         census = Census(Schema(self._profile))
-        census.admit(SIMULATION, [self._simulation])
-        return Unit(census, is_thorough=self._is_thorough)
+        census.admit(SIMULATION, [self.simulation])
+        return Procedures(Unit(census, is_thorough=self._is_thorough))
 
-    def _settle(self, translations: list[Translation]) -> Iterator[None]:
-        census, bodies = self.unit.census, {}
-        for translation in translations:
-            census.admit(root_variant(translation.number), [translation.routine.root])
-            for role, body in _bodies(translation).items():
-                bodies[f"{role}_{translation.number}"] = translation, role, body
-        outdated = census.schema.outdated
-        outdated.update(bodies)
-        while outdated:
-            for name, (translation, role, body) in bodies.items():
-                if name in outdated:
-                    outdated.discard(name)
-                    words = (I64, I64 if role == "interval" else F64, F64)
-                    translation.procedures[role] = translate(
-                        self.unit, name, words, body
-                    )
-                    yield
+    def _translate(self) -> Iterator[None]:
+        unit, compiled, names = self.unit, self.compiled, {}
+        moving = [each for each in self._routines if each.computation in self.dynamic]
+        unit.census.admit(
+            EVENTS, [Backlog(self.simulation, self.candidates, moving).root]
+        )
+        for number, translation in enumerate(self.translations):
+            translation.number = number
+        for each in compiled:
+            unit.census.admit(root_variant(each.number), [each.routine.root])
+            for role, body in _bodies(each).items():
+                names[name := f"{role}_{each.number}"] = each, role
+                unit.bodies[name] = (I64, I64 if role == "interval" else F64, F64), body
+        self.roots = list(names)
+        yield from self.procedures.settle(self.roots)
+        if self.candidates or moving or self._noted("roots"):
+            unit.bodies.update(_EVENT_BODIES)
+            self.roots += EVENT_PROCEDURES
+            yield from self.procedures.settle(self.roots)
+        for name, (translation, role) in names.items():
+            translation.procedures[role] = self.procedures[name]
+        self.kinds = kinds_in(self.procedures) if self.has_events else {}
+
+    def _choose(self) -> None:
+        """A callback that runs once is not worth its code, or the columns that it writes."""
+        for variant in self.candidates & self.kinds.keys():
+            kind = self.kinds[variant]
+            recurs = self.is_frequent(variant) or "roots" in kind.procedure.notes
+            if not (kind.compiles and recurs):
+                self.candidates.remove(variant)
+                self.left_out[variant] = kind
+        removed = self._noted(events.REMOVED)
+        self.dynamic |= self._noted(events.STARTED)
+        self.dynamic.update(
+            each.computation
+            for each in self._routines
+            if not removed.isdisjoint(each.classes)
+        )
+        self.translations = [
+            each
+            for each in self.translations
+            if each.routine.computation not in self.dynamic
+        ]
+
+    def _noted(self, topic: str) -> set[Any]:
+        return set().union(
+            *(self.procedures[n].notes.get(topic, ()) for n in self.roots)
+        )
+
+
+def _fire(cx: Context, leaf: Scalar, now: Scalar) -> None:
+    cx.call(events.fire, leaf)
+
+
+def _tidy(cx: Context) -> None:
+    cx.call(events.tidy)
+
+
+_EVENT_BODIES: dict[str, Any] = {"fire": ((I64, F64), _fire), "tidy": ((), _tidy)}
 
 
 def _bodies(translation: Translation) -> dict[str, Callable[..., Operand | None]]:
@@ -137,20 +206,18 @@ def _bodies(translation: Translation) -> dict[str, Callable[..., Operand | None]
         return sequences.series_of(cx, root(cx, 0)).item(index.number)
 
     def call(cx: Context, index: Scalar, dt: Scalar, now: Scalar) -> None:
-        caller = formulas.loop(f"def call(obj, dt, now):\n    obj.{source.call}\n")
-        cx.call(caller, obj(cx, index), dt, now)
+        cx.call(events.caller_of(source.call), obj(cx, index), dt, now)
 
     def interval(cx: Context, index: Scalar, entry: Scalar, now: Scalar) -> None:
-        reader = formulas.loop(
-            f"def interval(obj):\n    return obj.{source.interval}\n"
+        span = cx.call(
+            seconds, cx.call(events.reader_of(source.interval), obj(cx, index))
         )
-        span = cx.call(seconds, cx.call(reader, obj(cx, index)))
-        cx.call(queue.retime, entry, cx.call(float, arithmetic.as_number(cx, span)))
+        cx.call(periodic.retime, entry, cx.call(float, arithmetic.as_number(cx, span)))
 
     def step(cx: Context, index: Scalar, dt: Scalar, now: Scalar) -> Operand:
         cx.is_service = cx.frame.is_trusted = True
         is_done = comparisons.truth(cx, cx.call(root(cx, 1), dt, now))
-        return cx.ir.select(is_done, literal(0), literal(queue.Status.ATTEND))
+        return cx.ir.select(is_done, literal(0), literal(Status.ATTEND))
 
     def reading(at: int, cx: Context, *_: Scalar) -> None:
         cx.is_service = cx.frame.is_trusted = True

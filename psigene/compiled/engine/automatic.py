@@ -221,7 +221,7 @@ class Automatic(Policy):
             if not forecast.promises_gain(blocked):
                 return False
             yield BUSY
-        obstacles = [exit for each in analysis.compiled for exit in each.obstacles]
+        obstacles = analysis.obstacles
         if not obstacles:
             return True
         from .sampling import ObstacleCounter

@@ -7,49 +7,52 @@ Both are machine code, so they take nanoseconds for each object.
 
 from array import array
 from functools import cache
+from typing import Any
 
 from ...runtime.backend import unhooked
-from ..frontend.context import Unit
-from ..frontend.procedures import native
-from ..ir.nodes import I64
-from ..llvm.machine_code import MachineCode, machine_code_of
+from ..frontend.procedures import library_code
+from ..llvm.machine_code import MachineCode
 from ..state import cpython
-from ..state.census import Census
 from ..state.image import Image, Outgrown
 from ..state.layout import Misfit
-from ..state.schema import Column, Schema, TypeProfile
-from ..state.sources import Place
+from ..state.newborn import make_newborn
+from ..state.schema import Column
+from ..state.sources import KEYS, Place
 from ..state.types import ABSENT
 from .answers import Answers
-from .native.plan import ALL_ROWS, Header, Surprise
+from .collector import Collector
+from .native.plan import ALL_ITEMS, ALL_ROWS, Header, Surprise
 from .native.scan import scan
 from .native.write_back import write_back
 from .records import Records, address
+
+_CLUTTER = 1000  # rows, beyond twice those that an image began with
 
 
 @cache
 def exchange_code() -> MachineCode:
     """The same for every program."""
-    unit = Unit(Census(Schema(TypeProfile())))
-    functions = [
-        native(unit, "scan", scan, [I64]),
-        native(unit, "write_back", write_back, []),
-    ]
-    for function in functions:
-        function.is_exported = True
-    return machine_code_of(functions, 1)
+    return library_code({scan: 1, write_back: 0})
 
 
 class Exchange:
     """Raises Misfit or Outgrown if the objects have become what the image cannot hold."""
 
     def __init__(self, image: Image, records: Records) -> None:
-        self.image, self._records = image, records
+        self.image = image
         self._scan = exchange_code().function("scan", 1, needs_python=True)
         self._write_back = exchange_code().function("write_back", 0, needs_python=True)
         self._changes: list[int] = []
         self._serial = 0
         self._answers = Answers()
+        self._spare_births = _CLUTTER + 2 * sum(
+            each.rows for each in image.layout.sizes.values()
+        )
+        self._point_at(records)
+
+    def _point_at(self, records: Records) -> None:
+        image, self._records = self.image, records
+        self.collector = Collector(image) if image.layout.growing else None
         self._versions = array(
             "q", bytes(8 * len(image.objects) * cpython.has_dict_versions())
         )
@@ -75,8 +78,47 @@ class Exchange:
         self._header = array("q", [8, *(words.get(at, 0) for at in range(Header.SIZE))])  # type: ignore[call-overload]
         self._address = address(self._header)
 
+    @property
+    def is_cluttered(self) -> bool:
+        """Whether a new census is due, which drops the old rows that have died."""
+        return self._spare_births < 0
+
+    def make_room(self, is_stuck: bool) -> bool:
+        """Return whether the image has moved."""
+        if has_moved := bool(self.collector and self.collector.make_room(is_stuck)):
+            self._point_at(Records(self.image.layout, self.image.objects))
+        return has_moved
+
     def write_back(self) -> None:
+        if self.collector:
+            self.collector.collect()
+            self._spare_births -= make_newborn(self.image)
         self._write_back(self._address)
+        while self._changes:
+            number, row = divmod(self._changes.pop(), ALL_ROWS + 1)
+            self._refill(self.image.schema.columns[number], row)
+
+    def _refill(self, column: Column, row: int) -> None:
+        image, table = self.image, column.table
+        collection: Any = image.objects[image.layout.tables[table].start + row]
+        start, length = (
+            image.words((table, part))[row] for part in ("start", "length")
+        )
+
+        def items(column: Column) -> list[Any]:
+            first = image.layout.columns[column.number].start + start
+            return image.values[first : first + length]
+
+        if table.subject is list:
+            collection[:] = items(column)
+            return
+        collection.clear()
+        if table.subject is dict:
+            collection.update(
+                zip(items(image.schema.tables[table][KEYS]), items(column), strict=True)
+            )
+        else:
+            collection.extend(items(column))
 
     def take_in(self) -> set[Column]:
         """Bring the image up to date, and return the columns that have changed."""
@@ -106,8 +148,8 @@ class Exchange:
             if number < 0:
                 continue
             changed.add(column := image.schema.columns[number])
-            if column.source.place is Place.ITEMS:
-                image.reread(column.table, row)
+            if ALL_ITEMS <= row < ALL_ROWS:
+                image.reread(column.table, row - ALL_ITEMS)
             elif row != ALL_ROWS:
                 seen = image.value(column, row)
                 is_member = column.source.place is Place.CLASS

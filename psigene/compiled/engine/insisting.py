@@ -1,7 +1,7 @@
 """The policy of `backend="compiled"`, which waits for the compiler whether or not that pays."""
 
 from ...runtime import Simulation
-from ...runtime.backend import PeriodicSource
+from ...runtime.backend import EventSource
 from ...support.extras import require
 from .policy import BUSY, FOR_GOOD, NEXT_INSTANT, Plan, Policy, has_llvmlite
 
@@ -24,7 +24,7 @@ class Insisting(Policy):
 
     def plan(self) -> Plan:
         periodic, launcher = self._simulation.periodic, self._launcher
-        hopeless = frozenset[PeriodicSource]()
+        hopeless = frozenset[EventSource]()
         while True:
             yield from self._between_instants()
             if self._launch(hopeless):
@@ -38,9 +38,15 @@ class Insisting(Policy):
                 yield from self._wait()
             else:  # Nothing compiles, until something changes.
                 self.usage.why_python = "too many calls need Python"
-                recalls = periodic.recalls
+                recalls, waited = periodic.recalls, 0.0
+                seconds = _WINDOW
                 while periodic.recalls == recalls:
                     yield from self._window(_WINDOW)
+                    # Looking through the timers takes time, so it is done ever less often.
+                    if (waited := waited + _WINDOW) >= seconds:
+                        if launcher.has_new_work():
+                            break
+                        seconds *= 2
             while not self._can_afford_another():
                 self.usage.why_python = "kernels have ended too often to pay"
                 yield from self._window(_WINDOW)

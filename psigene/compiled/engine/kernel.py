@@ -1,26 +1,35 @@
 """A kernel: a program together with the state image of one simulation."""
 
+import random
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import Any
 
 from ...runtime import Simulation
-from ..state.buffers import address_of
-from .analysis import SIMULATION, root_variant
-from .native.queue import Control, Status
+from ...runtime.backend import Turn
+from ..state.image import Outgrown
+from .analysis import EVENTS, SIMULATION, root_variant
+from .backlog import Backlog
+from .checkpoints import Checkpoints, twisters_in
+from .native.control import Control, Status
 from .program import Program
 from .routines import Routine
 
 STRETCH_SECONDS = 0.02
 """About how long machine code runs at a time, and so how long `post` and Ctrl-C wait."""
 
-_CHECKPOINT_SHARE = 0.03  # of the running time, at most
-_SECONDS_PER_BYTE = 1e-10  # of copying
-_SHORTEST_STRIDE = 20e-6  # seconds, which is also the most that a rollback repeats
-_TURNS, _CALLS, _END_TIME, _END_RANK = map(
-    int, (Control.TURNS, Control.CALLS, Control.END_TIME, Control.END_RANK)
+_TURNS, _CALLS, _END_TIME, _END_RANK, _END_SERIAL = map(
+    int,
+    (
+        Control.TURNS,
+        Control.CALLS,
+        Control.END_TIME,
+        Control.END_RANK,
+        Control.END_SERIAL,
+    ),
 )
+_SHARED_GENERATOR = random.random.__self__  # type: ignore[attr-defined]
 
 
 class Kernel:
@@ -31,20 +40,24 @@ class Kernel:
         program: Program,
         simulation: Simulation,
         routines: list[Routine],
+        backlog: Backlog | None,
         is_typical: bool,
     ) -> None:
         self.program, self.routines = program, routines
-        roots = {root_variant(each): routines[each].root for each in program.routines}
-        self.exchange = program.linker.link(
-            {SIMULATION: simulation, **roots}, is_typical
+        roots: dict[Any, object] = {SIMULATION: simulation}
+        roots.update(
+            (root_variant(each), routines[each].root) for each in program.routines
         )
+        if backlog:
+            roots[EVENTS] = backlog.root
+        self.exchange = program.linker.link(roots, is_typical)
         self.image = self.exchange.image
-        self.control, self._state = self.image.control, self.image.address
+        self.control = self.image.control
         self.control[Control.FLAG_COUNT] = program.flag_count
-        self._run = program.code.function("run", 2)
-        self._skip_call = program.code.function("skip_call", 0)
-        self._regions: tuple[Any, ...] = ()
-        self._stride_seconds = STRETCH_SECONDS
+        self._carried: dict[str, list[Any]] = {}
+        self._checkpoints: Checkpoints | None = None
+        self._run: Any = None
+        self._twisters = 0
 
     def fits(self, routines: list[Routine]) -> bool:
         """Whether these are the routines that it was made for."""
@@ -52,32 +65,49 @@ class Kernel:
             map(Routine.is_same, routines, self.routines)
         )
 
-    def begin(self, carried: Iterable[Any]) -> None:
-        """Start afresh. A checkpoint is to cover these arrays besides the image."""
+    def native(self, name: str, count: int) -> Callable[..., int]:
+        """One of the program's exported functions."""
+        function = self.program.code.function(name, count)
+        return lambda *words: function(self.image.address, *words)
+
+    def carry(self, purpose: str, arrays: Iterable[Any]) -> None:
+        """A checkpoint is to cover these arrays besides the image, in place of earlier ones."""
+        self._carried[purpose], self._checkpoints = list(arrays), None
+
+    def raise_flags(self) -> None:
         flags = self.program.flag_count
         self.control[Control.SIZE : Control.SIZE + flags] = array("q", [1]) * flags
-        if self.program.needs_checkpoints:
-            changing = self.image.layout.changing
-            own = self.image.memory[changing.start : changing.stop]
-            self._plan_checkpoints([own, *(memoryview(each) for each in carried)])
 
     def take_in(self) -> bool:
         """Bring the image up to date. False if an interval has changed."""
+        if self.exchange.is_cluttered:
+            raise Outgrown
         changed, program = self.exchange.take_in(), self.program
         for column in changed:
             for flag in program.flags.get(column, ()):
                 self.control[flag] = 1
+        if (
+            changed
+            and program.twisters
+            and len(twisters_in(self.image)) != self._twisters
+        ):
+            self._checkpoints = None
         return program.intervals.isdisjoint(changed)
 
-    def run(self, time: int, rank: int) -> tuple[int, float]:
+    def make_room(self, is_stuck: bool) -> None:
+        if self.exchange.make_room(is_stuck):
+            self.control, self._checkpoints = self.image.control, None
+
+    def run(self, end: Turn) -> tuple[int, float]:
         """Run one stretch of the calls before a turn. Return the status and the seconds."""
+        checkpoints = self._checkpoints or self._prepare()
         control, program = self.control, self.program
-        control[_END_TIME], control[_END_RANK] = time, rank
+        control[_END_TIME], control[_END_RANK], control[_END_SERIAL] = end
         pace, started = program.seconds_per_work, perf_counter()
         status: int = self._run(
-            self._state,
+            self.image.address,
             int(STRETCH_SECONDS / pace) + 1,
-            int(self._stride_seconds / pace) + 1,
+            int(min(checkpoints.stride_seconds, STRETCH_SECONDS) / pace) + 1,
         )
         seconds = perf_counter() - started
         if status == Status.PAUSED or (seconds > 100e-6 and control[_CALLS] > 100):
@@ -87,18 +117,20 @@ class Kernel:
             )
         return status, seconds
 
-    def skip_call(self) -> None:
-        self._skip_call(self._state)
-
-    def _plan_checkpoints(self, views: list[memoryview]) -> None:
-        sizes = [view.nbytes for view in views]
-        spare = array("B", bytes(sum(sizes)))
-        records, place = array("q"), spare.buffer_info()[0]
-        for view, size in zip(views, sizes, strict=True):
-            records.extend((address_of(view), place, size))
-            place += size
-        self._regions = records, spare
-        self.control[Control.REGIONS] = records.buffer_info()[0]
-        self.control[Control.REGION_COUNT] = len(views)
-        copying = len(spare) * _SECONDS_PER_BYTE + len(views) * 1e-8
-        self._stride_seconds = max(_SHORTEST_STRIDE, copying / _CHECKPOINT_SHARE)
+    def _prepare(self) -> Checkpoints:
+        """Tell machine code where things are now."""
+        twisters = twisters_in(self.image) if self.program.twisters else []
+        carried = [each for arrays in self._carried.values() for each in arrays]
+        self._checkpoints = checkpoints = Checkpoints(
+            self.image, carried, twisters, self.program.needs_checkpoints
+        )
+        gauges = (
+            self.exchange.collector.gauges if self.exchange.collector else array("q")
+        )
+        self.control[Control.GAUGES] = gauges.buffer_info()[0]
+        self.control[Control.GAUGE_COUNT] = len(gauges) // 2
+        # Other threads may draw from the generator of `random`, so they must wait.
+        is_shared = any(each is _SHARED_GENERATOR for each in twisters)
+        self._run = self.program.code.function("run", 2, needs_python=is_shared)
+        self._twisters = len(twisters)
+        return checkpoints

@@ -1,33 +1,50 @@
-"""A kernel run: the time during which a kernel holds some of a simulation's sources."""
+"""A kernel run: the time during which a kernel holds some of a simulation's sources and timers."""
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from time import perf_counter
+from typing import Any
 
-from ...runtime import Duration, Simulation, to_seconds
-from ...runtime.backend import Batches, Lease, PeriodicSource
+from ...runtime import Duration, Simulation, Timer, to_seconds
+from ...runtime.backend import NEVER, Batches, EventSource, Lease, PeriodicSource, Turn
 from ..frontend.exits import Exits
+from ..state.classify import variant_of
+from .backlog import Backlog, can_hold
 from .kernel import Kernel
-from .native.queue import HORIZON, Control, Status
+from .kinds import title_of
+from .native.control import HORIZON, IDLE, Control, Status
 from .routines import Routine
 from .timetable import Timetable
 from .usage import Usage
 
-_CALLS, _LAST_TIME, _LAST_RANK = map(
-    int, (Control.CALLS, Control.LAST_TIME, Control.LAST_RANK)
+_CALLS, _LAST_TIME, _LAST_RANK, _FOREIGN, _HAS_CANCELLED = map(
+    int,
+    (
+        Control.CALLS,
+        Control.LAST_TIME,
+        Control.LAST_RANK,
+        Control.FOREIGN,
+        Control.HAS_CANCELLED,
+    ),
 )
-_PAUSED = int(Status.PAUSED)
+_PAUSED, _FULL, _QUEUE_FULL = map(int, (Status.PAUSED, Status.FULL, Status.QUEUE_FULL))
+
 # A source is hopeless if its exits have taken this long, at this share of all calls.
 _HOPELESS_SECONDS, _HOPELESS_SHARE = 0.1, 0.1
 _EXCHANGE_SHARE = 0.02  # of a long stretch, spent so that other threads see progress
 # An exchange of this many values takes as long as a Python call.
 _VALUES_PER_CALL = 100
+_MOST_ENLARGEMENTS = 4  # for the sake of a single call, which Python then makes
+_FREQUENT = 1000  # So many timers of an unforeseen kind call for another program.
+_SAMPLED = 16  # While none is adopted, only one in so many is looked at.
 
 
 class KernelRun(Lease):
     """It runs the kernel up to each event that needs Python, and serves its side exits.
 
-    `on_end` is told of the engine's own error, if that is what has ended it.
+    Without a `backlog`, the kernel leaves all events to Python. `on_end` is told of the
+    engine's own error, if that is what has ended it.
     """
 
     def __init__(
@@ -35,6 +52,7 @@ class KernelRun(Lease):
         simulation: Simulation,
         kernel: Kernel,
         routines: dict[int, Routine],
+        backlog: Backlog | None,
         usage: Usage,
         on_end: Callable[[Exception | None], None],
     ) -> None:
@@ -42,42 +60,68 @@ class KernelRun(Lease):
         self.python_until = -1
         """Once it has ended, Python must finish the instant at this time."""
 
-        self.exit_seconds: dict[PeriodicSource, float] = defaultdict(float)
-        self._exit_counts = Counter[PeriodicSource]()
-        self.hopeless: set[PeriodicSource] = set()
-        """The source whose side exits were so many that they have ended the run, if any."""
+        self.exit_seconds: dict[EventSource, float] = defaultdict(float)
+        self.hopeless: set[EventSource] = set()
+        """The source whose side exits were so many that they have ended the run, if any.
 
+        The timers stand for all of the backlog.
+        """
+
+        self._exit_counts = Counter[EventSource]()
         self._calls_before = usage.machine_code.count
         self._simulation, self._kernel, self._on_end = simulation, kernel, on_end
         self._offers = [each.offer for each in routines.values() if each.offer]
-        self._timetable = table = Timetable(
-            routines, kernel.program.retiming, kernel.control
-        )
-        self._titles: dict[Routine, str] = {}
+        self._timetable = table = Timetable(routines, kernel)
+        self._backlog, self._calling_leaf = backlog, -1
+        self._declined, self._unforeseen = 0, Counter[Any]()
+        self._titles: dict[Any, str] = {}
         # The image is ahead while it has results that Python's objects lack.
         self._is_ahead = False
         self._python_calls = 1
-        kernel.begin(
-            [
-                table.tree,
-                table.entries,
-                *(each for offer in self._offers for each in offer.state),
-            ]
-        )
+        states = (each for offer in self._offers for each in offer.state)
+        kernel.carry("routines", [table.tree, table.entries, *states])
+        kernel.control[Control.IS_OPEN] = backlog is not None
+        kernel.raise_flags()
         kernel.take_in()  # The timetable has seen the present intervals already.
-        super().__init__(
-            simulation.periodic,
-            dict.fromkeys(each.source for each in routines.values()),
-        )
+        sources = dict.fromkeys(each.source for each in routines.values())
+        if backlog:
+            backlog.take_over()
+            sources.update(dict.fromkeys(backlog.sources))
+        super().__init__(simulation.periodic, simulation.timers, sources)
 
-    def first_turn(self) -> tuple[int, int]:
-        return self._timetable.first_turn()
+    # As a lease
+
+    def first_turn(self) -> Turn:
+        turn = self._timetable.first_turn()
+        if self._backlog:
+            turn = min(turn, self._backlog.first()[1])
+        return turn if turn[0] < IDLE - 2**32 else (NEVER, 0, 0)
 
     def batches(self) -> dict[PeriodicSource, Batches]:
-        return self._timetable.batches()
+        return self._timetable.batches() | (
+            self._backlog.batches() if self._backlog else {}
+        )
+
+    @property
+    def has_events(self) -> bool:
+        return self._backlog is not None
 
     def retime(self, interval: Duration) -> bool:
+        if self._backlog and self._calling_leaf >= 0:
+            return self._backlog.retime(self._calling_leaf, interval)
         return self._timetable.retime_first(interval)
+
+    def adopt(self, key: int, timer: Timer) -> bool:
+        self._declined += 1
+        if self._declined > 4 * _SAMPLED and self._declined % _SAMPLED:
+            return False
+        if not (self._backlog and can_hold(key, timer, self._kernel.program.adoptable)):
+            self._note_declined(timer)
+            return False
+        self._declined = 0
+        self._backlog.add(key, timer)
+        self.renew_key()
+        return True
 
     def advance(self) -> None:
         started = perf_counter()
@@ -88,74 +132,136 @@ class KernelRun(Lease):
         except Exception as error:  # noqa: BLE001 - Python can always take over.
             return self.end(error)
         self.usage.exchange.add(exchanging := perf_counter() - started - working)
-        if status > _PAUSED:
+        if status == _QUEUE_FULL and self._backlog:
+            self._backlog.grow()
+        elif status > _PAUSED:
             self._serve(status, exchanging)
 
     def end(self, error: Exception | None = None) -> None:
         if not self.is_over:
             self._write_back()
             super().end()
+            if self._backlog:
+                self._backlog.hand_back()
             for offer in self._offers:
                 offer.leave()
             self._on_end(error)
 
+    def _note_declined(self, timer: Timer) -> None:
+        program, kind = self._kernel.program, variant_of(timer.callback)
+        if kind not in program.kinds and kind not in program.schema.profile.frequent:
+            self._unforeseen[kind] += 1 if self._declined <= 4 * _SAMPLED else _SAMPLED
+            if self._unforeseen[kind] > _FREQUENT:
+                program.schema.profile.frequent.add(kind)
+                program.is_outdated = True
+                self.end()
+
+    # Machine code
+
     def _stretch(self, scanning: float) -> tuple[int, float]:
         """Run machine code until Python is needed. Return the status and the seconds."""
         kernel, pacer = self._kernel, self._simulation.pacer
-        missed, horizon = pacer.missed_deadlines, self.horizon()
+        missed, foreign = pacer.missed_deadlines, self._simulation.agenda.next_time()
+        kernel.control[_FOREIGN] = IDLE if foreign == NEVER else min(foreign, HORIZON)
+        kernel.control[_HAS_CANCELLED], horizon = 0, self.horizon()
         if self.is_paced:
             self.wait_for_turn()
         total = unseen = 0.0
         while True:
             self._is_ahead = True
-            status, seconds = kernel.run(min(horizon[0], HORIZON), horizon[1])
+            status, seconds, calls = self._run_with_room(horizon)
             total += seconds
             unseen += seconds
-            calls = kernel.control[_CALLS]
-            self.usage.machine_code.add(seconds, calls)
-            if calls:
-                self.reach(kernel.control[_LAST_TIME], kernel.control[_LAST_RANK])
             if pacer.missed_deadlines > missed:
                 # The pacer has counted one, but each call is an event.
                 pacer.missed_deadlines += calls - 1
             if status != _PAUSED or self.is_paced or self.horizon() != horizon:
                 break
-            if unseen * _EXCHANGE_SHARE > scanning:
+            if unseen * _EXCHANGE_SHARE > scanning and threading.active_count() > 1:
+                started = perf_counter()
                 self._write_back()
-                unseen = 0.0
+                scanning, unseen = max(scanning, perf_counter() - started), 0.0
+                if kernel.exchange.is_cluttered:
+                    break
         self._write_back()
         return status, total
+
+    def _run_with_room(self, horizon: Turn) -> tuple[int, float, int]:
+        """Return the status, the seconds and the calls. A full table is only a pause."""
+        kernel, total = self._kernel, 0.0
+        end = horizon if horizon[0] < HORIZON else (HORIZON, 0, 0)
+        for attempt in range(_MOST_ENLARGEMENTS + 2):
+            status, seconds = kernel.run(end)
+            total += seconds
+            self.usage.machine_code.add(seconds, calls := kernel.control[_CALLS])
+            if calls:
+                self.reach(kernel.control[_LAST_TIME], kernel.control[_LAST_RANK])
+            if status != _FULL or attempt > _MOST_ENLARGEMENTS:
+                break
+            started = perf_counter()
+            kernel.make_room(is_stuck=attempt > 0 and not calls)
+            self.usage.collecting.add(seconds := perf_counter() - started)
+            total += seconds
+            if calls:
+                status = _PAUSED
+                break
+        return status, total, calls
 
     def _write_back(self) -> None:
         if self._is_ahead:
             self._kernel.exchange.write_back()
             self._is_ahead = False
 
+    # Side exits
+
+    def _first_leaf(self) -> int:
+        """That of the backlog's first event if it is first of all, or else -1."""
+        if self._backlog is None:
+            return -1
+        leaf, turn = self._backlog.first()
+        return leaf if turn < self._timetable.first_turn() else -1
+
     def _serve(self, status: int, exchanging: float) -> None:
         """Have Python make the call that the kernel has stopped at."""
-        routine, _, timing = self._timetable.first_call()
-        started = perf_counter()
+        started, leaf = perf_counter(), self._first_leaf()
+        if self._backlog and leaf >= 0:
+            entry = self._backlog.root.entries[leaf]
+            kind: Any = variant_of(entry.callback if type(entry) is Timer else entry)
+            source: Any = self._simulation.timers
+        else:
+            kind = self._timetable.first_call()[0]
+            source = kind.source
         try:
-            if status == Status.ATTEND and routine.offer:
-                self.reach(timing.due, routine.source.rank)
-                if routine.offer.attend(to_seconds(timing.wait)):
-                    return
-            if routine.offer or status < Exits.FIRST:
-                self.python_until = timing.due
-                self.end()
-            else:
+            if leaf >= 0 or not self._attend(status):
                 self._call_in_python()
         finally:
-            self._note_exit(routine, status, perf_counter() - started, exchanging)
+            self._note_exit(kind, source, status, perf_counter() - started, exchanging)
+
+    def _attend(self, status: int) -> bool:
+        """See to what is not a matter of a single call."""
+        routine, _, timing = self._timetable.first_call()
+        if status == Status.ATTEND and routine.offer:
+            self.reach(timing.due, routine.source.rank)
+            if routine.offer.attend(to_seconds(timing.wait)):
+                return True
+        if is_for_python := bool(routine.offer) or status < _FULL:
+            self.python_until = timing.due
+            self.end()
+        return is_for_python
 
     def _note_exit(
-        self, routine: Routine, status: int, seconds: float, exchanging: float
+        self,
+        kind: Any,
+        source: EventSource,
+        status: int,
+        seconds: float,
+        exchanging: float,
     ) -> None:
-        if routine not in self._titles:
-            self._titles[routine] = routine.title
-        exits, source = self._kernel.program.exits, routine.source
+        if kind not in self._titles:
+            self._titles[kind] = kind.title if type(kind) is Routine else title_of(kind)
+        exits = self._kernel.program.exits
         exit = exits[status] if status >= Exits.FIRST else Status(status)
-        self.usage.exits[self._titles[routine], exit].add(seconds)
+        self.usage.exits[self._titles[kind], exit].add(seconds)
         self.exit_seconds[source] += seconds + exchanging
         self._exit_counts[source] += self._python_calls
         if self.exit_seconds[source] > _HOPELESS_SECONDS:
@@ -173,9 +279,24 @@ class KernelRun(Lease):
         is_dense = self._kernel.control[_CALLS] < worth // 8
         self._python_calls = min(2 * self._python_calls, worth) if is_dense else 1
         for _ in range(self._python_calls):
+            if (
+                not self._make_first_call()
+                or self.is_paced
+                or self.first_turn() >= self.horizon()
+            ):
+                return
+
+    def _make_first_call(self) -> bool:
+        """False if no other may follow at once."""
+        self._calling_leaf = leaf = self._first_leaf()
+        if not self._backlog or leaf < 0:
             routine, obj, timing = self._timetable.first_call()
             if routine.offer or not self.call(routine.source, obj, timing):
-                return
-            self._kernel.skip_call()
-            if self.is_paced or self.first_turn() >= self.horizon():
-                return
+                return False
+            self._timetable.skip_call()
+        elif type(self._backlog.root.entries[leaf]) is Timer:
+            self._backlog.give_to_python(leaf)  # The scheduler comes to it next.
+            return False
+        elif self.call(*self._backlog.call_at(leaf)):
+            self._backlog.skip_call(leaf)
+        return not self.is_over

@@ -4,12 +4,12 @@ The last kernel serves again if only the timing has changed. A program that this
 made serves any simulation whose data fits it. Only otherwise is anything compiled.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from time import perf_counter
 
 from ...runtime import Simulation
-from ...runtime.backend import PeriodicSource
+from ...runtime.backend import EventSource, PeriodicSource
 from ...support.collector import collector_paused
 from ..llvm.machine_code import MachineCode
 from ..state import cpython
@@ -17,13 +17,16 @@ from ..state.image import Outgrown
 from ..state.layout import Misfit
 from ..state.schema import TypeProfile
 from .analysis import Analysis
+from .backlog import Backlog
+from .collector import collector_code
 from .exchange import exchange_code
 from .footprints import leave_footprint
 from .kernel import Kernel
 from .kernel_run import KernelRun
+from .kinds import pending_kinds
 from .program import Program
-from .programs import programs
-from .routines import Routine, routines_of, shape_of
+from .programs import classes_in, programs
+from .routines import Routine, routines_of
 from .timetable import is_within_horizon
 from .usage import Usage
 
@@ -42,19 +45,19 @@ class Launcher:
         self._simulation, self._usage, self._on_end = simulation, usage, on_end
         self._kernel: Kernel | None = None
         self._routines: list[Routine] = []
-        self._shape: Hashable = None
+        self._found: Program | None = None  # for these routines, whether or not it fits
         self._links = 0
         self.program: Program | None = None
         """The program that the last `launch` has found, unless it did not fit."""
 
-    def launch(self, excluded: Collection[PeriodicSource]) -> KernelRun | None:
+    def launch(self, excluded: Collection[EventSource]) -> KernelRun | None:
         """Start a kernel run, unless there is no program for it or nothing to run."""
         started, self._routines = perf_counter(), routines_of(self._simulation)
         try:
             with collector_paused():
-                if self._kernel and self._kernel.fits(self._routines):
+                if (kernel := self._kernel) and self._can_serve_again(kernel):
                     with suppress(Misfit, Outgrown):
-                        return self._run(self._kernel, excluded)
+                        return self._run(kernel, None, excluded)
                 return self._link(excluded)
         finally:
             self._usage.linking.add(perf_counter() - started)
@@ -62,12 +65,18 @@ class Launcher:
     def analysis(self, source: PeriodicSource | None = None) -> Analysis:
         """Of the routines that the last `launch` has found no program for, or of one source."""
         routines = [each for each in self._routines if source in (None, each.source)]
-        return Analysis(self._simulation, routines, profile_of(self._shape))
+        return Analysis(
+            self._simulation,
+            routines,
+            _profile_of(self._found),
+            has_timers=source is None,
+        )
 
     def compile(self, program: Program) -> None:
         """Have the machine code made in the background. Later launches find the program."""
         self.program = program
-        programs.keep(self._shape, program)
+        programs.keep(program, in_place_of=self._found)
+        self._found = program
         if self._codes():
             leave_footprint(self._simulation)
 
@@ -84,53 +93,98 @@ class Launcher:
 
     def _codes(self) -> list[MachineCode]:
         program = self.program
-        return [program.code, exchange_code()] if program and program.routines else []
+        if not (program and program.has_work):
+            return []
+        return [
+            program.code,
+            exchange_code(),
+            *([collector_code()] if program.schema.growing else []),
+        ]
 
     def _is_ready(self, code: MachineCode, patience: float) -> bool:
         if not code.wait(patience):
             return False
         if code.failure:  # Another simulation may try again.
             exchange_code.cache_clear()
-            programs.forget(self._shape)
+            collector_code.cache_clear()
+            programs.forget(self._found)
             raise RuntimeError(code.failure)
         return True
 
-    def _link(self, excluded: Collection[PeriodicSource]) -> KernelRun | None:
+    def has_new_work(self) -> bool:
+        """Whether a kind of callback is pending that the program has not considered."""
+        found = self._found
+        return not (
+            found and found.considered >= pending_kinds(self._simulation).keys()
+        )
+
+    def _can_serve_again(self, kernel: Kernel) -> bool:
+        program = kernel.program
+        is_current = not (program.has_events or program.is_outdated)
+        return is_current and kernel.fits(program.staying(self._routines))
+
+    def _link(self, excluded: Collection[EventSource]) -> KernelRun | None:
         self._kernel = None
-        self._shape = shape_of(self._simulation, self._routines)
-        self.program = program = programs.find(self._shape)
-        if not program or self.is_waiting:
+        program = self._found = programs.find(
+            classes_in(self._simulation), self._routines
+        )
+        self.program = None if program is None or program.is_outdated else program
+        if not self.program or self.is_waiting:
             return None
         with suppress(Misfit):
-            if program.routines:
-                # A simulation that has been linked before is one that keeps changing.
-                kernel = Kernel(
-                    program, self._simulation, self._routines, self._links == 0
-                )
-                self._kernel, self._links = kernel, self._links + 1
-                return self._run(kernel, excluded)
-            if program.schema.assumptions.hold():
+            if program.has_work and (run := self._run_anew(program, excluded)):
+                return run
+            if program.schema.assumptions.hold() and not self.has_new_work():
                 return None
         self.program = None
         return None
 
-    def _run(
-        self, kernel: Kernel, excluded: Collection[PeriodicSource]
+    def _run_anew(
+        self, program: Program, excluded: Collection[EventSource]
     ) -> KernelRun | None:
-        every = {number: self._routines[number] for number in kernel.program.routines}
-        unfit = {
-            each.source for each in every.values() if not is_within_horizon(each)
-        }.union(excluded)
-        if not (
-            routines := {
-                number: each
-                for number, each in every.items()
-                if each.source not in unfit
-            }
-        ):
+        simulation, backlog = self._simulation, None
+        moving = [
+            each for each in self._routines if each.computation in program.dynamic
+        ]
+        is_open = simulation.timers not in excluded and all(
+            map(is_within_horizon, moving)
+        )
+        if program.has_events:
+            backlog = Backlog(
+                simulation, *((program.adoptable, moving) if is_open else ((), []))
+            )
+            if not program.routines and backlog.is_empty:
+                return None
+        # A simulation that has been linked before is one that keeps changing.
+        kernel = Kernel(
+            program,
+            simulation,
+            program.staying(self._routines),
+            backlog,
+            self._links == 0,
+        )
+        self._kernel, self._links = kernel, self._links + 1
+        if backlog:
+            backlog.attach(kernel)
+        return self._run(kernel, backlog if is_open else None, excluded)
+
+    def _run(
+        self, kernel: Kernel, backlog: Backlog | None, excluded: Collection[EventSource]
+    ) -> KernelRun | None:
+        staying = kernel.program.staying(self._routines)
+        every = {number: staying[number] for number in kernel.program.routines}
+        unfit = {each.source for each in every.values() if not is_within_horizon(each)}
+        routines = {
+            number: each
+            for number, each in every.items()
+            if each.source not in unfit and each.source not in excluded
+        }
+        if not (routines or backlog):
             return None
         self._kernel = None  # It may be left half up to date.
-        run = KernelRun(self._simulation, kernel, routines, self._usage, self._note_end)
+        run = KernelRun(
+            self._simulation, kernel, routines, backlog, self._usage, self._note_end
+        )
         self._kernel = kernel
         return run
 
@@ -140,7 +194,10 @@ class Launcher:
         self._on_end(None if isinstance(error, Misfit | Outgrown) else error)
 
 
-def profile_of(shape: Hashable) -> TypeProfile:
-    """What the runs of simulations of this shape have shown about their types."""
-    known = programs.find(shape)
-    return known.schema.profile if known else TypeProfile()
+def profile_for(simulation: Simulation, routines: list[Routine]) -> TypeProfile:
+    """What the runs of simulations like this one have shown about their types."""
+    return _profile_of(programs.find(classes_in(simulation), routines))
+
+
+def _profile_of(program: Program | None) -> TypeProfile:
+    return program.schema.profile if program else TypeProfile()

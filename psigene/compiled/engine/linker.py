@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..state.census import Census
 from ..state.image import Image, Outgrown
 from ..state.layout import Layout, Misfit
+from ..state.packing import packed, sizes_of
 from ..state.schema import Schema
 from ..state.tracing import Trace
 from ..state.types import Variant
@@ -17,6 +18,7 @@ _MOST_TRACED = 200_000  # values, beyond which a trace is not worth its memory
 
 class _Known(NamedTuple):
     layout: Layout
+    memory: bytes
     records: Records
     trace: Trace
 
@@ -43,7 +45,7 @@ class Linker:
         if not (known and (found := known.trace.follow(roots))):
             return None
         objects, values, updates = found
-        image = Image(known.layout, objects, values)
+        image = Image(known.layout, bytearray(known.memory), objects, values)
         for update in updates:
             image.update(*update)
         image.settle()
@@ -56,11 +58,13 @@ class Linker:
         for variant, root in roots.items():
             census.admit(variant, [root])
         census.catch_up()
-        layout = Layout(census, *self._sizes)
-        image = Image.of_census(census, layout)
+        layout = Layout(self._schema, sizes_of(census), *self._sizes)
+        image = Image.of_census(census, layout, packed(census, layout))
         records = Records(layout, image.objects)
-        if is_typical and layout.size <= _MOST_TRACED:
-            self._known = _Known(layout, records, Trace(census, layout))
+        if is_typical and layout.size <= _MOST_TRACED and not self._schema.born:
+            self._known = _Known(
+                layout, bytes(image.memory), records, Trace(census, layout)
+            )
         return _up_to_date(image, records)
 
 

@@ -17,7 +17,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ...runtime import Simulation
-from ...runtime.backend import NEVER, PeriodicSource, Progress
+from ...runtime.backend import NEVER, EventSource, Progress
 from ...support.collector import collector_paused
 from .usage import Usage
 
@@ -114,16 +114,15 @@ class Policy(ABC):
 
     def _between_instants(self) -> Plan:
         """Wait until a kernel could start. What starts at time 0 is then part of it."""
-        agenda, periodic = self._simulation.agenda, self._simulation.periodic
+        agenda = self._simulation.agenda
         unfinished, self._run = self._run.python_until if self._run else -1, None
         while not (
-            periodic.sources
-            and agenda.time < agenda.next_time() <= self._end
+            agenda.time < agenda.next_time() <= self._end
             and agenda.next_time() != unfinished
         ):
-            yield from [NEXT_INSTANT] if periodic.sources else self._window(0.01)
+            yield NEXT_INSTANT
 
-    def _launch(self, excluded: frozenset[PeriodicSource] = frozenset()) -> bool:
+    def _launch(self, excluded: frozenset[EventSource] = frozenset()) -> bool:
         self._run = self._launcher.launch(excluded)
         if self._run:
             self._simulation.agenda.probe = self.usage.python

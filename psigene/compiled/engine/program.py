@@ -1,27 +1,33 @@
 """A program: the machine code for one kind of model, and what it takes to run that code."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from typing import Any
 
-from ..frontend import intrinsics
+from ..frontend import intrinsics, scratch
 from ..frontend.context import Context
 from ..frontend.flow import branch
 from ..frontend.procedures import Procedure, native, translate
-from ..frontend.values import Scalar, Value
+from ..frontend.values import Scalar, Value, number
 from ..ir.builder import literal
 from ..ir.nodes import F64, I64, Function, Memory, Operand
 from ..llvm.machine_code import MachineCode, machine_code_of
 from ..passes.numbering import number_values
 from ..passes.rollback import mark_late_exits
 from ..state.schema import SCRATCH, Column
-from .analysis import Analysis, Translation
+from ..state.sources import TWISTER
+from .analysis import EVENT_PROCEDURES, Analysis, Translation
 from .linker import Linker
-from .native import queue
-from .native.queue import Control, Entry, Status
+from .native import main_loop, periodic, queue
+from .native.control import Control, Status
+from .native.periodic import Entry
+from .programs import classes_in
+from .routines import Routine
 
 _SMALL = 200  # instructions, which are merged into the main loop to save the call
 _NOW = 2  # This is the position of the time among a procedure's parameters.
+_HARMLESS = (SCRATCH, scratch.RESULTS, intrinsics.RAW)
 _RAW = Memory("q", intrinsics.RAW)
 
 
@@ -42,38 +48,97 @@ class Program:
         """For each column, the control words that make its readings run again."""
 
         self.flag_count = 0
-        self.obstacles = [exit for each in compiled for exit in each.obstacles]
+        self.dynamic, self.has_events = analysis.dynamic, analysis.has_events
+        self.kinds = {
+            *analysis.kinds,
+            *(v for v, k in analysis.left_out.items() if not k.compiles),
+        }
+        """The variants of callbacks that another program would treat no better."""
+
+        self.adoptable = {v for v, kind in analysis.kinds.items() if kind.compiles}
+        self.considered = {*analysis.kinds, *analysis.left_out}
+        self.is_outdated = False
+        """Whether a frequent kind of callback has turned up that it was not made for."""
+
+        self.twisters = any(each.source is TWISTER for each in self.schema.columns)
         self.seconds_per_work = 1e-4  # Runs correct this cautious guess.
-        self._writers = self._find_writers(compiled)
-        procedures = [p for each in compiled for p in each.procedures.values()]
-        has_scratch = any(SCRATCH in each.effects.regions for each in procedures)
-        self.needs_checkpoints = False
-        self.functions = [
-            function for each in compiled for function in self._of_routine(each)
-        ]
+        self._present = classes_in(analysis.simulation)
+        self._born = frozenset(each.cls for each in self.schema.born)
+        self._shapes = [each.routine.shape for each in analysis.translations]
+        self._writers = self._find_writers(analysis)
+        roots = [analysis.procedures[name] for name in analysis.roots]
+        has_scratch = any(SCRATCH in each.effects.regions for each in roots)
+        self.needs_checkpoints = self.has_events
+        self.functions = self._shared_functions(analysis)
+        self.functions += (f for each in compiled for f in self._of_routine(each))
         self.functions += self._main_loop()
         for function in self.functions:
             number_values(function)
         self.linker = Linker(self.schema, Control.SIZE + self.flag_count, has_scratch)
         del self._unit, self._writers
 
+    @property
+    def has_work(self) -> bool:
+        return bool(self.routines) or self.has_events
+
+    def knows(self, classes: frozenset[type]) -> bool:
+        """Whether the objects of a simulation that it was made for may be of these classes."""
+        if self.has_events:
+            return classes <= self._present | self._born and bool(
+                classes & self._present or not self._present
+            )
+        return classes == self._present
+
+    def staying(self, routines: list[Routine]) -> list[Routine]:
+        """Those whose objects stay, in the order of their numbers."""
+        return [r for r in routines if r.objects and r.computation not in self.dynamic]
+
+    def serves(self, classes: frozenset[type], routines: list[Routine]) -> bool:
+        """As far as is quickly told. Linking finds out the rest."""
+        return self.knows(classes) and self._shapes == [
+            r.shape for r in self.staying(routines)
+        ]
+
     @cached_property
     def code(self) -> MachineCode:
         """Asking for it starts the compiler worker, if that is needed."""
         return machine_code_of(self.functions, len(self.schema.slots))
 
-    def _find_writers(self, compiled: list[Translation]) -> dict[Column, set[int]]:
+    def _find_writers(self, analysis: Analysis) -> dict[Column, set[int]]:
+        """For each column the routines that write it, and -1 if an event does."""
         writers = defaultdict(set)
-        for translation in compiled:
+        if analysis.has_events:
+            for column in self.schema.columns_in(
+                analysis.procedures["fire"].effects.writes
+            ):
+                writers[column].add(-1)
+        for translation in analysis.compiled:
             for procedure in translation.procedures.values():
                 for column in self.schema.columns_in(procedure.effects.writes):
                     writers[column].add(translation.number)
         return writers
 
+    def _shared_functions(self, analysis: Analysis) -> list[Function]:
+        """All that the routines' own procedures invoke, and the procedures for events."""
+        procedures = analysis.procedures
+        for name in analysis.roots:
+            if SCRATCH in procedures[name].effects.regions:
+                scratch.clear_first(procedures.function(name))
+        names = procedures.reached_from(analysis.roots)
+        own = set(analysis.roots).difference(EVENT_PROCEDURES)
+        functions = [procedures.function(each) for each in names if each not in own]
+        for function in functions:
+            self.needs_checkpoints |= mark_late_exits(function, _HARMLESS)
+        return functions
+
     def _may_vary(self, procedure: Procedure, ignored: int | None = None) -> bool:
         """Whether two calls within one stretch may give different results."""
         effects = procedure.effects
-        if _NOW in effects.arguments or procedure.reads_arrays:
+        if (
+            _NOW in effects.arguments
+            or procedure.reads_arrays
+            or "twisters" in effects.regions
+        ):
             return True
         return any(
             self._writers[each] - {ignored}
@@ -83,9 +148,7 @@ class Program:
     def _of_routine(self, translation: Translation) -> Iterator[Function]:
         number_, offer = translation.number, translation.routine.offer
         call, interval, *readings = translation.procedures.values()
-        self.needs_checkpoints |= mark_late_exits(
-            call.function, (SCRATCH, intrinsics.RAW)
-        )
+        self.needs_checkpoints |= mark_late_exits(call.function, _HARMLESS)
         yield from (each.function for each in (call, *readings))
         name, interval_name = call.function.name, None
         if offer:
@@ -111,7 +174,12 @@ class Program:
             self.intervals |= self.schema.columns_in(interval.effects.reads)
         names = (partial(_spelled, each) for each in (name, interval_name))
         entry = native(
-            self._unit, f"entry_{number_}", queue.run_entry, [I64] * 4, *names
+            self._unit,
+            f"entry_{number_}",
+            periodic.run_entry,
+            [I64] * 4,
+            *names,
+            _flag(self.has_events),
         )
         entry.is_apart = call.function.size > _SMALL
         yield entry
@@ -131,14 +199,23 @@ class Program:
         yield translate(
             self._unit, "dispatch", [I64] * 4, partial(_dispatch, self.routines)
         ).function
-        for function, count in (
-            (queue.run_calls, 2),
-            (queue.run, 2),
-            (queue.skip_call, 0),
-        ):
-            exported = native(self._unit, function.__name__, function, [I64] * count)
+        exports: list[Any] = [
+            (main_loop.run_calls, 2, _flag(self.has_events)),
+            (main_loop.run, 2, _flag(bool(self.schema.growing))),
+            (periodic.skip_call, 0),
+        ]
+        if self.has_events:
+            exports += [(queue.enter, 3), (queue.release, 1), (queue.move, 2)]
+        for function, count, *given in exports:
+            exported = native(
+                self._unit, function.__name__, function, [I64] * count, *given
+            )
             exported.is_exported = True
             yield exported
+
+
+def _flag(value: bool) -> Callable[[Context], Value]:
+    return lambda cx: number(literal(value))
 
 
 def _spelled(name: str | None, cx: Context) -> Value:

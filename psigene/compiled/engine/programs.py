@@ -1,7 +1,6 @@
 """The programs that this process has made, which forks and sweep variants use again."""
 
 import threading
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -12,30 +11,29 @@ _MOST = 32
 
 
 class Programs:
-    """By *shape*: the classes of a simulation's objects, and the shapes of its routines."""
+    """The newest come first."""
 
     def __init__(self) -> None:
-        self._by_shape: dict[Any, Any] = {}
+        self._all: list[Any] = []
         self._lock = threading.Lock()
 
-    def find(self, shape: Hashable) -> Any:
-        return self._by_shape.get(shape)
+    def find(self, classes: frozenset[type], routines: list[Any]) -> Any:
+        return next(
+            (each for each in self._all if each.serves(classes, routines)), None
+        )
 
-    def keep(self, shape: Hashable, program: object) -> None:
+    def keep(self, program: object, in_place_of: object = None) -> None:
         with self._lock:
-            self._by_shape.pop(shape, None)
-            self._by_shape[shape] = program
-            if len(self._by_shape) > _MOST:
-                del self._by_shape[next(iter(self._by_shape))]
+            others = [each for each in self._all if each is not in_place_of]
+            self._all = [program, *others[: _MOST - 1]]
 
-    def forget(self, shape: Hashable) -> None:
+    def forget(self, program: object) -> None:
         with self._lock:
-            self._by_shape.pop(shape, None)
+            self._all = [each for each in self._all if each is not program]
 
     def may_serve(self, classes: frozenset[type]) -> bool:
         """A quick guess whether one of them fits a simulation with these classes."""
-        every = list(self._by_shape.items())
-        return any(shape[0] == classes and each.routines for shape, each in every)
+        return any(each.has_work and each.knows(classes) for each in self._all)
 
 
 @dataclass

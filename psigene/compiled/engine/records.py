@@ -5,10 +5,10 @@ from itertools import accumulate, chain
 from typing import Any
 
 from ..state import cpython
-from ..state.layout import USED, Layout
+from ..state.layout import COUNTS, Layout
 from ..state.schema import Column, Schema
 from ..state.sources import Place
-from ..state.types import Kind, Variant, formats_of, number_class
+from ..state.types import Kind, Variant, number_class
 from .native import plan
 from .native.plan import Contents
 
@@ -55,7 +55,7 @@ class Records:
         layout, (place, name, _) = self._layout, column.source
         key = (
             cpython.slot_offset(name)
-            if place is Place.SLOT
+            if place in (Place.SLOT, Place.WIDE)
             else name if place is Place.CELL else id(name)
         )
         tag = min(map(layout.schema.tags.__getitem__, column.type), default=0)
@@ -64,9 +64,9 @@ class Records:
             *(column.is_written, tag),
             *(
                 layout.offsets.get((column, part), 0)
-                for part in ("tag", "number", "row")
+                for part in ("tag", "number", "high" if place is Place.WIDE else "row")
             ),
-            _NUMBER_SIZES.get(formats_of(column.type).get("number", ""), 0),
+            _NUMBER_SIZES.get(column.formats.get("number", ""), 0),
         )
 
     def _table(
@@ -74,35 +74,49 @@ class Records:
     ) -> tuple[int, ...]:
         layout, is_object = self._layout, variant.kind is Kind.OBJECT
         has_items = variant.kind in (Kind.COLLECTION, Kind.ARRAY)
+        is_marked = (
+            is_object
+            or variant.kind is Kind.FUNCTION
+            or layout.schema.is_changed(variant)
+        )
         has_dicts = variant in layout.namespaces
         offset = 1
         if is_object and has_dicts:
             offset = 0 if sample is None else cpython.dict_offset(sample)
         return (
             _CONTENTS[variant.subject.__name__] if has_items else Contents.OBJECTS,
-            *(layout.tables[variant].start, layout.offsets[variant, USED]),
-            *(start, len(columns), id(variant.subject) if is_object else 0),
+            *(layout.tables[variant].start, layout.offsets[variant, COUNTS]),
+            *(start, len(columns), id(variant.subject) if is_marked else 0),
             *(
                 has_dicts,
                 offset,
                 any(c.source.place is not Place.ENTRY for c in columns),
             ),
             *(layout.offsets.get((variant, part), 0) for part in ("start", "length")),
+            cpython.code_place() if variant.kind is Kind.FUNCTION else cpython.CLASS,
         )
 
 
 def _can_change(variant: Variant, schema: Schema) -> bool:
     if variant.kind in (Kind.COLLECTION, Kind.ARRAY):
-        is_read = variant.kind is Kind.ARRAY or bool(schema.columns_of(variant))
+        is_read = variant.kind is Kind.ARRAY or bool(_scanned_columns(variant, schema))
         return is_read and variant.subject.__name__ in _CONTENTS
     can_be_recast = (
         variant.kind is Kind.OBJECT and not variant.subject.__flags__ & _IMMUTABLE_TYPE
     )
-    return can_be_recast or bool(_scanned_columns(variant, schema))
+    return (
+        can_be_recast
+        or variant.kind is Kind.FUNCTION
+        or bool(_scanned_columns(variant, schema))
+    )
 
 
 def _scanned_columns(variant: Variant, schema: Schema) -> list[Column]:
     columns = schema.columns_of(variant)
     if variant.kind is Kind.COLLECTION:
-        return sorted(columns, key=lambda column: column.source.place)
-    return [each for each in columns if each.source.place <= Place.CLASS]
+        items = (each for each in columns if each.has_items)
+        return sorted(items, key=lambda column: column.source.place)
+    # A new object gets its attributes in the order in which its constructor assigns them.
+    order = {source: at for at, source in enumerate(schema.born.get(variant) or ())}
+    scanned = (each for each in columns if each.source.place <= Place.CLASS)
+    return sorted(scanned, key=lambda column: order.get(column.source, len(order)))

@@ -2,20 +2,21 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from operator import is_
 from typing import Any
 
-from ...runtime import Simulation
+from ...runtime import Computation, Simulation
 from ...runtime.backend import Batches, PeriodicSource
 from ...runtime.offers import Offer
-from .programs import classes_in
 
 
 @dataclass(eq=False)
 class Routine:
     """A source's computation, or the step that one service offers in its place."""
 
+    computation: Computation[Any]
     source: PeriodicSource
     batches: Batches
     objects: tuple[Any, ...]
@@ -28,6 +29,10 @@ class Routine:
         """The classes and the call, such as `Tank.update(dt)`."""
         classes = dict.fromkeys(map(type, self.objects))
         return f"{', '.join(dict.fromkeys(cls.__name__ for cls in classes))}.{self.source.call}"
+
+    @cached_property
+    def classes(self) -> frozenset[type]:
+        return frozenset(map(type, self.objects))
 
     @property
     def root(self) -> tuple[Any, ...]:
@@ -47,11 +52,10 @@ class Routine:
         mirrors = (
             tuple(each.mirrors for each in self.offer.readings) if self.offer else ()
         )
-        classes = frozenset(map(type, self.objects))
         return (
             self.source.call,
             self.source.interval,
-            classes,
+            self.classes,
             codes,
             mirrors,
             self.excuse,
@@ -72,30 +76,33 @@ class Routine:
 
 
 def routines_of(simulation: Simulation) -> list[Routine]:
-    """In their order within an instant."""
+    """In their order within an instant. Those of a source without objects are among them."""
+    periodic = simulation.periodic
+    computations = {
+        source: computation
+        for computation, sources in periodic.sources.items()
+        for source in sources.values()
+    }
     return [
         each
-        for source in simulation.periodic.every_source()
-        for each in _of_source(source)
+        for source in periodic.every_source()
+        for each in _of_source(computations[source], source)
     ]
 
 
-def shape_of(simulation: Simulation, routines: list[Routine]) -> Hashable:
-    """Simulations of one shape can share a program."""
-    return classes_in(simulation), tuple(each.shape for each in routines)
-
-
-def _of_source(source: PeriodicSource) -> Iterator[Routine]:
+def _of_source(
+    computation: Computation[Any], source: PeriodicSource
+) -> Iterator[Routine]:
     batches = source.queued()
     objects = tuple(chain.from_iterable(objects for objects, _ in batches))
-    if objects and not hasattr(type(objects[0]), "offer_kernel"):
-        yield Routine(source, batches, objects)
+    if not (objects and hasattr(type(objects[0]), "offer_kernel")):
+        yield Routine(computation, source, batches, objects)
         return
     for obj, timing in (
         (obj, timing) for objects, timing in batches for obj in objects
     ):
         offer = obj.offer_kernel() if hasattr(type(obj), "offer_kernel") else None
-        routine = Routine(source, [([obj], timing)], (obj,))
+        routine = Routine(computation, source, [([obj], timing)], (obj,))
         routine.offer, routine.excuse = (
             (None, offer) if isinstance(offer, str) else (offer, None)
         )

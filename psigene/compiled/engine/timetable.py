@@ -2,12 +2,13 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ...runtime import Duration, formulas, seconds, to_period, to_seconds
-from ...runtime.backend import Batches, PeriodicSource, Timing
-from .native.queue import HORIZON, IDLE, Control, Entry
+from ...runtime.backend import Batches, PeriodicSource, Timing, Turn
+from .native.control import HORIZON, IDLE, Control
+from .native.periodic import Entry
 from .routines import Routine
 
 _SIZE, _RANK, _DT, _INTERVAL = map(
@@ -17,15 +18,16 @@ _CURSOR = int(Control.CURSOR)
 
 
 class Timetable:
-    """The tree and the entries that `native.queue` describes, for routines by number."""
+    """The tree and the entries that `native.periodic` describes, for routines by number."""
 
     def __init__(
         self,
         routines: dict[int, Routine],
-        retiming: Collection[int],
-        control: Any,
+        kernel: Any,
     ) -> None:
-        self._routines, self._control = routines, control
+        self._routines, self._kernel = routines, kernel
+        retiming, control = kernel.program.retiming, kernel.control
+        self.skip_call = kernel.native("skip_call", 0)
         self.entries = array("q")
         dues, dts, intervals = [], array("d"), array("d")
         for number, routine in routines.items():
@@ -51,6 +53,10 @@ class Timetable:
                 dues.append(due)
                 dts.append(to_seconds(wait))
                 intervals.append(seconds(interval))
+        self._count = len(dues)
+        if not dues:  # The main loop looks at the first entry in any case.
+            self.entries.extend([0] * _SIZE)
+            dues, dts, intervals = [IDLE], array("d", [0.0]), array("d", [0.0])
         self._floats: Any = memoryview(self.entries).cast("B").cast("d")
         self._floats[_DT::_SIZE], self._floats[_INTERVAL::_SIZE] = dts, intervals
         self._leaves = 1 << (len(dues) - 1).bit_length()
@@ -59,12 +65,12 @@ class Timetable:
         control[Control.ENTRIES] = self.entries.buffer_info()[0]
         control[Control.LEAVES], control[_CURSOR] = self._leaves, 0
 
-    def first_turn(self) -> tuple[int, int]:
-        return self.tree[2], self.entries[self.tree[3] * _SIZE + _RANK]
+    def first_turn(self) -> Turn:
+        return self.tree[2], self.entries[self.tree[3] * _SIZE + _RANK], 0
 
     def first_call(self) -> tuple[Routine, object, Timing]:
         routine, start, _, timing = self._entry(self.tree[3])
-        return routine, routine.objects[start + self._control[_CURSOR]], timing
+        return routine, routine.objects[start + self._kernel.control[_CURSOR]], timing
 
     def retime_first(self, interval: Duration) -> bool:
         """Give the first entry another interval, unless other objects share it."""
@@ -78,11 +84,11 @@ class Timetable:
 
     def batches(self) -> dict[PeriodicSource, Batches]:
         by_source: dict[PeriodicSource, Batches] = defaultdict(list)
-        for who in range(len(self.entries) // _SIZE):
+        for who in range(self._count):
             routine, start, stop, timing = self._entry(who)
             batches = by_source[routine.source]
             objects = list(routine.objects[start:stop])
-            if who == self.tree[3] and (done := self._control[_CURSOR]):
+            if who == self.tree[3] and (done := self._kernel.control[_CURSOR]):
                 following = timing._replace(
                     due=timing.due + timing.period, wait=timing.period
                 )

@@ -49,6 +49,9 @@ class Usage:
     machine_code: Tally = field(default_factory=Tally)
     """It counts the calls that kernels have made."""
 
+    collecting: Tally = field(default_factory=Tally)
+    """It counts how often a kernel has stopped for the sake of room."""
+
     exchange: Tally = field(default_factory=Tally)
     """It counts the stretches, each with a scan before it and a write-back after it."""
 

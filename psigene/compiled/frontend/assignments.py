@@ -48,7 +48,9 @@ def _is_runtimes(variant: Variant) -> bool:
     return bool(variant.subject.__module__.startswith("psigene.runtime"))
 
 
-def store(cx: Context, owner: Scalar, name: str, value: Value, *, is_forced: bool = False) -> None:
+def store(
+    cx: Context, owner: Scalar, name: str, value: Value, *, is_forced: bool = False
+) -> None:
     """The assignment itself, where no override diverts it.
 
     One that `is_forced` goes past the class's own `__setattr__`.
@@ -75,7 +77,12 @@ def _write(cx: Context, owner: Scalar, source: Source, value: Value) -> None:
     scalar = heap.ready_for(cx, owner, source, value)
     storage.widen(cx, owner, source, scalar.type)
     if not note_store(cx, owner, source) and source.place is Place.ENTRY:
-        by_variant(cx, owner, lambda each: each if MISSING in storage.type_of(cx, each, source) else None, partial(_shun_first_assignment, cx, source))
+        by_variant(
+            cx,
+            owner,
+            lambda each: each if MISSING in storage.type_of(cx, each, source) else None,
+            partial(_shun_first_assignment, cx, source),
+        )
     storage.write(cx, owner, source, scalar)
 
 
@@ -89,7 +96,9 @@ def note_store(cx: Context, owner: Scalar, source: Source) -> bool:
     return False
 
 
-def _shun_first_assignment(cx: Context, source: Source, owner: Scalar, table: Variant | None) -> None:
+def _shun_first_assignment(
+    cx: Context, source: Source, owner: Scalar, table: Variant | None
+) -> None:
     """Python makes that to its own objects, since it decides the order of the `__dict__`."""
     if table:
         is_old = cx.ir.op("lt", owner.row, storage.count(cx, table, Count.OLD))
@@ -97,7 +106,9 @@ def _shun_first_assignment(cx: Context, source: Source, owner: Scalar, table: Va
         cx.exit_if(cx.ir.op("and", lacks, is_old))
 
 
-def _meaning(cx: Context, variant: Variant, name: str, is_forced: bool) -> tuple[Hashable, bool]:
+def _meaning(
+    cx: Context, variant: Variant, name: str, is_forced: bool
+) -> tuple[Hashable, bool]:
     if variant is NONE:
         return None, False
     if variant.kind is not Kind.OBJECT:

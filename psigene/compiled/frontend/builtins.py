@@ -31,7 +31,7 @@ from . import (
     storage,
 )
 from .context import Context
-from .exits import Obstacle
+from .exits import DeadEnd, Obstacle
 from .flow import by_variant
 from .library import floats, iterables, objects, primitives
 from .values import Arguments, Macro, Scalar, ScratchList, Tuple, Value, known, number
@@ -165,7 +165,10 @@ def _type(cx: Context, value: Value, /) -> Value:
     if isinstance(value, Tuple | ScratchList):
         return cx.constant(value.cls)
     return by_variant(
-        cx, heap.kept(cx, value), lambda variant: variant.cls, lambda _, cls: cx.constant(cls)
+        cx,
+        heap.kept(cx, value),
+        lambda variant: variant.cls,
+        lambda _, cls: cx.constant(cls),
     )
 
 
@@ -206,15 +209,22 @@ def _force(cx: Context, obj: Value, name: Value, value: Value, /) -> Value:
 def _callable(cx: Context, value: Value, /) -> Value:
     if not isinstance(value, Scalar):
         return number(literal(isinstance(value, Macro)))
-    return number(cx.is_any_of(value, (v for v in value.type if "__call__" in dir(v.cls))))
+    return number(
+        cx.is_any_of(value, (v for v in value.type if "__call__" in dir(v.cls)))
+    )
 
 
 def _str(cx: Context, value: Value, /) -> Value:
-    making = Obstacle("this makes text", "keep numbers or enum members, and make the text where it is shown")
+    making = Obstacle(
+        "this makes text",
+        "keep numbers or enum members, and make the text where it is shown",
+    )
     return cx.require(heap.kept(cx, value), [TEXT], making)
 
 
-def _partial(cx: Context, function: Value, /, *values: Value, **keywords: Value) -> Value:
+def _partial(
+    cx: Context, function: Value, /, *values: Value, **keywords: Value
+) -> Value:
     cx.exit_unless(comparisons.truth(cx, _callable(cx, function)))
 
     def expand(more: Arguments) -> Value:
@@ -240,11 +250,16 @@ def _wide(cx: Context, obj: Scalar, slot: Value) -> Source:
 
 
 def _halves(cx: Context, obj: Scalar, slot: Value) -> Value:
-    places = (storage.half_of(cx, obj, _wide(cx, obj, slot), part) for part in ("number", "high"))
+    places = (
+        storage.half_of(cx, obj, _wide(cx, obj, slot), part)
+        for part in ("number", "high")
+    )
     return Tuple([number(cx.ir.load(*each, obj.row)) for each in places])
 
 
-def _set_halves(cx: Context, obj: Scalar, slot: Value, low: Scalar, high: Scalar) -> Value:
+def _set_halves(
+    cx: Context, obj: Scalar, slot: Value, low: Scalar, high: Scalar
+) -> Value:
     heap.refuse_in_readings(cx, "draws a random number")
     source = _wide(cx, obj, slot)
     assignments.note_store(cx, obj, source)
@@ -264,8 +279,15 @@ def _note(cx: Context, topic: Value, value: Scalar) -> Value:
     return cx.constant(None)
 
 
+def _give_up(cx: Context, status: Any) -> Value:
+    cx.ir.effect("exit", detail=status.number.value)
+    raise DeadEnd
+
+
 def _for_each_variant(cx: Context, function: Value, value: Scalar) -> Value:
-    return by_variant(cx, value, lambda variant: variant, lambda one, _: cx.call(function, one))
+    return by_variant(
+        cx, value, lambda variant: variant, lambda one, _: cx.call(function, one)
+    )
 
 
 def numpy_replacement(function: Any) -> Any:
@@ -336,10 +358,13 @@ _TRANSLATIONS = _by_identity(
         primitives.address_of_twister: _address_of_twister,
         primitives.halves: _halves,
         primitives.set_halves: _set_halves,
-        primitives.high_product: lambda cx, a, b: number(cx.ir.op("mul_high", a.number, b.number)),
+        primitives.high_product: lambda cx, a, b: number(
+            cx.ir.op("mul_high", a.number, b.number)
+        ),
         primitives.new: construction.new_with,
         primitives.the: _the,
         primitives.note: _note,
+        primitives.give_up: _give_up,
         primitives.for_each_variant: _for_each_variant,
         objects.store: _store,
     }

@@ -45,13 +45,19 @@ def _call(cx: Context, callee: Scalar, variant: Variant, arguments: Arguments) -
         cx.exit()
     if variant.typing and subject in BOUND:
         return _call_bound(cx, callee, variant, arguments)
-    if variant.kind is Kind.CONSTANT and callable(subject) and subject in marks.pure_functions:
+    if (
+        variant.kind is Kind.CONSTANT
+        and callable(subject)
+        and subject in marks.pure_functions
+    ):
         return _pure(cx, subject, *arguments.values)
     if variant.kind in (Kind.CONSTANT, Kind.FUNCTION):
         if result := builtins.translate(cx, subject, arguments):
             return result
         if variant.cls is FunctionType:
-            return _call_function(cx, callee, getattr(subject, "__code__", subject), arguments)
+            return _call_function(
+                cx, callee, getattr(subject, "__code__", subject), arguments
+            )
         if _is_made_here(subject):
             return construction.construct(cx, subject, arguments)
     if variant.kind is Kind.OBJECT:
@@ -66,11 +72,17 @@ def _is_made_here(subject: object) -> bool:
     return is_class and subject.__module__ != "builtins"
 
 
-def _call_bound(cx: Context, callee: Scalar, variant: Variant, arguments: Arguments) -> Value:
+def _call_bound(
+    cx: Context, callee: Scalar, variant: Variant, arguments: Arguments
+) -> Value:
     keys, names = variant.site
-    first, *values = (storage.read(cx, callee, part_source(at)) for at in range(len(keys)))
+    first, *values = (
+        storage.read(cx, callee, part_source(at)) for at in range(len(keys))
+    )
     if variant.subject is BuiltinMethodType:
-        return members.get(cx, first, names[0], lambda method: call(cx, method, arguments))
+        return members.get(
+            cx, first, names[0], lambda method: call(cx, method, arguments)
+        )
     count = len(values) - len(names)
     keywords = dict(zip(names, values[count:], strict=True)) | arguments.keywords
     return cx.call(first, *values[:count], *arguments.values, **keywords)
@@ -128,23 +140,33 @@ def _call_function(
     if (subject := known(function)) is not NotImplemented and not is_ours(code):
         # Reloading tools give a function other code while it stays the same object.
         cx.schema.assumptions.meaning(Lookup.CODE, subject)
-        if arguments.values and (written := construction.written_out(subject, arguments.values[0])):
+        if arguments.values and (
+            written := construction.written_out(subject, arguments.values[0])
+        ):
             return call(cx, cx.constant(written), arguments)
     node = _definition(cx, code)
     values = _parameters(cx, function, node.args, arguments)
     names, given = list(values), [function, *values.values()]
 
     def body(cx: Context, given: list[Any]) -> Value:
-        return _inline(cx, code, node, given[0], dict(zip(names, given[1:], strict=True)))
+        return _inline(
+            cx, code, node, given[0], dict(zip(names, given[1:], strict=True))
+        )
 
-    return sharing.invoke(cx, code, node, given, body) if _is_shared(cx, code) else body(cx, given)
+    return (
+        sharing.invoke(cx, code, node, given, body)
+        if _is_shared(cx, code)
+        else body(cx, given)
+    )
 
 
 def _is_shared(cx: Context, code: CodeType) -> bool:
     stack = list(cx.frame.stack())
     if code.co_filename.startswith(ENGINE) and len(stack) <= MOST_NESTED:
         return code in marks.apart_code
-    if sum(frame.code is code and not frame.enclosing for frame in stack) > is_ours(code):
+    if sum(frame.code is code and not frame.enclosing for frame in stack) > is_ours(
+        code
+    ):
         cx.unit.recursive.add(code)
     # The runtime's short functions need their constant arguments, such as names.
     is_deep = len(stack) > (MOST_NESTED if is_ours(code) else _MOST_INLINED)
@@ -152,7 +174,11 @@ def _is_shared(cx: Context, code: CodeType) -> bool:
 
 
 def _inline(
-    cx: Context, code: CodeType, node: Definition, function: Scalar, values: dict[str, Value]
+    cx: Context,
+    code: CodeType,
+    node: Definition,
+    function: Scalar,
+    values: dict[str, Value],
 ) -> Value:
     caller = cx.frame
     # The function that a service offers is trusted, whoever has written it.
@@ -174,12 +200,18 @@ def _default(cx: Context, function: Scalar, name: int | str) -> Value:
         return namespaces.default(cx, function, name)
     source = KEYWORD_DEFAULTS if isinstance(name, str) else DEFAULTS
     defaults = namespaces.present(cx, storage.read(cx, function, source))
-    return subscript(cx, defaults, cx.text(name) if isinstance(name, str) else number(literal(name)))
+    return subscript(
+        cx, defaults, cx.text(name) if isinstance(name, str) else number(literal(name))
+    )
 
 
 def _definition(cx: Context, code: CodeType) -> Definition:
     name = code.co_qualname
-    if is_runtimes(code) and "<lambda>" not in name and (reason := marks.why_python_only(code)):
+    if (
+        is_runtimes(code)
+        and "<lambda>" not in name
+        and (reason := marks.why_python_only(code))
+    ):
         if is_runtimes(cx.frame.code) and code not in marks.reasons:
             cx.exit_for(f"the runtime needed Python for `{name}`")
         cx.refuse(reason)
@@ -208,7 +240,11 @@ def _parameters(
     extra = arguments.values[len(positional) :]
     keywords = {name: v for name, v in arguments.keywords.items() if name in named}
     others = {name: v for name, v in arguments.keywords.items() if name not in named}
-    if (extra and not signature.vararg) or (others and not signature.kwarg) or keywords.keys() & values:
+    if (
+        (extra and not signature.vararg)
+        or (others and not signature.kwarg)
+        or keywords.keys() & values
+    ):
         cx.exit()
     values |= keywords
     if signature.kwarg:
@@ -225,7 +261,9 @@ def _parameters(
 def _associated(cx: Context, association: Any, obj: Value, key: Value) -> Value:
     """What the runtime keeps for an object, as a column of that object's table."""
     if isinstance(key, Scalar) and len(key.type) > 1:
-        return by_variant(cx, key, lambda v: v, lambda one, _: _associated(cx, association, obj, one))
+        return by_variant(
+            cx, key, lambda v: v, lambda one, _: _associated(cx, association, obj, one)
+        )
     name = _constant_in(cx, key)
     if not isinstance(obj, Scalar):
         cx.refuse(f"this asks the runtime about {obj}")
@@ -237,8 +275,14 @@ def _associated(cx: Context, association: Any, obj: Value, key: Value) -> Value:
 def _constant_in(cx: Context, value: Value) -> Any:
     if isinstance(value, Tuple):
         return tuple(_constant_in(cx, each) for each in value.members)
-    if isinstance(value, Scalar) and value.variant is INT and isinstance(value.number, Literal):
+    if (
+        isinstance(value, Scalar)
+        and value.variant is INT
+        and isinstance(value.number, Literal)
+    ):
         return value.number.value
     if (found := cx.spelled(value) or known(value)) is NotImplemented:
-        cx.refuse(f"this gives the runtime {value} that is not written out", "write it out")
+        cx.refuse(
+            f"this gives the runtime {value} that is not written out", "write it out"
+        )
     return found

@@ -1,6 +1,5 @@
 """Keeping a lambda or a nested function, as an object that has copies of what it captures."""
 
-import ast
 from collections.abc import Callable
 from types import CodeType
 from typing import Any
@@ -38,7 +37,9 @@ def _checked_code(cx: Context, home: Frame, node: Any) -> CodeType:
     code = code_within(home.code, node)
     has_extras = getattr(node, "decorator_list", None) or any(node.args.kw_defaults)
     if code is None or has_extras:
-        cx.refuse("this makes a function of an unusual form", "use a method or a partial")
+        cx.refuse(
+            "this makes a function of an unusual form", "use a method or a partial"
+        )
     if name := unsettled_in(code):
         cx.refuse(
             f"this keeps a function that captures `{name}`, which may change afterwards",

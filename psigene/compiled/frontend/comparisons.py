@@ -104,7 +104,9 @@ def compare(cx: Context, operator: ast.cmpop, left: Value, right: Value) -> Valu
             pair = (right, left) if is_swapped else (left, right)
             return cx.call(ordering.is_before, *pair, number(literal(op == "le")))
         if isinstance(operator, ast.Lt) and (method := _less_than(cx, left)):
-            return cx.require(arithmetic.as_number(cx, cx.call(method, left, right)), [BOOL])
+            return cx.require(
+                arithmetic.as_number(cx, cx.call(method, left, right)), [BOOL]
+            )
         a, b = arithmetic.as_number(cx, left), arithmetic.as_number(cx, right)
         return arithmetic.order(cx, op, *((b, a) if is_swapped else (a, b)))
     return equality(cx, "eq" if isinstance(operator, ast.Eq) else "ne", left, right)
@@ -118,7 +120,11 @@ def _less_than(cx: Context, value: Value) -> FunctionType | None:
     """The `__lt__` that all its variants have, if that is written in Python."""
     variants = value.type if isinstance(value, Scalar) else ()
     methods = {special(cx, v, "__lt__") if v.has_identity else None for v in variants}
-    return method if len(methods) == 1 and type(method := methods.pop()) is FunctionType else None
+    return (
+        method
+        if len(methods) == 1 and type(method := methods.pop()) is FunctionType
+        else None
+    )
 
 
 def equality(cx: Context, op: str, left: Value, right: Value) -> Value:

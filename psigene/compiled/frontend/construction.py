@@ -48,7 +48,9 @@ def new_with(cx: Context, cls: Value, /, **attributes: Value) -> Value:
     return _born(cx, Variant(Kind.OBJECT, known(cls)), initialise)
 
 
-def _born(cx: Context, variant: Variant, initialise: Callable[[Scalar], None]) -> Scalar:
+def _born(
+    cx: Context, variant: Variant, initialise: Callable[[Scalar], None]
+) -> Scalar:
     birth = Birth(heap.new_row(cx, variant), cx.ir.block)
     cx.births.append(birth)
     try:
@@ -67,11 +69,17 @@ def _born(cx: Context, variant: Variant, initialise: Callable[[Scalar], None]) -
 def _constructor_of(cx: Context, variant: Variant) -> FunctionType | None:
     """Refuse a class whose objects are more than their attributes."""
     cls = variant.subject
-    constructor, new = (special(cx, variant, name) for name in ("__init__", "__new__"))
+    constructor, new = special(cx, variant, "__init__"), cls.__new__
+    special(cx, variant, "__new__")
     is_runtimes = getattr(constructor, "__code__", None) in marks.compilable_code
     is_plain = (
-        (new is vars(object)["__new__"] or (is_runtimes and cls.__module__.startswith("psigene")))
-        and (type(constructor) is FunctionType or constructor is vars(object)["__init__"])
+        (
+            new is object.__new__
+            or (is_runtimes and cls.__module__.startswith("psigene"))
+        )
+        and (
+            type(constructor) is FunctionType or constructor is vars(object)["__init__"]
+        )
         and type(cls) in (type, ABCMeta)
         and not inspect.isabstract(cls)
         and special(cx, variant, "__del__") is ABSENT
@@ -96,7 +104,9 @@ def _has_plain_fields(cls: Any) -> bool:
 
 def _fields(cx: Context, cls: Any, arguments: Arguments) -> list[Value]:
     names = cls._fields[len(arguments.values) :]
-    if len(arguments.values) > len(cls._fields) or not arguments.keywords.keys() <= {*names}:
+    if len(arguments.values) > len(cls._fields) or not arguments.keywords.keys() <= {
+        *names
+    }:
         cx.exit()
     maker = cx.constant(cls.__new__)
     return arguments.values + [
@@ -120,13 +130,19 @@ def written_out(function: FunctionType, receiver: Value) -> FunctionType | None:
 
 @lru_cache(maxsize=256)
 def _dataclass_constructor(cls: Any, original: FunctionType) -> Any:
-    signature = inspect.signature(original.__class__(original.__code__, {}, closure=original.__closure__))
+    signature = inspect.signature(
+        original.__class__(original.__code__, {}, closure=original.__closure__)
+    )
     this, *parameters = signature.parameters
     fields, names = dataclasses.fields(cls), {"_absent_": NotGiven, "_object_": object}
     lines = [line for each in fields for line in _assignment(cls, this, each, names)]
     if hasattr(cls, "__post_init__"):
         own = {each.name for each in fields}
-        passed = (each for each in cls.__dataclass_fields__ if each in parameters and each not in own)
+        passed = (
+            each
+            for each in cls.__dataclass_fields__
+            if each in parameters and each not in own
+        )
         lines.append(f"{this}.__post_init__({', '.join(passed)})")
     body = "".join(f"    {line}\n" for line in lines or ["pass"])
     written = define(f"def __init__{signature}:\n{body}", names)

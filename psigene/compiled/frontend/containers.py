@@ -15,7 +15,7 @@ from .context import Context
 from .exits import Escape
 from .flow import by_variant
 from .library import lists, primitives
-from .values import Scalar, ScratchList, Tuple, Value, number
+from .values import Scalar, Tuple, Value, number
 
 
 def set_item(cx: Context, container: Value, index: Value, value: Value) -> None:
@@ -50,7 +50,9 @@ def _each_collection(
 
 def sliced(cx: Context, container: Value, start: Value, stop: Value) -> Value:
     if not sequences.is_all(container, list, tuple):
-        cx.refuse(f"this takes a slice of {container}", "loop over a `range` of indices")
+        cx.refuse(
+            f"this takes a slice of {container}", "loop over a `range` of indices"
+        )
     return cx.call(lists.sliced, container, start, stop)
 
 
@@ -86,11 +88,15 @@ def _appended(cx: Context, new: Scalar, iterable: Value) -> Scalar:
     def append(item: Value, _: object) -> None:
         cx.call(lists.append, new, item)
 
-    iteration.for_each(cx, iterable, iteration.Consumer(cx.frame.inner_scope(), [], append))
+    iteration.for_each(
+        cx, iterable, iteration.Consumer(cx.frame.inner_scope(), [], append)
+    )
     return new
 
 
-def _deque(cx: Context, iterable: Value | None = None, maxlen: Value | None = None) -> Value:
+def _deque(
+    cx: Context, iterable: Value | None = None, maxlen: Value | None = None
+) -> Value:
     if maxlen is None:
         return collect(cx, iterable or Tuple([]), deque)
     if (site := heap.home_of_new(cx)) is None:
@@ -105,12 +111,16 @@ def _deque(cx: Context, iterable: Value | None = None, maxlen: Value | None = No
 
 
 def _source(is_key: Scalar | None) -> Source:
-    return KEYS if is_key and isinstance(is_key.number, Literal) and is_key.number.value else ITEMS
+    return (
+        KEYS
+        if is_key and isinstance(is_key.number, Literal) and is_key.number.value
+        else ITEMS
+    )
 
 
 def _extent(cx: Context, collection: Scalar, part: Value) -> Value:
     name = cx.spelled(part) or ""
-    return number(storage.extent(cx, *collection.type, name, collection.row))
+    return number(storage.extent(cx, collection.only, name, collection.row))
 
 
 def _set_extent(cx: Context, collection: Scalar, part: Value, value: Scalar) -> Value:
@@ -120,11 +130,15 @@ def _set_extent(cx: Context, collection: Scalar, part: Value, value: Scalar) -> 
 
 
 def _claim(cx: Context, collection: Scalar, count: Scalar) -> Value:
-    return number(heap.claim(cx, *collection.type, Count.ITEMS, count.number))
+    return number(heap.claim(cx, collection.only, Count.ITEMS, count.number))
 
 
 def _put(
-    cx: Context, collection: Scalar, at: Scalar, value: Value, is_key: Scalar | None = None
+    cx: Context,
+    collection: Scalar,
+    at: Scalar,
+    value: Value,
+    is_key: Scalar | None = None,
 ) -> Value:
     _allow_unless_tuple(cx, collection)
     heap.put(cx, collection, _source(is_key), value, row=at.number)
@@ -134,7 +148,7 @@ def _put(
 def _item_at(
     cx: Context, collection: Scalar, at: Scalar, is_key: Scalar | None = None
 ) -> Value:
-    return storage.item(cx, *collection.type, _source(is_key), at.number)
+    return storage.item(cx, collection.only, _source(is_key), at.number)
 
 
 def _allow_unless_tuple(cx: Context, collection: Scalar) -> None:

@@ -118,10 +118,12 @@ class Unit:
     carried: set[Hashable] = field(default_factory=set)
     """The variables that a loop assigns first, and that are read after it."""
 
-    bodies: dict[str, tuple[Sequence[str], Callable[..., Any]]] = field(default_factory=dict)
+    bodies: dict[str, tuple[Sequence[str], Callable[..., Any]]] = field(
+        default_factory=dict
+    )
     """By a procedure's name, the words of its parameters and what writes its code."""
 
-    shared: dict[Hashable, Shared] = field(default_factory=dict)
+    shared: dict[tuple[CodeType, tuple[Any, ...], bool], Shared] = field(default_factory=dict)
     recursive: set[CodeType] = field(default_factory=set)
     is_thorough: bool = False
     """Whether to go on behind an obstacle, in order to name all the others too."""

@@ -67,7 +67,7 @@ class Exits:
     FULL = 8
     """This is no side exit: a table has no room left, and Python must see to that."""
 
-    FIRST = 10
+    FIRST = 12
 
     def __init__(self) -> None:
         self._numbers: dict[Exit, int] = {}

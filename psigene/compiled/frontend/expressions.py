@@ -102,7 +102,9 @@ def condition(cx: Context, node: ast.expr) -> Operand:
         frame.node = outer
 
 
-def given(cx: Context, test: ast.expr, outcome: bool, act: Callable[[], Any] = lambda: None) -> Any:
+def given(
+    cx: Context, test: ast.expr, outcome: bool, act: Callable[[], Any] = lambda: None
+) -> Any:
     """Act where a test has had this outcome."""
     narrowing.narrow(cx, test, outcome, evaluate)
     return act()
@@ -124,7 +126,9 @@ def _evaluate(cx: Context, node: ast.expr) -> Value:
             return number(cx.ir.negation(condition(cx, operand)))
         case ast.UnaryOp(operator, operand):
             return arithmetic.unary(cx, _UNARY[type(operator)], evaluate(cx, operand))
-        case ast.BinOp(ast.BinOp() as left, ast.BitAnd(), ast.Name() | ast.Constant() as right):
+        case ast.BinOp(
+            ast.BinOp() as left, ast.BitAnd(), ast.Name() | ast.Constant() as right
+        ):
             return _masked(cx, left, evaluate(cx, right))
         case ast.BinOp(left, operator, right):
             return _binary(cx, operator, evaluate(cx, left), evaluate(cx, right))
@@ -143,9 +147,14 @@ def _evaluate(cx: Context, node: ast.expr) -> Value:
             return heap.fresh(cx, Tuple(_values(cx, items), _DISPLAYS[type(node)]))
         case ast.Dict(keys, values) if all(keys):
             pairs = zip(filter(None, keys), values, strict=True)
-            return heap.fresh(cx, Tuple([Tuple(_values(cx, [*each])) for each in pairs], dict))
+            return heap.fresh(
+                cx, Tuple([Tuple(_values(cx, [*each])) for each in pairs], dict)
+            )
         case ast.Subscript(container, ast.Slice(start, stop, None)):
-            parts = (evaluate(cx, each) if each else cx.constant(None) for each in (container, start, stop))
+            parts = (
+                evaluate(cx, each) if each else cx.constant(None)
+                for each in (container, start, stop)
+            )
             return containers.sliced(cx, *parts)
         case ast.Subscript(container, index):
             return subscript(cx, evaluate(cx, container), evaluate(cx, index))
@@ -301,7 +310,10 @@ def _masked(cx: Context, node: ast.BinOp, mask: Value) -> Value:
         b: Any = wrapped(part.right)
         if not (is_int(a) and is_int(b)):
             if has_wrapped:
-                cx.refuse("this masks a sum of ints and other numbers", "convert them with `int`")
+                cx.refuse(
+                    "this masks a sum of ints and other numbers",
+                    "convert them with `int`",
+                )
             return _binary(cx, part.op, a, b)
         has_wrapped.append(part)
         return number(cx.ir.op(_WRAPPING[type(part.op)], a.number, b.number))
@@ -370,7 +382,9 @@ def _contains(cx: Context, items: Value, wanted: Value) -> Operand:
     return cx.ir.either([comparisons.truth(cx, each) for each in tests])
 
 
-def _lambda(cx: Context, node: ast.Lambda, parameters: list[str], body: ast.expr) -> Macro:
+def _lambda(
+    cx: Context, node: ast.Lambda, parameters: list[str], body: ast.expr
+) -> Macro:
     home = cx.frame
 
     def expand(arguments: Arguments) -> Value:

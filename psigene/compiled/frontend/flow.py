@@ -115,10 +115,14 @@ def assemble(cx: Context, layout: Layout, next_word: Callable[[str], Operand]) -
         return Scalar(layout, tag, number, next_word(I64) if "row" in parts else ZERO)
     if isinstance(layout, _Members):
         return Tuple(
-            [assemble(cx, each, next_word) for each in layout.layouts], layout.cls, layout.origins
+            [assemble(cx, each, next_word) for each in layout.layouts],
+            layout.cls,
+            layout.origins,
         )
     if isinstance(layout, _Items):
-        return ScratchList(layout.layout, next_word(I64), next_word(I64), layout.cls, layout.origins)
+        return ScratchList(
+            layout.layout, next_word(I64), next_word(I64), layout.cls, layout.origins
+        )
     value: Value = layout
     return value
 
@@ -147,7 +151,11 @@ def meet(cx: Context, edges: Iterable[Edge], frame: Frame) -> Value:
     cx.ir.block, variables = edges[0]
     if len(edges) > 1:
         edges = _rejoined(cx, edges)
-        target, layouts, variables = cx.ir.new_block(), _differences(edges), edges[0].variables
+        target, layouts, variables = (
+            cx.ir.new_block(),
+            _differences(edges),
+            edges[0].variables,
+        )
         for edge in edges:
             _lead(cx, edge, target, layouts)
         cx.ir.block, variables = target, variables | _parameters(cx, target, layouts)
@@ -162,7 +170,9 @@ def _rejoined(cx: Context, edges: list[Edge]) -> list[Edge]:
         whole = getattr(first, "whole", None) or first
         values: list[Any] = [edge.variables.get(name) for edge in edges]
         if all((getattr(each, "whole", None) or each) is whole for each in values):
-            is_narrow = isinstance(whole, Scalar) and whole.type != frozenset().union(*(v.type for v in values))
+            is_narrow = isinstance(whole, Scalar) and whole.type != frozenset().union(
+                *(v.type for v in values)
+            )
             if not is_narrow:
                 wholes[name] = whole
     return [Edge(block, variables | wholes) for block, variables in edges]

@@ -126,13 +126,13 @@ def sources_of(variant: Variant) -> tuple[Source, ...]:
 
 
 def set_extent(cx: Context, collection: Scalar, part: str, word: Operand) -> None:
-    (variant,) = collection.type
+    variant = collection.only
     cx.ir.store(*storage.place_of(cx, variant, part), collection.row, word)
 
 
 def allow_changes(cx: Context, collection: Scalar) -> None:
     """Leave to Python unless a kernel may change the collection."""
-    (variant,) = collection.type
+    variant = collection.only
     if variant.subject not in CHANGEABLE:
         cx.refuse(f"this changes {variant}", "use a list, a deque or a dict")
     if type(variant.site) is Watched:
@@ -148,7 +148,9 @@ def refuse_in_readings(cx: Context, deed: str) -> None:
     if cx.is_service and not all(
         is_ours(frame.code) or frame.is_trusted for frame in cx.frame.stack()
     ):
-        cx.refuse(f"this {deed} while a service reads a value", "do it in a computation")
+        cx.refuse(
+            f"this {deed} while a service reads a value", "do it in a computation"
+        )
 
 
 def _filled(cx: Context, value: Tuple | ScratchList, site: Hashable) -> Scalar:
@@ -161,7 +163,7 @@ def _filled(cx: Context, value: Tuple | ScratchList, site: Hashable) -> Scalar:
             assert isinstance(pair, Tuple)
             cx.call(lists.set_entry, new, *pair.members)
     else:
-        start = storage.extent(cx, *new.type, "start", new.row)
+        start = storage.extent(cx, new.only, "start", new.row)
         for at, member in enumerate(value.members):
             put(cx, new, ITEMS, member, row=cx.ir.op("add", start, at))
         set_extent(cx, new, "length", length)
@@ -181,7 +183,9 @@ def by_keys(
         return act([], ())
 
     def with_first(first: Value, key: Hashable) -> Value:
-        return by_keys(cx, values[1:], lambda rest, keys: act([first, *rest], (key, *keys)))
+        return by_keys(
+            cx, values[1:], lambda rest, keys: act([first, *rest], (key, *keys))
+        )
 
     first = values[0]
     if isinstance(first, Tuple | ScratchList):
@@ -191,7 +195,9 @@ def by_keys(
 
 def _key_of(variant: Variant) -> Hashable:
     """A function that is a constant here may count as data where a census meets it."""
-    return key_of(variant_of(variant.subject) if variant.kind is Kind.CONSTANT else variant)
+    return key_of(
+        variant_of(variant.subject) if variant.kind is Kind.CONSTANT else variant
+    )
 
 
 def new_bound(cx: Context, cls: type, parts: Sequence[Value], *names: str) -> Scalar:

@@ -19,7 +19,9 @@ def peek(address: int, index: int = 0, format: str = "q", region: str = RAW) -> 
     """An item of the array at an address."""
 
 
-def poke(address: int, index: int, value: float, format: str = "q", region: str = RAW) -> None:
+def poke(
+    address: int, index: int, value: float, format: str = "q", region: str = RAW
+) -> None:
     """Store an item of the array at an address."""
 
 
@@ -49,7 +51,9 @@ def _words(values: tuple[Value, ...]) -> list[Operand]:
 
 
 def _memory(cx: Context, format: Value | None, region: Value | None) -> Memory:
-    return Memory((format and cx.spelled(format)) or "q", (region and cx.spelled(region)) or RAW)
+    return Memory(
+        (format and cx.spelled(format)) or "q", (region and cx.spelled(region)) or RAW
+    )
 
 
 def _peek(

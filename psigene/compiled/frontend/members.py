@@ -13,7 +13,16 @@ from ...runtime import Simulation
 from ..ir.nodes import Operand
 from ..state.assumptions import DATA, Lookup
 from ..state.cpython import slot_offset
-from ..state.sources import ITEMS, KEYS, MAXLEN, Place, Source, class_member, is_data_descriptor, part_source
+from ..state.sources import (
+    ITEMS,
+    KEYS,
+    MAXLEN,
+    Place,
+    Source,
+    class_member,
+    is_data_descriptor,
+    part_source,
+)
 from ..state.types import ABSENT, INT, MISSING, NONE, Kind, Typing, Variant
 from . import arithmetic, heap, namespaces, sequences, storage
 from .comparisons import is_ordinary, special
@@ -21,7 +30,7 @@ from .context import Context
 from .exits import NUMPY_DRAW, RARE_BRANCH
 from .flow import branch, by_variant
 from .library import iterables, lists, objects, ordering, primitives
-from .values import Arguments, Macro, Scalar, ScratchList, Series, Tuple, Value, number
+from .values import Arguments, Macro, Scalar, ScratchList, Tuple, Value, number
 
 Use = Callable[[Value], Value]
 
@@ -29,7 +38,6 @@ _TupleGetter = type(vars(namedtuple("Probe", "x"))["x"])
 _PARTS_OF_METHODS = ("__func__", "__self__")
 _EMPTY_CONSTRUCTORS = (object.__init__, Exception.__init__, BaseException.__init__)
 _TOTAL_SECONDS = Source(Place.FIXED, "seconds", lambda span, _: span.total_seconds())
-
 
 
 class Stored(NamedTuple):
@@ -76,7 +84,11 @@ def get_or(cx: Context, owner: Value, name: str, default: Value, use: Use) -> Va
         cx.refuse(f"this uses `{name}` of {owner}")
 
     def act(alike: Scalar, meaning: Any) -> Value:
-        if isinstance(meaning, Variant) and meaning.cls.__module__ == "builtins" and _lacks(meaning, name):
+        if (
+            isinstance(meaning, Variant)
+            and meaning.cls.__module__ == "builtins"
+            and _lacks(meaning, name)
+        ):
             return default
         if not (isinstance(meaning, Stored) and meaning.fallback is ABSENT):
             return get(cx, alike, name, use)
@@ -106,13 +118,19 @@ def get_inherited(
         found = class_member(variant.cls, name, after)
         for base in bases[bases.index(after) + 1 :]:
             cx.schema.assumptions.meaning(Lookup.CLASS, base, name)
-        is_known = type(found) in (FunctionType, property) or found in _EMPTY_CONSTRUCTORS
+        is_known = (
+            type(found) in (FunctionType, property) or found in _EMPTY_CONSTRUCTORS
+        )
         return found if is_known else None
 
     def act(alike: Scalar, found: Any) -> Value:
         if found in _EMPTY_CONSTRUCTORS:
             is_strict = found is object.__init__
-            return use(namespaces.bound(cx, objects.do_nothing if is_strict else objects.ignore, alike))
+            return use(
+                namespaces.bound(
+                    cx, objects.do_nothing if is_strict else objects.ignore, alike
+                )
+            )
         if found is None:
             cx.refuse(
                 f"this reads `{name}` through `super`",
@@ -125,7 +143,9 @@ def get_inherited(
 
 def meaning_of(cx: Context, variant: Variant, name: str) -> Hashable:
     """Equal for the variants that can share the code for an attribute."""
-    if variant.kind is not Kind.OBJECT or (variant.subject is Simulation and name in ("now", "service")):
+    if variant.kind is not Kind.OBJECT or (
+        variant.subject is Simulation and name in ("now", "service")
+    ):
         return variant
     label = f"`{variant.subject.__name__}.{name}`"
     if not is_ordinary(cx, variant):
@@ -227,18 +247,26 @@ def _computed(cx: Context, owner: Scalar, name: str, meaning: Any) -> Value:
     if type(meaning) is FunctionType:
         return namespaces.bound(cx, meaning, owner)
     if meaning is vars(timedelta)["total_seconds"]:
-        return _without_arguments(cx, owner, name, lambda: storage.read(cx, owner, _TOTAL_SECONDS))
+        return _without_arguments(
+            cx, owner, name, lambda: storage.read(cx, owner, _TOTAL_SECONDS)
+        )
     if form := primitives.forms.get(id(meaning)):
         return _from_library(cx, owner, name, form)
     _refuse_member(cx, owner, name)
 
 
-def _without_arguments(cx: Context, owner: Scalar, name: str, act: Callable[[], Value]) -> Macro:
-    return namespaces.built_in_method(cx, owner, name, lambda given: cx.exit() if any(given) else act())
+def _without_arguments(
+    cx: Context, owner: Scalar, name: str, act: Callable[[], Value]
+) -> Macro:
+    return namespaces.built_in_method(
+        cx, owner, name, lambda given: cx.exit() if any(given) else act()
+    )
 
 
 def _from_library(cx: Context, owner: Scalar, name: str, function: Any) -> Macro:
-    return namespaces.built_in_method(cx, owner, name, namespaces.bound(cx, function, owner).expand)
+    return namespaces.built_in_method(
+        cx, owner, name, namespaces.bound(cx, function, owner).expand
+    )
 
 
 def _refuse_member(cx: Context, owner: Scalar, name: str) -> NoReturn:
@@ -264,7 +292,9 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
     if subject is deque and name == "maxlen":
         return storage.read(cx, owner, MAXLEN)
     if variant is INT and name == "bit_length":
-        return _without_arguments(cx, owner, name, lambda: arithmetic.bit_length(cx, owner))
+        return _without_arguments(
+            cx, owner, name, lambda: arithmetic.bit_length(cx, owner)
+        )
     if variant.kind is Kind.CONSTANT:
         if isinstance(subject, ModuleType | type):
             return namespaces.member_of_namespace(cx, owner, name)
@@ -276,7 +306,9 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
     elif subject is Simulation:
         return _of_simulation(cx, owner, name)
     elif subject is dict and name in ("get", "keys", "values", "items"):
-        return namespaces.built_in_method(cx, owner, name, partial(_of_dict, cx, owner, name))
+        return namespaces.built_in_method(
+            cx, owner, name, partial(_of_dict, cx, owner, name)
+        )
     elif (
         name == "size" and variant.kind is Kind.ARRAY and subject.__name__ == "ndarray"
     ):

@@ -6,6 +6,7 @@ assumption. Anything else is data, which is read from a column and may change.
 
 import builtins
 import sys
+from abc import ABCMeta
 from collections.abc import Callable
 from enum import EnumType
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
@@ -103,7 +104,7 @@ def member_of_namespace(cx: Context, holder: Scalar, name: str) -> Value:
         if is_ours(cx.frame.code) and isinstance(member, int):
             return number(literal(member))
         return storage.read(cx, holder, Source(Place.FIXED, name, EnumType.__getitem__))
-    if name == "__name__" and type(subject).__getattribute__ is type.__getattribute__:
+    if name == "__name__" and type(subject) in (type, ABCMeta):
         return cx.text(subject.__name__)
     meaning = assume(Lookup.CLASS, subject, name)
     if subject is object and name == "__setattr__":
@@ -133,7 +134,9 @@ def bound(cx: Context, function: Any, receiver: Value) -> Macro:
     return Macro(expand, lambda: heap.new_bound(cx, MethodType, parts), parts)
 
 
-def built_in_method(cx: Context, owner: Scalar, name: str, expand: Callable[[Arguments], Value]) -> Macro:
+def built_in_method(
+    cx: Context, owner: Scalar, name: str, expand: Callable[[Arguments], Value]
+) -> Macro:
     return Macro(expand, lambda: heap.new_bound(cx, BuiltinMethodType, [owner], name))
 
 

@@ -21,7 +21,9 @@ def narrow(cx: Context, test: ast.expr, outcome: bool, evaluate: Evaluate) -> No
     def fixed(node: ast.expr) -> Any:
         return _fixed(cx, node, evaluate)
 
-    def keep(node: ast.expr, may_pass: Callable[[Variant], bool], must_pass: Any = None) -> None:
+    def keep(
+        node: ast.expr, may_pass: Callable[[Variant], bool], must_pass: Any = None
+    ) -> None:
         passes = may_pass if outcome else must_pass or may_pass
         _keep(cx, node, lambda variant: passes(variant) == outcome)
 
@@ -72,10 +74,15 @@ def _fixed(cx: Context, node: ast.expr, evaluate: Evaluate) -> Any:
 
 
 def _is_at_hand(cx: Context, node: ast.Name) -> bool:
-    return cx.frame.mangled(node.id) in cx.frame.variables or node.id not in cx.frame.code.co_varnames
+    return (
+        cx.frame.mangled(node.id) in cx.frame.variables
+        or node.id not in cx.frame.code.co_varnames
+    )
 
 
-def _type_of(cx: Context, variant: Variant, name: str, otherwise: frozenset[Variant]) -> Any:
+def _type_of(
+    cx: Context, variant: Variant, name: str, otherwise: frozenset[Variant]
+) -> Any:
     """That of an attribute by which the variant is told apart."""
     if variant.kind is Kind.OBJECT and variant.typing:
         meaning = members.meaning_of(cx, variant, name)
@@ -89,7 +96,9 @@ def _keep(cx: Context, node: ast.expr, is_possible: Callable[[Variant], bool]) -
     if isinstance(target, ast.Name):
         variables, name = cx.frame.variables, cx.frame.mangled(target.id)
         if isinstance(value := variables.get(name), Scalar):
-            possible = [each for each in cx.schema.ordered(value.type) if is_possible(each)]
+            possible = [
+                each for each in cx.schema.ordered(value.type) if is_possible(each)
+            ]
             if not possible:
                 cx.exit()  # No run comes here, but the test did not show that at once.
             variables[name] = cx.narrowed(value, possible)

@@ -5,16 +5,18 @@ A store may widen a column that another procedure has already read. That one is 
 translated again. Types only ever grow, so this ends.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
 
 from ..ir.builder import Builder, literal
 from ..ir.nodes import I64, Function, Operand
+from ..llvm.machine_code import MachineCode, machine_code_of
 from ..passes.dead_code import remove_dead_code
 from ..passes.effects import Effects, can_return, effects_of
-from ..state.schema import Column
+from ..state.census import Census
+from ..state.schema import Column, Schema, TypeProfile
 from ..state.types import Variant
 from . import calls, heap
 from .context import Context, Frame, Unit
@@ -44,7 +46,7 @@ class Procedures:
     def settle(self, roots: Sequence[str]) -> Iterator[None]:
         """Translate these and all that they invoke, until no type grows. Each step is short."""
         outdated = self.unit.census.schema.outdated
-        outdated.update(roots)
+        outdated.update(set(roots) - self._by_name.keys())
         # Callees go first, since their results tell their callers' types.
         while name := next(filter(self._is_due, self.reached_from(roots)[::-1]), None):
             outdated.discard(name)
@@ -57,20 +59,32 @@ class Procedures:
         names = list(roots)
         for name in names:  # It grows meanwhile.
             if known := self._by_name.get(name):
-                names += sorted(known.effects.callees.difference(names) & self.unit.bodies.keys())
+                names += sorted(
+                    known.effects.callees.difference(names) & self.unit.bodies.keys()
+                )
         return names
 
     def __getitem__(self, name: str) -> Procedure:
         """A procedure, with the effects and the obstacles of all that it invokes."""
         own, *others = every = [self._by_name[n] for n in self.reached_from([name])]
-        effects = reduce(Effects.including, (each.effects for each in others), own.effects)
+        effects = reduce(
+            Effects.including, (each.effects for each in others), own.effects
+        )
         topics = {topic for each in every for topic in each.notes}
         return own._replace(
             effects=effects._replace(completes=name in self._returning),
-            obstacles=list(dict.fromkeys(exit for each in every for exit in each.obstacles)),
+            obstacles=list(
+                dict.fromkeys(exit for each in every for exit in each.obstacles)
+            ),
             reads_arrays=any(each.reads_arrays for each in every),
-            notes={t: set().union(*(each.notes.get(t, ()) for each in every)) for t in topics},
+            notes={
+                t: set().union(*(each.notes.get(t, ()) for each in every))
+                for t in topics
+            },
         )
+
+    def function_effects(self, name: str) -> Effects:
+        return self._by_name[name].effects
 
     def function(self, name: str) -> Function:
         return self._by_name[name].function
@@ -109,7 +123,9 @@ def translate(
         for each in cx.obstacles
         if unit.is_thorough or unit.exits.number(each) in effects.exits
     ]
-    return Procedure(function, effects, obstacles, cx.reads_arrays, cx.notes, cx.blanked)
+    return Procedure(
+        function, effects, obstacles, cx.reads_arrays, cx.notes, cx.blanked
+    )
 
 
 def native(
@@ -132,10 +148,24 @@ def native(
     return procedure.function
 
 
+def library_code(functions: Mapping[Any, int]) -> MachineCode:
+    """Functions that are the same for every program, each with its number of parameters."""
+    unit = Unit(Census(Schema(TypeProfile())))
+    module = [
+        native(unit, each.__name__, each, [I64] * count)
+        for each, count in functions.items()
+    ]
+    for function in module:
+        function.is_exported = True
+    return machine_code_of(module, 1)
+
+
 def _give_home(unit: Unit, escape: Escape) -> None:
     homes = unit.census.schema.profile.homes
     assert not escape.origins <= homes.keys(), "a new collection escapes twice"
-    first = min(escape.origins, key=lambda o: [getattr(n, "lineno", 0) for n in o.nodes])
+    first = min(
+        escape.origins, key=lambda o: [getattr(n, "lineno", 0) for n in o.nodes]
+    )
     homes.update(dict.fromkeys(escape.origins, escape.site or first))
 
 

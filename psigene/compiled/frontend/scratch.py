@@ -7,7 +7,7 @@ few carry the result of a shared procedure to its caller.
 from itertools import count
 
 from ..ir.builder import literal
-from ..ir.nodes import F64, I64, Memory, Operand
+from ..ir.nodes import F64, I64, Function, Instruction, Memory, Operand, Register
 from ..state.schema import SCRATCH
 from .context import Context
 from .flow import Layout, assemble, width_of, words_of
@@ -23,8 +23,13 @@ def _area(cx: Context) -> Operand:
     return cx.ir.value("slot", I64, literal(1))
 
 
-def clear(cx: Context) -> None:
-    _set_top(cx, literal(_FIRST_FREE))
+def clear_first(function: Function) -> None:
+    """Have a procedure begin with an empty area."""
+    area = Register(I64, -1)
+    function.blocks[0].instructions[:0] = [
+        Instruction("slot", area, (literal(1),)),
+        Instruction("store", None, (area, literal(0), literal(_FIRST_FREE)), _HEADER),
+    ]
 
 
 def top(cx: Context) -> Operand:

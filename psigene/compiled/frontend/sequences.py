@@ -79,7 +79,9 @@ def item_at(cx: Context, container: Value, index: Value) -> Value:
     return series.item(checked_index(cx, container, series.length, index))
 
 
-def checked_index(cx: Context, container: Value, length: Operand, index: Value) -> Operand:
+def checked_index(
+    cx: Context, container: Value, length: Operand, index: Value
+) -> Operand:
     ir, at = cx.ir, arithmetic.as_index(cx, index)
     if _is_numpys(container):  # NumPy takes a truth value for a mask.
         cx.require(arithmetic.as_number(cx, index), (NUMBERS[1], NUMBERS[1 | NUMPY]))
@@ -95,7 +97,9 @@ def set_number(cx: Context, container: Scalar, index: Value, value: Value) -> No
     """Only a service changes an array, and only its memoryviews and `array`s."""
     (variant,) = container.type
     if not (
-        cx.frame.is_trusted and variant.kind is Kind.ARRAY and variant.subject in _WRITABLE
+        cx.frame.is_trusted
+        and variant.kind is Kind.ARRAY
+        and variant.subject in _WRITABLE
     ):
         cx.refuse(f"this changes an item of {container}", "keep what changes in a list")
     word = (

@@ -10,7 +10,7 @@ from functools import lru_cache
 from types import CodeType
 
 from ..ir.builder import literal
-from ..ir.nodes import F64, I64, Operand
+from ..ir.nodes import F64, I64
 from ..state.types import NONE
 from . import heap, iteration, scratch
 from .context import ENGINE, Context, Shared
@@ -18,7 +18,9 @@ from .flow import Layout, assemble, has_words, join, layout_of, width_of, words_
 from .source import Definition
 from .values import Scalar, Tuple, Value
 
-_DEEPEST = 60  # Beyond this Python takes over, which knows when to raise RecursionError.
+_DEEPEST = (
+    60  # Beyond this Python takes over, which knows when to raise RecursionError.
+)
 
 Body = Callable[[Context, list[Value]], Value]
 
@@ -29,7 +31,9 @@ def invoke(
     """`body` translates the function for such values."""
     ir, values = cx.ir, [_in_words(cx, each) for each in given]
     layouts = tuple(map(layout_of, values))
-    words = [w for pair in zip(values, layouts, strict=True) for w in words_of(cx, *pair)]
+    words = [
+        w for pair in zip(values, layouts, strict=True) for w in words_of(cx, *pair)
+    ]
     shared = _shared(cx, code, node, layouts, [each.word for each in words], body)
     shared.users.add(ir.function.name)
     cx.exit_if(ir.op("lt", _DEEPEST, cx.depth))
@@ -56,7 +60,9 @@ def _shared(
     if known := unit.shared.get(key := (code, layouts, is_service)):
         return known
     name = f"{code.co_name.strip('<_>').encode('ascii', 'ignore').decode()}_{len(unit.shared)}_"
-    shared = unit.shared[key] = Shared(name, None if _gives_values(node) else frozenset([NONE]))
+    shared = unit.shared[key] = Shared(
+        name, None if _gives_values(node) else frozenset([NONE])
+    )
 
     def write(cx: Context, *parameters: Scalar) -> None:
         operands = iter([each.number for each in parameters])

@@ -24,7 +24,11 @@ def code_within(outer: CodeType, node: Definition) -> CodeType | None:
     """The code of a function that is written within another."""
     name = getattr(node, "name", "<lambda>")
     candidates = (each for each in _nested(outer) if each.co_name == name)
-    found = (each for each in candidates if (own := definition_of(each)) and _span(own) == _span(node))
+    found = (
+        each
+        for each in candidates
+        if (own := definition_of(each)) and _span(own) == _span(node)
+    )
     return next(found, None)
 
 
@@ -33,7 +37,9 @@ def unsettled_in(code: CodeType) -> str | None:
     *outer, node = _scopes_of(code)
     if outer and outer[0] in marks.rewritten.values():
         return None  # The runtime has refused any such variable.
-    return next((name for name in code.co_freevars if _may_change(name, node, outer)), None)
+    return next(
+        (name for name in code.co_freevars if _may_change(name, node, outer)), None
+    )
 
 
 def _may_change(name: str, function: Definition, scopes: list[Definition]) -> bool:
@@ -44,12 +50,20 @@ def _may_change(name: str, function: Definition, scopes: list[Definition]) -> bo
         stores = [
             each
             for each in nodes
-            if isinstance(each, ast.Name) and each.id == name and not isinstance(each.ctx, ast.Load)
+            if isinstance(each, ast.Name)
+            and each.id == name
+            and not isinstance(each.ctx, ast.Load)
         ]
-        loops = (each for each in nodes if isinstance(each, _LOOPS) and _encloses(each, function))
+        loops = (
+            each
+            for each in nodes
+            if isinstance(each, _LOOPS) and _encloses(each, function)
+        )
         if any(_encloses(loop, each) for loop in loops for each in stores):
             return True
-        is_parameter = any(getattr(each, "arg", None) == name for each in ast.walk(scope.args))
+        is_parameter = any(
+            getattr(each, "arg", None) == name for each in ast.walk(scope.args)
+        )
         if stores or is_parameter:
             is_later = any(_span(each) > _span(function) for each in stores)
             return is_later and len(stores) + is_parameter > 1
@@ -70,7 +84,9 @@ def _scopes_of(code: CodeType) -> list[Definition]:
         return [marks.rewritten[code]]
     if "<locals>" in code.co_qualname:
         for outer, tree in list(marks.rewritten.items()):
-            if outer.co_filename == code.co_filename and any(each is code for each in _nested(outer)):
+            if outer.co_filename == code.co_filename and any(
+                each is code for each in _nested(outer)
+            ):
                 return _scopes_in(ast.Module([tree], []), code, is_anywhere=True)
     return _find(code, code.co_filename)
 
@@ -94,7 +110,9 @@ def _find(code: CodeType, filename: str) -> list[Definition]:
     return []
 
 
-def _scopes_in(tree: ast.AST, code: CodeType, is_anywhere: bool = False) -> list[Definition]:
+def _scopes_in(
+    tree: ast.AST, code: CodeType, is_anywhere: bool = False
+) -> list[Definition]:
     """Of several lambdas on a line, it is the innermost that spans all its instructions."""
     found = list(_definitions(tree, code.co_name, code.co_firstlineno, is_anywhere))
     if len(found) > 1:
@@ -102,7 +120,7 @@ def _scopes_in(tree: ast.AST, code: CodeType, is_anywhere: bool = False) -> list
         found = [
             scopes
             for scopes in found
-            if places and all(_span(scopes[-1].body)[0] <= a and b <= _span(scopes[-1].body)[1] for a, b in places)  # type: ignore[operator]
+            if places and all(_span(scopes[-1].body)[0] <= a and b <= _span(scopes[-1].body)[1] for a, b in places)
         ]
     return max(found, key=len, default=[])
 
@@ -154,7 +172,9 @@ def _definitions(
             own = [child] if isinstance(child, Definition) else []
             if own and (getattr(child, "name", "<lambda>"), first) == (name, line):
                 yield own
-            yield from (own + each for each in _definitions(child, name, line, is_anywhere))
+            yield from (
+                own + each for each in _definitions(child, name, line, is_anywhere)
+            )
 
 
 @lru_cache(maxsize=4096)
@@ -167,7 +187,11 @@ def assigned_in(node: ast.AST) -> tuple[str, ...]:
     children = (
         c for c in ast.iter_child_nodes(node) if not isinstance(c, ast.comprehension)
     )
-    own = [node.name] if isinstance(node, ast.MatchAs | ast.ExceptHandler) and node.name else []
+    own = (
+        [node.name]
+        if isinstance(node, ast.MatchAs | ast.ExceptHandler) and node.name
+        else []
+    )
     return tuple(dict.fromkeys([*own, *(n for c in children for n in assigned_in(c))]))
 
 

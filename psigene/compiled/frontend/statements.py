@@ -13,7 +13,18 @@ from . import assignments, comparisons, containers, heap, iteration, members
 from .context import Context, is_ours
 from .exits import DeadEnd
 from .expressions import assign, bind, closure, condition, evaluate, given, subscript
-from .flow import RESULT, Edge, Loop, branch, by_variant, choose, leave, leave_unless, loop, meet
+from .flow import (
+    RESULT,
+    Edge,
+    Loop,
+    branch,
+    by_variant,
+    choose,
+    leave,
+    leave_unless,
+    loop,
+    meet,
+)
 from .source import assigned_in, excerpt
 from .values import Macro, Scalar, Tuple, Unusable, Value, known, number
 
@@ -31,7 +42,9 @@ class Body:
         """The loops around the present statement, each with its `break`s beside it."""
 
         self._cleanups = 0  # the `finally` and `with` blocks around it
-        self._handled: list[Value] = []  # the exceptions of the `except` blocks around it
+        self._handled: list[Value] = (
+            []
+        )  # the exceptions of the `except` blocks around it
 
     def translate(self, statements: Sequence[ast.stmt]) -> Value:
         """Go on where the function has returned, and give its result."""
@@ -134,7 +147,9 @@ class Body:
             case ast.Try(finalbody=[]):
                 self._try(node)
             case ast.Try(finalbody=final):
-                self._cleaning_up(partial(self._try, node), partial(self._finally, final))
+                self._cleaning_up(
+                    partial(self._try, node), partial(self._finally, final)
+                )
             case ast.With(items, body):
                 self._with(items, body)
             case _:
@@ -206,7 +221,9 @@ class Body:
 
     def _is_caught_here(self, error: ast.expr | None) -> bool:
         if isinstance(error, ast.Call) and isinstance(error.func, ast.Name):
-            constructor = getattr(known(evaluate(self._cx, error.func)), "__init__", None)
+            constructor = getattr(
+                known(evaluate(self._cx, error.func)), "__init__", None
+            )
             return getattr(constructor, "__code__", None) in marks.compilable_code
         return isinstance(error, ast.Name) or (error is None and bool(self._handled))
 
@@ -221,7 +238,7 @@ class Body:
 
     def _catching(self, body: Callable[[], None], ends: list[Edge]) -> list[Edge]:
         """Add the way by which `body` ends to `ends`, and return those that raise."""
-        self._cx.catchers.append((self._frame, raised := []))
+        self._cx.catchers.append((self._frame, raised := list[Edge]()))
         try:
             with suppress(DeadEnd):
                 body()
@@ -246,8 +263,12 @@ class Body:
         if not handlers:
             self._raise(error)
         cx, handler = self._cx, handlers[0]
-        named = evaluate(cx, handler.type) if handler.type else cx.constant(BaseException)
-        classes = tuple(map(known, named.members if isinstance(named, Tuple) else [named]))
+        named = (
+            evaluate(cx, handler.type) if handler.type else cx.constant(BaseException)
+        )
+        classes = tuple(
+            map(known, named.members if isinstance(named, Tuple) else [named])
+        )
         if not all(isinstance(each, type) for each in classes):
             cx.exit()
 
@@ -281,7 +302,12 @@ class Body:
             cause = (cx.call(type, error), error, nothing) if error else [nothing] * 3
             result = members.get(cx, manager, "__exit__", lambda m: cx.call(m, *cause))
             if error:
-                branch(cx, comparisons.truth(cx, result), lambda: None, partial(self._raise, error))
+                branch(
+                    cx,
+                    comparisons.truth(cx, result),
+                    lambda: None,
+                    partial(self._raise, error),
+                )
 
         self._cleaning_up(inner, cleanup)
 

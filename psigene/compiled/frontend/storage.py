@@ -30,7 +30,7 @@ def _expose(cx: Context, owner: Scalar, source: Source) -> None:
     for birth in cx.births:
         if birth.obj.type <= owner.type and source not in birth.stores:
             birth.exposed.add(source)
-            column = cx.column(*birth.obj.type, source)
+            column = cx.column(birth.obj.only, source)
             cx.schema.widen(column, frozenset([column.blank]))
 
 
@@ -38,7 +38,9 @@ def type_of(cx: Context, table: Variant, source: Source) -> Type:
     return _used(cx, table, source).type
 
 
-def widen(cx: Context, owner: Scalar, source: Source, type_: Type, is_written: bool = True) -> None:
+def widen(
+    cx: Context, owner: Scalar, source: Source, type_: Type, is_written: bool = True
+) -> None:
     """Make a place ready to take values of a type."""
     for column in _columns(cx, owner, source):
         cx.schema.widen(column, type_)
@@ -47,7 +49,13 @@ def widen(cx: Context, owner: Scalar, source: Source, type_: Type, is_written: b
             cx.schema.outdated |= column.users if column.has_items else set()
 
 
-def write(cx: Context, owner: Scalar, source: Source, value: Scalar, row: Operand | None = None) -> None:
+def write(
+    cx: Context,
+    owner: Scalar,
+    source: Source,
+    value: Scalar,
+    row: Operand | None = None,
+) -> None:
     """Store into a place that is ready for the value. An item has a `row` of its own."""
 
     def act(alike: Scalar, _: object) -> None:
@@ -101,7 +109,9 @@ def count(cx: Context, table: Variant, which: int) -> Operand:
     return extent(cx, table, COUNTS, literal(which))
 
 
-def half_of(cx: Context, owner: Scalar, source: Source, part: str) -> tuple[Memory, Operand]:
+def half_of(
+    cx: Context, owner: Scalar, source: Source, part: str
+) -> tuple[Memory, Operand]:
     """The array of the low or the high words of a wide int."""
     widen(cx, owner, source, frozenset([INT]))
     columns = _columns(cx, owner, source)

@@ -40,6 +40,12 @@ class Scalar(Value):
         """Its variant, if its type has only one."""
         return next(iter(self.type)) if len(self.type) == 1 else None
 
+    @property
+    def only(self) -> Variant:
+        """Its variant, where it is known to have only one."""
+        (variant,) = self.type
+        return variant
+
     def __str__(self) -> str:
         return " or ".join(sorted(set(map(str, self.type))))
 

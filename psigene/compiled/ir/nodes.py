@@ -127,7 +127,11 @@ class Function:
         return sum(len(block.instructions) for block in self.blocks.values())
 
     def __str__(self) -> str:
-        kinds = {"export": self.is_exported, "function": self.is_apart, "shared": self.is_shared}
+        kinds = {
+            "export": self.is_exported,
+            "function": self.is_apart,
+            "shared": self.is_shared,
+        }
         kind = next((name for name, is_so in kinds.items() if is_so), "inline")
         heading = f"{kind} {self.name}"
         lines = (line for block in self.blocks.values() for line in block.lines())

@@ -24,7 +24,7 @@ class MachineCode:
     def __init__(self, functions: list[Function], slots: int, text: str) -> None:
         self.failure: str | None = None
         self._engine: Any = None  # It owns the memory that the code is in.
-        self._functions: dict[str, Any] = {}
+        self._functions: dict[tuple[str, bool], Any] = {}
         self._is_compiling = False
         self._done = threading.Event()
         self._process = os.getpid()
@@ -44,11 +44,11 @@ class MachineCode:
 
         Other threads run meanwhile, unless it `needs_python`.
         """
-        if name not in self._functions:
+        if (key := (name, needs_python)) not in self._functions:
             make = ctypes.PYFUNCTYPE if needs_python else ctypes.CFUNCTYPE
             shape = make(ctypes.c_int64, *[ctypes.c_int64] * (1 + count))
-            self._functions[name] = shape(self._engine.get_function_address(name))
-        return self._functions[name]
+            self._functions[key] = shape(self._engine.get_function_address(name))
+        return self._functions[key]
 
     def _obtain(self, functions: list[Function], slots: int, text: str) -> None:
         try:

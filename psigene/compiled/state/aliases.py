@@ -25,7 +25,12 @@ def refuse_shared_dicts(
     shared = [
         each
         for each in written
-        if max(map(counts.__getitem__, map(id, dicts[spans[each].start : spans[each].stop]))) > 1
+        if max(
+            map(
+                counts.__getitem__, map(id, dicts[spans[each].start : spans[each].stop])
+            )
+        )
+        > 1
     ]
     if changed := list(filter(schema.is_changed, layout.dict_tables)):
         namespaces = set(map(id, dicts))

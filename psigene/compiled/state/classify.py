@@ -80,7 +80,9 @@ def classifier(cls: type, site: Hashable) -> Classifier:
         return constant
     if names := marks.typing_attributes.get(cls):
         return lambda obj: _typed(cls, [getattr(obj, name) for name in names])
-    return Variant(Kind.OBJECT, cls, site if cls in marks.classes_typed_by_site else None)
+    return Variant(
+        Kind.OBJECT, cls, site if cls in marks.classes_typed_by_site else None
+    )
 
 
 def variant_of(value: object) -> Variant:

@@ -65,8 +65,12 @@ def has_plain_twister() -> bool:
     probe = Random(1)
     probe.random()
     *words, index = probe.getstate()[1]
-    found = (ctypes.c_uint32 * (1 + TWISTER_WORDS)).from_address(id(probe) + TWISTER_OFFSET)
-    return Random.__basicsize__ > TWISTER_OFFSET + 4 * TWISTER_WORDS and list(found) == [index, *words]
+    found = (ctypes.c_uint32 * (1 + TWISTER_WORDS)).from_address(
+        id(probe) + TWISTER_OFFSET
+    )
+    return Random.__basicsize__ > TWISTER_OFFSET + 4 * TWISTER_WORDS and list(
+        found
+    ) == [index, *words]
 
 
 @cache
@@ -89,6 +93,12 @@ def slot_offset(descriptor: Any) -> int:
     kind, flags = (ctypes.c_int.from_address(definition + at).value for at in (8, 24))
     is_slot = kind == _OBJECT_SLOT and not flags & _READ_ONLY
     return word(definition, 2) if is_slot else 0
+
+
+@cache
+def code_place() -> int:
+    """The word in which a function has its code."""
+    return _function_offset(vars(FunctionType)["__code__"]) // 8
 
 
 def _function_offset(descriptor: Any) -> int:

@@ -120,6 +120,7 @@ class Image:
             if starts[row] + capacities[row] != counts[_ITEMS]:
                 starts[row], known = counts[_ITEMS], 0
             if starts[row] + len(collection) > counts[_ITEM_ROOM]:
+                self.schema.profile.outgrown.add(variant)
                 raise Outgrown
             counts[_ITEMS] = starts[row] + len(collection)
             capacities[row] = len(collection)
@@ -164,6 +165,7 @@ class Image:
         if key not in rows:
             start, _, stop = self.layout.tables[variant]
             if (row := len(rows)) == stop - start:
+                self.schema.profile.outgrown.add(variant)
                 raise Outgrown
             rows[key], self.objects[start + row] = row, value
             counts = self.counts(variant)
@@ -213,7 +215,9 @@ class Image:
         self.values = _moved(self.values, old.columns, new.columns)
         self._use(new, memory)
         for variant, room in rooms.items():
-            self.counts(variant)[Count.ROW_ROOM], self.counts(variant)[_ITEM_ROOM] = room
+            self.counts(variant)[Count.ROW_ROOM], self.counts(variant)[_ITEM_ROOM] = (
+                room
+            )
 
 
 def _padded(lists: Iterable[list[Any]], spans: Iterable[Span]) -> list[Any]:

@@ -71,7 +71,7 @@ class Stretchable(NamedTuple):
     offset: int
     item_size: int
     table: Variant
-    count: Count
+    counter: Count
 
 
 class Layout:

@@ -65,7 +65,7 @@ class _Maker:
                 image.values[start + rows.start : start + rows.stop] = blanks
         if cls is deque:
             limits = self._schema.tables[variant][MAXLEN]
-            new: list[Any] = [deque((), self._decode((limits, row))) for row in rows]
+            new: list[Any] = [deque(maxlen=self._decode((limits, row))) for row in rows]
         elif _is_immutable(variant):
             new = [None] * len(rows)
         else:
@@ -99,8 +99,12 @@ class _Maker:
     def _fill_cells(self, variant: Variant, rows: range) -> None:
         columns, first = self._schema.tables[variant], self._spans[variant].start
         for row in rows:
-            for at, cell in enumerate(self._image.objects[first + row].__closure__ or ()):
-                cell.cell_contents = self._decode((columns[Source(Place.CELL, at)], row))
+            for at, cell in enumerate(
+                self._image.objects[first + row].__closure__ or ()
+            ):
+                cell.cell_contents = self._decode(
+                    (columns[Source(Place.CELL, at)], row)
+                )
 
     def _words(self, cell: Cell) -> tuple[Variant, dict[str, Any]]:
         column, row = cell
@@ -130,7 +134,9 @@ class _Maker:
             value = self._image.objects[self._spans[variant].start + arrays["row"][row]]
         else:
             value = variant.subject
-        self._image.values[self._image.layout.columns[column.number].start + row] = value
+        self._image.values[self._image.layout.columns[column.number].start + row] = (
+            value
+        )
         return value
 
 
@@ -140,11 +146,14 @@ def _whole(variant: Variant, contents: list[Any]) -> Any:
         code, (defaults,) = variant.subject, contents
         cells = tuple(CellType() for _ in code.co_freevars)
         namespace = variant.site.holder.__globals__
-        return cls(code, namespace, None, None if defaults is ABSENT else defaults, cells)
+        return cls(
+            code, namespace, None, None if defaults is ABSENT else defaults, cells
+        )
     if not variant.typing:
         return tuple.__new__(cls, contents)
     names = variant.typing.names
     if cls is partial:
         count = len(contents) - len(names)
-        return partial(*contents[:count], **dict(zip(names, contents[count:], strict=True)))
+        return cls(*contents[:count], **dict(zip(names, contents[count:], strict=True))
+        )
     return MethodType(*contents) if cls is MethodType else getattr(*contents, *names)

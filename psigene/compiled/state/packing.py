@@ -35,9 +35,10 @@ def _size_of(census: Census, variant: Variant, is_growing: bool) -> Size:
     items = len(census.values[column.number]) if column else 0
     spare_rows = rows // 8 + (256 if variant is TEXT else 2)
     spare_items = 0 if variant.subject is tuple else items // 2 + 64
-    if variant in schema.born:
+    is_outgrown = variant in schema.profile.outgrown
+    if variant in schema.born or is_outgrown:
         spare_rows = 2 * rows + FIRST_ROOM
-    if is_growing:
+    if is_growing or is_outgrown:
         spare_items = 3 * items + FIRST_ROOM
     row_room = 1 if variant.kind is Kind.CONSTANT else rows + spare_rows
     return Size(rows, items, row_room, items + spare_items if column else 0)

@@ -8,7 +8,6 @@ image's *directory*, in which each has a *slot*, so one program serves many simu
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-
 from typing import Any
 
 from ..ir.nodes import F64
@@ -50,6 +49,12 @@ class TypeProfile:
 
     homes: dict[Hashable, Hashable] = field(default_factory=dict)
     """For each expression whose new list is kept or changed, the site of those lists."""
+
+    outgrown: set[Variant] = field(default_factory=set)
+    """The tables to which Python has added more rows than there was room for."""
+
+    frequent: set[Variant] = field(default_factory=set)
+    """The variants of callbacks that Python has been seen to call often."""
 
     def copy(self) -> "TypeProfile":
         return TypeProfile(*(each.copy() for each in vars(self).values()))
@@ -184,7 +189,9 @@ class Schema:
         """Some code makes an object, and is sure to store these before anything reads them."""
         known, certain = self.born.get(table), dict.fromkeys(stored)
         self.born[table] = {
-            each: None for each in (certain if known is None else known) if each in certain
+            each: None
+            for each in (certain if known is None else known)
+            if each in certain
         }
         self._allow_blanks(table)
 
@@ -192,7 +199,9 @@ class Schema:
         """The columns that a birth may leave without a value."""
         stored = self.born.get(table)
         columns = self.columns_of(table) if stored is not None else []
-        return [c for c in columns if c.source not in (stored or ()) and not c.has_items]
+        return [
+            c for c in columns if c.source not in (stored or ()) and not c.has_items
+        ]
 
     def _allow_blanks(self, table: Variant) -> None:
         for column in self.blanks_of(table):

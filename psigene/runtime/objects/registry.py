@@ -17,7 +17,7 @@ from .turns import Turns
 RESERVED = "_psigene"
 """The one attribute that psigene puts on an object."""
 
-_FIELDS = ("obj", "serial", "name", "number", "parts", "extras", "is_periodic")
+_FIELDS = ("obj", "serial", "name", "number", "parts", "extras", "computations")
 _CARRIED = [attrgetter(name) for name in _FIELDS]
 _SLACK = 16  # So many of those who have left may stay listed in any case.
 
@@ -41,7 +41,7 @@ class Member:
         self.number = 0
         self.parts: Part | None = None
         self.extras: dict[Any, Any] | None = None  # see `extras_of`
-        self.is_periodic = False  # whether a computation was ever started for it
+        self.computations = 0  # a bit for each that was ever started for it
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy of an object belongs to no simulation, unless a copy of that claims it.
@@ -160,7 +160,7 @@ class Registry:
         self._serial += 1
         self._unlisted.append(member := Member(self.simulation, obj, self._serial))
         member.name = name
-        self.attach(member)
+        self.attach(obj, member)
 
     @compilable
     def enrol(self, obj: object, name: str | None) -> Member:
@@ -172,18 +172,18 @@ class Registry:
         elif self._is_numbering:
             self._give_number(member)
         self._serial += 1
-        self.attach(member)
+        self.attach(obj, member)
         self.members.append(member)
         if self.headcounts:
             self._count(obj, 1)
         return member
 
     @compilable
-    def attach(self, member: Member) -> None:
+    def attach(self, obj: object, member: Member) -> None:
         try:
-            object.__setattr__(member.obj, RESERVED, member)  # frozen classes too
+            object.__setattr__(obj, RESERVED, member)  # frozen classes too
         except AttributeError:
-            self._unmarked[id(member.obj)], self._has_unmarked = member, True
+            self._unmarked[id(obj)], self._has_unmarked = member, True
 
     @compilable
     def strike(self, member: Member) -> None:
@@ -216,7 +216,6 @@ class Registry:
             object.__delattr__(member.obj, RESERVED)
         member.obj = member.parts = member.extras = None
 
-    @python_only("this adds an object beside others that have no `__dict__`")
     def _refuse_if_known(self, obj: object) -> None:
         if known := find_member(obj) or self._unmarked.get(id(obj)):
             where = "this" if known.simulation is self.simulation else "another"
@@ -314,7 +313,7 @@ class Registry:
         for member, *values in zip(members, *fields, strict=True):
             member.simulation = self.simulation
             member.obj, member.serial, member.name, member.number = values[:4]
-            member.parts, member.extras, member.is_periodic = values[4:]
+            member.parts, member.extras, member.computations = values[4:]
         self._unmarked = {id(each.obj): each for each in attributes["_unmarked"]}
         # A class's own way of copying may have left the member out of its object.
         for member in members:
@@ -323,4 +322,4 @@ class Registry:
                     raise TypeError(
                         f"cannot fork: {describe(member.obj)} is its own copy"
                     )
-                self.attach(member)
+                self.attach(member.obj, member)

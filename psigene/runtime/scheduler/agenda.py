@@ -39,6 +39,18 @@ def rank_of(priority: int, source: int) -> int:
     return checked_priority(priority) << SOURCE_BITS | source
 
 
+Turn = tuple[int, int, int]
+"""The parts of a key: a time in nanoseconds, a rank and a serial number."""
+
+
+def key_of(time: int, rank: int, serial: int) -> int:
+    return time << TIME_SHIFT | rank << SERIAL_BITS | serial
+
+
+def turn_of(key: int) -> Turn:
+    return key >> TIME_SHIFT, key >> SERIAL_BITS & RANK_MASK, key & SERIAL_MASK
+
+
 class EventSource(Protocol):
     """Owns the queue's entries of one kind, and runs them in a loop of its own."""
 
@@ -60,6 +72,8 @@ class Agenda:
         "driver",
         "heap",
         "key",
+        "lease",
+        "leased",
         "limit",
         "probe",
         "sources",
@@ -76,6 +90,10 @@ class Agenda:
         self.probe: Callable[[EventSource, int], int] | None = None
         """If set, it calls each source's `drive`, in order to measure that."""
 
+        self.lease: Any = None
+        self.leased = -1
+        """The one key of the lease, which may have the rank of any source."""
+
         self._stale = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -89,13 +107,14 @@ class Agenda:
     def advance_to(self, time: int) -> None:
         self.key = max(self.key, time << TIME_SHIFT)
 
-    def source_of(self, key: int) -> EventSource:
-        source: EventSource = self.sources[key >> SERIAL_BITS & RANK_MASK]
-        return source
+    def holds(self, key: int) -> bool:
+        return key == self.leased or self.sources[key >> SERIAL_BITS & RANK_MASK].holds(
+            key
+        )
 
     def next_time(self) -> int:
         heap = self.heap
-        while len(heap) > 1 and not self.source_of(heap[0]).holds(heap[0]):
+        while len(heap) > 1 and not self.holds(heap[0]):
             heappop(heap)
         return heap[0] >> TIME_SHIFT
 
@@ -113,7 +132,7 @@ class Agenda:
     def sweep(self) -> None:
         """Drop the keys that were left behind."""
         heap, end = self.heap, NEVER << TIME_SHIFT
-        heap[:] = {key for key in heap if key == end or self.source_of(key).holds(key)}
+        heap[:] = {key for key in heap if key == end or self.holds(key)}
         heapify(heap)
         self._stale = 0
 
@@ -123,9 +142,10 @@ class Agenda:
         key = heappop(heap)
         try:
             while key < self.limit:
-                self.driver = source = sources[key >> SERIAL_BITS & RANK_MASK]
+                source = sources[key >> SERIAL_BITS & RANK_MASK]
+                self.driver = source = self.lease if key == self.leased else source
                 following = probe(source, key) if probe else source.drive(key)
-                if following is key and not source.holds(key):
+                if following is key and not self.holds(key):
                     following = heappop(heap)
                 key = following
         finally:

@@ -61,6 +61,10 @@ class Receiver(Part):
     def event_types(self) -> tuple[Hashable, ...]:
         raise NotImplementedError
 
+    @compilable
+    def takes(self, event_type: Hashable) -> bool:
+        return event_type in self.event_types()
+
     def receive(self, event: SimEvent) -> None:
         raise NotImplementedError
 
@@ -126,9 +130,7 @@ class Delivery:
         found: list[Receiver] = []
         part = self._member.parts
         while part is not None:
-            if isinstance(part, Receiver) and (
-                self._event.event_type in part.event_types()
-            ):
+            if isinstance(part, Receiver) and part.takes(self._event.event_type):
                 found.insert(sum(each.priority < part.priority for each in found), part)
             part = part.next
         return found

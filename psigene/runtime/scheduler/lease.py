@@ -1,15 +1,16 @@
-"""Leases, by which an engine takes the place of some periodic sources in the agenda."""
+"""Leases, by which an engine takes the place of some periodic sources and timers in the agenda."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from heapq import heappop, heappush, heappushpop
+from heapq import heappop, heappush
 from typing import Protocol
 
 from ..durations import Duration
-from .agenda import RANK_MASK, SERIAL_BITS, SERIAL_MASK, TIME_SHIFT, Agenda
+from .agenda import NEVER, Agenda, Turn, key_of, turn_of
 from .batches import Batches, PeriodicSource, Timing
 from .loops import caller_for
 from .nanoseconds import to_seconds
+from .timers import Timer, Timers
 
 _NO_KEY = -1
 
@@ -24,25 +25,34 @@ class Lessor(Protocol):
 class Lease(ABC):
     """An event source with one key, that of whichever leased call is due first.
 
-    A *turn* is a time in nanoseconds and a source's rank. The subclass keeps the leased
-    batches in a queue of its own, until `end` hands them back to their sources.
+    The subclass keeps the leased batches, and the timers that it adopts, in a queue of
+    its own, until `end` hands them back.
     """
 
-    def __init__(self, periodic: Lessor, sources: Iterable[PeriodicSource]) -> None:
-        self.is_over = False
-        self._periodic, self._agenda = periodic, (agenda := periodic.agenda)
+    def __init__(
+        self, periodic: Lessor, timers: Timers, sources: Iterable[PeriodicSource]
+    ) -> None:
+        self.is_over = self._is_driving = False
+        self._periodic, self._timers, self._agenda = periodic, timers, periodic.agenda
         self._calling: tuple[PeriodicSource, object, Timing] | None = None
-        self._key = _NO_KEY
         for source in sources:
             source.hand_over(self)
-        agenda.sweep()  # An earlier lease may have left a key that equals the next.
-        self._key = self._first_key()
-        heappush(agenda.heap, self._key)
-        periodic.lease = self
+        self._agenda.sweep()
+        periodic.lease = timers.lease = self._agenda.lease = self
+        self.renew_key()
 
     @abstractmethod
-    def first_turn(self) -> tuple[int, int]:
-        """The turn of the call that is due first."""
+    def first_turn(self) -> Turn:
+        """That of the call that is due first. Its time is NEVER if there is none."""
+
+    @abstractmethod
+    def adopt(self, key: int, timer: Timer) -> bool:
+        """Take a timer into the lease's own queue, or return False."""
+
+    @property
+    @abstractmethod
+    def has_events(self) -> bool:
+        """Whether it may hold timers."""
 
     @abstractmethod
     def advance(self) -> None:
@@ -60,19 +70,30 @@ class Lease(ABC):
     def is_paced(self) -> bool:
         return self._agenda.watch is not None
 
-    def horizon(self) -> tuple[int, int]:
+    def horizon(self) -> Turn:
         """The first turn that must wait, for another event or for the run loop."""
         agenda = self._agenda
-        key = min(agenda.limit, agenda.heap[0]) + SERIAL_MASK
-        return key >> TIME_SHIFT, key >> SERIAL_BITS & RANK_MASK
+        agenda.next_time()  # This drops the keys that are left from earlier turns.
+        return turn_of(min(agenda.limit, agenda.heap[0]))
 
     def reach(self, time: int, rank: int) -> None:
         """Make a turn the present one."""
-        self._agenda.key = time << TIME_SHIFT | rank << SERIAL_BITS
+        self._agenda.key = key_of(time, rank, 0)
+
+    def renew_key(self) -> None:
+        """Another call may be first now."""
+        if not (self._is_driving or self.is_over):
+            agenda, turn = self._agenda, self.first_turn()
+            key = key_of(*turn) if turn[0] < NEVER else _NO_KEY
+            if key not in (agenda.leased, _NO_KEY):
+                heappush(agenda.heap, key)
+            agenda.leased = key
+
+    note_cancelled = renew_key
 
     def wait_for_turn(self) -> None:
         """In a paced run, hold the first call back until its moment."""
-        self.reach(*self.first_turn())
+        self.reach(*self.first_turn()[:2])
         if self._agenda.watch:
             self._agenda.watch()
 
@@ -107,7 +128,8 @@ class Lease(ABC):
         """Hand all batches back, and return to the run loop before the next event."""
         if self.is_over:
             return
-        self.is_over, self._key, self._periodic.lease = True, _NO_KEY, None
+        self.is_over, self._agenda.leased = True, _NO_KEY
+        self._periodic.lease = self._timers.lease = self._agenda.lease = None
         for source, batches in self.batches().items():
             source.take_back(batches)
         if self._calling:
@@ -119,24 +141,20 @@ class Lease(ABC):
     # As an event source
 
     def holds(self, key: int) -> bool:
-        return key == self._key
+        return key == self._agenda.leased
 
     def cut(self) -> None:  # noqa: B027
         """There is nothing to do, since Python is only ever within a single call."""
 
     def drive(self, key: int) -> int:
-        if key != self._key:
+        if not self.holds(key):
             return key
+        self._agenda.leased, self._is_driving = _NO_KEY, True
         try:
             self.advance()
         except BaseException:
             self.end()
             raise
-        if self.is_over:
-            return heappop(self._agenda.heap)
-        self._key = self._first_key()
-        return heappushpop(self._agenda.heap, self._key)
-
-    def _first_key(self) -> int:
-        time, rank = self.first_turn()
-        return time << TIME_SHIFT | rank << SERIAL_BITS
+        self._is_driving = False
+        self.renew_key()
+        return heappop(self._agenda.heap)

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from ..durations import DEFAULT_STEP, Duration, seconds
-from ..objects.marks import constant, interned
+from ..objects.marks import constant, interned, revision
 from ..objects.registry import Registry, describe, member_of
 from ..objects.tracing import text_of
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
@@ -53,6 +53,11 @@ class Computation(_Fields, Generic[T]):
         resume: Duration | None = None,
     ) -> Self:
         return interned(cls, text_of(call), text_of(interval), order, resume)
+
+    @property
+    def bit(self) -> int:
+        """Internal: what stands for it among a member's `computations`."""
+        return 1 << self.order % 62
 
     def start(
         self,
@@ -105,7 +110,7 @@ class Periodic:
         source = sources.get(priority) or self._open_source(computation, priority)
         settle_interval(obj, computation.interval)
         timing = self._timing(source, obj, first)
-        member_of(obj).is_periodic = True
+        member_of(obj).computations |= computation.bit
         for other in sources.values():
             if not other.is_newcomer(obj):
                 other.discard(obj)  # starting again replaces the pending call
@@ -144,7 +149,7 @@ class Periodic:
 
     def records(self) -> list[Any]:
         """The sources as plain data, with the batches that a lease holds."""
-        if self.lease and self.lease.is_calling:
+        if self.lease and (self.lease.is_calling or self.lease.has_events):
             self.recall()
         leased = self.lease.batches() if self.lease else {}
         return [
@@ -246,6 +251,7 @@ class Periodic:
         source = self._dropped.get((computation, rank)) or PeriodicSource(
             self.agenda, self._registry, rank, computation.call, computation.interval
         )
+        revision.number += 1
         self.sources[computation][priority] = self.agenda.sources[rank] = source
         return source
 

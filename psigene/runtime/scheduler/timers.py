@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
-from typing import Protocol
+from typing import Any, Protocol
 
 from ..objects.failures import describe_callback, note_origin, refuse_suspended
 from ..objects.marks import compilable
@@ -74,6 +74,7 @@ class Timers:
     """The event source that holds all pending callbacks."""
 
     __slots__ = ("agenda", "lease", "pending", "serial")
+    transient = ("lease",)
 
     def __init__(self, agenda: Agenda) -> None:
         self.agenda = agenda
@@ -81,6 +82,12 @@ class Timers:
         self.serial = 0
         self.lease: Adopter | None = None
         self.enter()
+
+    def __getstate__(self) -> Any:
+        """A lease that holds no timers may go on, but is not copied."""
+        return None, {name: getattr(self, name) for name in self.__slots__} | {
+            "lease": None
+        }
 
     def enter(self) -> None:
         """Register with a new or emptied agenda, and queue the pending timers in it."""

@@ -6,7 +6,10 @@ in its memory, so all images of a layout share them.
 
 from enum import IntEnum
 
-from ...frontend.intrinsics import peek, slot
+from ...frontend.intrinsics import call_c, peek, slot
+
+ALL_ITEMS = 2**31
+"""It is added to the row in the report of a collection that must be read anew."""
 
 ALL_ROWS = 2**32 - 1
 """The row in the report of a change that has been taken in already."""
@@ -58,17 +61,18 @@ class Table(IntEnum):
 
     CONTENTS = 0
     FIRST = 1  # the place of its first row among the objects
-    USED = 2
+    COUNTS = 2
     COLUMNS = 3
     COLUMN_COUNT = 4
-    CLASS = 5
+    MARK = 5  # What each row must hold in one of its words: its class, or its code.
     HAS_DICTS = 6
     # It is 0 if CPython must be asked, and 1 if the dict never changes.
     DICT_OFFSET = 7
     IS_POLLED = 8  # Whether it has columns that can change while its dicts do not.
     STARTS = 9
     LENGTHS = 10
-    SIZE = 11
+    MARK_PLACE = 11
+    SIZE = 12
 
 
 class Column(IntEnum):
@@ -82,7 +86,7 @@ class Column(IntEnum):
     TAG = 5  # if there is only one
     TAGS = 6
     NUMBERS = 7
-    ROWS = 8
+    ROWS = 8  # or the high words of a wide int
     NUMBER_SIZE = 9  # in bytes, and negative for floats
     SIZE = 10
 
@@ -99,7 +103,7 @@ def array_at(record: int, word: int) -> int:
 
 
 def row_count(table: int) -> int:
-    count: int = peek(array_at(table, Table.USED))
+    count: int = peek(array_at(table, Table.COUNTS))
     return count
 
 
@@ -107,6 +111,12 @@ def beside_rows(table: int, word: int) -> int:
     """Where a table's part of the objects, the dicts or the versions begins."""
     first: int = peek(table, Table.FIRST)
     return header(word) + 8 * first
+
+
+def report(column: int, row: int) -> None:
+    change = call_c("PyLong_FromLongLong", column * (ALL_ROWS + 1) + row)
+    call_c("PyList_Append", header(Header.CHANGES), change)
+    call_c("Py_DecRef", change)
 
 
 def values_of(column: int) -> int:

@@ -10,6 +10,7 @@ from ...state.assumptions import Lookup
 from ...state.sources import Place
 from ...state.types import INTEGRAL, REAL
 from .plan import (
+    ALL_ITEMS,
     ALL_ROWS,
     Column,
     Contents,
@@ -19,6 +20,7 @@ from .plan import (
     array_at,
     beside_rows,
     header,
+    report,
     row_count,
     values_of,
 )
@@ -31,13 +33,13 @@ def scan(serial: int) -> int:
         if _look_up(peek(record, 0), peek(record, 1), peek(record, 2)) != peek(
             record, 3
         ):
-            _report(Surprise.ASSUMPTION, 0)
+            report(Surprise.ASSUMPTION, 0)
     for at in range(header(Header.TABLE_COUNT)):
         table = header(Header.TABLES) + 8 * Table.SIZE * at
         if peek(table, Table.CONTENTS) == Contents.OBJECTS:
             _scan_objects(table, serial)
         else:
-            _scan_sequences(table)
+            _scan_sequences(table, serial)
     return 0
 
 
@@ -67,17 +69,18 @@ def _look_up(lookup: int, owner: int, name: int) -> int:
 
 
 def _scan_objects(table: int, serial: int) -> None:
-    objects, cls = beside_rows(table, Header.OBJECTS), peek(table, Table.CLASS)
+    objects = beside_rows(table, Header.OBJECTS)
+    mark, mark_place = peek(table, Table.MARK), peek(table, Table.MARK_PLACE)
     dicts = peek(table, Table.HAS_DICTS) and beside_rows(table, Header.DICTS)
     versions = dicts and header(Header.VERSIONS) and beside_rows(table, Header.VERSIONS)
     offset, is_polled = peek(table, Table.DICT_OFFSET), peek(table, Table.IS_POLLED)
     for row in range(row_count(table)):
         obj, namespace = peek(objects, row), dicts and peek(dicts, row)
-        is_recast = cls and peek(obj, cpython.CLASS) != cls
+        is_recast = mark and peek(obj, mark_place) != mark
         if is_recast or (
             namespace and offset != 1 and _dict_of(obj, offset) != namespace
         ):
-            _report(Surprise.REPLACED, 0)
+            report(Surprise.REPLACED, 0)
             return
         if versions and peek(versions, row) == peek(namespace, cpython.VERSION):
             namespace = 0  # None of its entries has changed.
@@ -110,7 +113,7 @@ def _value(column: int, obj: int, namespace: int) -> int:
     found: int
     if place == Place.ENTRY:
         found = call_c("PyDict_GetItem", namespace, key)
-    elif place == Place.SLOT:
+    elif place <= Place.WIDE:
         found = peek(obj + key)
     elif place == Place.CLASS:
         found = call_c("_PyType_Lookup", obj, key)
@@ -127,14 +130,14 @@ def _note_change(column: int, row: int, value: int, serial: int) -> None:
         poke(array_at(column, Column.NUMBERS), row, peek(value, cpython.VALUE))
         if peek(header(Header.REPORTED), number) != serial:
             poke(header(Header.REPORTED), number, serial)
-            _report(number, ALL_ROWS)
+            report(number, ALL_ROWS)
     else:
-        _report(number, row)
+        report(number, row)
     call_c("Py_IncRef", value)
     replace(place, value)
 
 
-def _scan_sequences(table: int) -> None:
+def _scan_sequences(table: int, serial: int) -> None:
     contents, column = peek(table, Table.CONTENTS), peek(table, Table.COLUMNS)
     starts, lengths = array_at(table, Table.STARTS), array_at(table, Table.LENGTHS)
     for row in range(row_count(table)):
@@ -142,9 +145,22 @@ def _scan_sequences(table: int) -> None:
         start, length = peek(starts, row), peek(lengths, row)
         if contents >= Contents.NUMPY_ARRAYS:
             if not _is_in_place(obj, contents, start, length):
-                _report(Surprise.REPLACED, 0)
-        elif not _has_items(obj, contents, column, start, length):
-            _report(peek(column, Column.NUMBER), row)
+                report(Surprise.REPLACED, 0)
+        elif peek(table, Table.MARK) and peek(obj, cpython.CLASS) != peek(
+            table, Table.MARK
+        ):
+            report(Surprise.REPLACED, 0)
+        elif contents == Contents.LISTS and peek(obj, cpython.VALUE) == length:
+            _scan_items(obj, column, start, length, serial)
+        elif not has_items(obj, contents, column, start, length):
+            report(peek(column, Column.NUMBER), ALL_ITEMS + row)
+
+
+def _scan_items(items: int, column: int, start: int, length: int, serial: int) -> None:
+    for at in range(length):
+        item = peek(peek(items, cpython.ITEMS), at)
+        if item != peek(values_of(column), start + at):
+            _note_change(column, start + at, item, serial)
 
 
 def _is_in_place(array: int, contents: int, start: int, length: int) -> bool:
@@ -161,7 +177,7 @@ def _is_in_place(array: int, contents: int, start: int, length: int) -> bool:
     )
 
 
-def _has_items(
+def has_items(
     collection: int, contents: int, column: int, start: int, length: int
 ) -> bool:
     """Whether it holds what the column says. A dict's keys are in the next column."""
@@ -190,9 +206,3 @@ def _has_items(
         call_c("Py_DecRef", iterator)
         return same == length
     return True
-
-
-def _report(column: int, row: int) -> None:
-    change = call_c("PyLong_FromLongLong", column * (ALL_ROWS + 1) + row)
-    call_c("PyList_Append", header(Header.CHANGES), change)
-    call_c("Py_DecRef", change)

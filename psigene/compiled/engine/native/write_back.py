@@ -6,48 +6,91 @@ from ...state.sources import Place
 from ...state.types import FIRST_OBJECT_TAG, INTEGRAL, NUMPY, REAL
 from .plan import (
     Column,
+    Contents,
     Header,
     Table,
     array_at,
     beside_rows,
     header,
+    report,
     row_count,
     values_of,
 )
-from .scan import replace
+from .scan import has_items, replace
 
 
 def write_back() -> int:
+    """Report each collection that has changed. Python then gives it its items."""
     for at in range(header(Header.TABLE_COUNT)):
         table = header(Header.TABLES) + 8 * Table.SIZE * at
-        for number in range(peek(table, Table.COLUMN_COUNT)):
-            column = peek(table, Table.COLUMNS) + 8 * Column.SIZE * number
-            if peek(column, Column.IS_WRITTEN):
-                _write_column(table, column)
+        columns = peek(table, Table.COLUMNS)
+        if peek(table, Table.CONTENTS) == Contents.OBJECTS:
+            for number in range(peek(table, Table.COLUMN_COUNT)):
+                if peek(
+                    column := columns + 8 * Column.SIZE * number, Column.IS_WRITTEN
+                ):
+                    _write_column(table, column)
+        elif peek(table, Table.COLUMN_COUNT) and peek(columns, Column.IS_WRITTEN):
+            _write_collections(table, columns)
     return 0
 
 
 def _write_column(table: int, column: int) -> None:
-    values, tags = values_of(column), array_at(column, Column.TAGS)
-    numbers, rows = array_at(column, Column.NUMBERS), array_at(column, Column.ROWS)
-    only_tag, size = peek(column, Column.TAG), peek(column, Column.NUMBER_SIZE)
-    by_tag = header(Header.BY_TAG)
+    values, is_wide = values_of(column), peek(column, Column.PLACE) == Place.WIDE
     for row in range(row_count(table)):
-        tag, old = peek(tags, row, "H") if tags else only_tag, peek(values, row)
-        if tag < FIRST_OBJECT_TAG:
-            new = _number(numbers, size, row, tag, peek(by_tag, 2 * tag), old)
-        else:
-            place = peek(by_tag, 2 * tag) + (
-                peek(rows, row, "I") if peek(by_tag, 2 * tag + 1) > 1 else 0
-            )
-            new = _unless_same(peek(header(Header.OBJECTS), place), old)
-        if new:
+        old = peek(values, row)
+        if new := (
+            _wide(column, row, old) if is_wide else _value(column, row, old, True)
+        ):
             _assign(table, column, row, new)
             replace(values + 8 * row, new)
 
 
-def _number(numbers: int, size: int, row: int, tag: int, cls: int, old: int) -> int:
-    """A new reference to the row's value, or 0 if the old one will do."""
+def _write_collections(table: int, columns: int) -> None:
+    starts, lengths = array_at(table, Table.STARTS), array_at(table, Table.LENGTHS)
+    for row in range(row_count(table)):
+        start, length = peek(starts, row), peek(lengths, row)
+        for number in range(peek(table, Table.COLUMN_COUNT)):
+            column = columns + 8 * Column.SIZE * number
+            for at in range(start, start + length):
+                if new := _value(column, at, peek(values_of(column), at), False):
+                    replace(values_of(column) + 8 * at, new)
+        obj = peek(beside_rows(table, Header.OBJECTS), row)
+        if not has_items(obj, peek(table, Table.CONTENTS), columns, start, length):
+            report(peek(columns, Column.NUMBER), row)
+
+
+def _value(column: int, row: int, old: int, is_held: bool) -> int:
+    """A new reference to the row's value, or 0 if the old one will do.
+
+    `is_held` says that the old one is still in its place in Python.
+    """
+    tags, by_tag = array_at(column, Column.TAGS), header(Header.BY_TAG)
+    tag = peek(tags, row, "H") if tags else peek(column, Column.TAG)
+    if tag < FIRST_OBJECT_TAG:
+        return _number(column, row, tag, old, is_held)
+    place = peek(by_tag, 2 * tag)
+    if peek(by_tag, 2 * tag + 1) > 1:
+        place += peek(array_at(column, Column.ROWS), row, "I")
+    return _unless_same(peek(header(Header.OBJECTS), place), old)
+
+
+def _wide(column: int, row: int, old: int) -> int:
+    """A generator's low word has changed whenever its state has."""
+    low, spare = peek(array_at(column, Column.NUMBERS), row), slot(0) + 8 * Header.SPARE
+    if (
+        old != header(Header.ABSENT)
+        and call_c("PyLong_AsUnsignedLongLongMask", old) == low
+    ):
+        return 0
+    poke(spare, 0, low)
+    poke(spare, 1, peek(array_at(column, Column.ROWS), row))
+    return call_c("_PyLong_FromByteArray", spare, 16, 1, 0)
+
+
+def _number(column: int, row: int, tag: int, old: int, is_held: bool) -> int:
+    numbers, size = array_at(column, Column.NUMBERS), peek(column, Column.NUMBER_SIZE)
+    cls = peek(header(Header.BY_TAG), 2 * tag)
     new: int
     if tag & REAL:
         real = peek(numbers, row, "d")
@@ -55,7 +98,7 @@ def _number(numbers: int, size: int, row: int, tag: int, cls: int, old: int) -> 
             if peek(old, cpython.VALUE) == bits(real):
                 return 0
             # If only the object and the column know this float, nobody can see it change.
-            if peek(old, cpython.REFERENCES) == 2:
+            if is_held and peek(old, cpython.REFERENCES) == 2:
                 poke(old, cpython.VALUE, bits(real))
                 return 0
         new = call_c("PyFloat_FromDouble", real)
@@ -99,7 +142,7 @@ def _unless_same(new: int, old: int) -> int:
 def _assign(table: int, column: int, row: int, value: int) -> None:
     """Straight into the slot or the dict, since the kernel has done what hooks would do."""
     key = peek(column, Column.KEY)
-    if peek(column, Column.PLACE) == Place.SLOT:
+    if peek(column, Column.PLACE) != Place.ENTRY:
         call_c("Py_IncRef", value)
         replace(peek(beside_rows(table, Header.OBJECTS), row) + key, value)
         return

@@ -102,7 +102,9 @@ def _renew(words: int, at: int, following: int, distant: int) -> None:
 
 
 @replaces(Random.randrange)
-def _randrange(generator: Any, start: int, stop: int | None = None, step: int = 1) -> Any:
+def _randrange(
+    generator: Any, start: int, stop: int | None = None, step: int = 1
+) -> Any:
     assert stop is not None or step == 1
     options = range(start) if stop is None else range(start, stop, step)
     assert len(options) > 0

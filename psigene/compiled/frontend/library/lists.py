@@ -227,7 +227,10 @@ _OF_SEQUENCES = (append, clear, count, extend, index, insert, remove, reverse)
 METHODS: dict[type, dict[str, Any]] = {
     list: {each.__name__: each for each in (*_OF_SEQUENCES, copy, pop)},
     deque: {
-        **{each.__name__: each for each in (*_OF_SEQUENCES, appendleft, popleft, rotate)},
+        **{
+            each.__name__: each
+            for each in (*_OF_SEQUENCES, appendleft, popleft, rotate)
+        },
         "pop": pop_right,
     },
     tuple: {"count": count, "index": index},

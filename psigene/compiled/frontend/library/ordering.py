@@ -50,7 +50,8 @@ def in_order(iterable: Any, /, *, key: Any = None, reverse: bool = False) -> Any
             end = min(middle + width, len(items))
             for at in range(start, end):
                 if right < end and (
-                    left == middle or _overtakes(keys[order[right]], keys[order[left]], reverse)
+                    left == middle
+                    or _overtakes(keys[order[right]], keys[order[left]], reverse)
                 ):
                     spare[at], right = order[right], right + 1
                 else:

@@ -69,5 +69,9 @@ def note(topic: str, value: Any) -> None:
     """Tell the engine of a constant that the code uses, or of the classes of a value."""
 
 
+def give_up(status: int) -> None:
+    """End the call as a side exit does, with a status of the engine's."""
+
+
 def for_each_variant(function: Any, value: Any) -> Any:
     """Call a function with a value, in a branch of its own for each variant."""
