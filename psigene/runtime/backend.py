@@ -5,6 +5,7 @@ The runtime imports no back end. One announces itself by adding to `engine_maker
 
 from .behaviour.observers import differs, has_other_hooks, observers_of
 from .behaviour.randomness import MULTIPLIER, Stream
+from .generators.support import Frame
 from .objects import marks
 from .objects.containers import plain_class
 from .objects.failures import refuse_suspended, refuse_suspending
@@ -27,6 +28,7 @@ __all__ = [
     "Batches",
     "Engine",
     "EventSource",
+    "Frame",
     "FrozenSetInOrder",
     "Lease",
     "Periodic",

@@ -147,6 +147,8 @@ def _len(cx: Context, value: Value, /) -> Value:
 
 
 def _isinstance(cx: Context, value: Value, options: Value, /) -> Value:
+    if isinstance(options, Scalar) and len(options.type) > 1:
+        return by_variant(cx, options, lambda v: v, lambda one, _: _isinstance(cx, value, one))
     classes = tuple(
         map(known, options.members if isinstance(options, Tuple) else [options])
     )
@@ -210,7 +212,7 @@ def _callable(cx: Context, value: Value, /) -> Value:
     if not isinstance(value, Scalar):
         return number(literal(isinstance(value, Macro)))
     return number(
-        cx.is_any_of(value, (v for v in value.type if "__call__" in dir(v.cls)))
+        cx.is_any_of(value, (each for each in value.type if each.is_callable))
     )
 
 

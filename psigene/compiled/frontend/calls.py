@@ -6,6 +6,8 @@ from enum import EnumType
 from types import BuiltinMethodType, CodeType, FunctionType
 from typing import Any, NoReturn
 
+from ...runtime import begin, frame_class_of
+from ...runtime.backend import Frame as ProcessFrame
 from ...runtime.backend import marks
 from ..ir.builder import literal
 from ..ir.nodes import Literal
@@ -137,13 +139,18 @@ def _call_function(
 ) -> Value:
     if association := marks.associations.get(code):
         return _associated(cx, association, *arguments.values)
-    if (subject := known(function)) is not NotImplemented and not is_ours(code):
+    subject = known(function)
+    if subject is not NotImplemented and not is_ours(code):
         # Reloading tools give a function other code while it stays the same object.
         cx.schema.assumptions.meaning(Lookup.CODE, subject)
         if arguments.values and (
             written := construction.written_out(subject, arguments.values[0])
         ):
             return call(cx, cx.constant(written), arguments)
+    if subject is begin:
+        return _begin(cx, arguments)
+    if cx.is_beginning and code.co_flags & inspect.CO_GENERATOR and subject is not NotImplemented:
+        return construction.construct(cx, _frame_class(cx, subject), arguments)
     node = _definition(cx, code)
     values = _parameters(cx, function, node.args, arguments)
     names, given = list(values), [function, *values.values()]
@@ -158,6 +165,23 @@ def _call_function(
         if _is_shared(cx, code)
         else body(cx, given)
     )
+
+
+def _begin(cx: Context, arguments: Arguments) -> Value:
+    """The generator may be behind a decorator, or any function that returns it."""
+    was_beginning, cx.is_beginning = cx.is_beginning, True
+    try:
+        made = heap.kept(cx, cx.call(*arguments.values, **arguments.keywords))
+    finally:
+        cx.is_beginning = was_beginning
+    return cx.require(made, (each for each in made.type if issubclass(each.cls, ProcessFrame)))
+
+
+def _frame_class(cx: Context, generator: FunctionType) -> type:
+    try:
+        return frame_class_of(generator)
+    except (SyntaxError, OSError):
+        cx.exit()  # Python raises it again, if a call ever comes here.
 
 
 def _is_shared(cx: Context, code: CodeType) -> bool:

@@ -260,6 +260,8 @@ _PLAIN_GETTERS = (
     "builtin_function_or_method",
     "partial",
     "BaseException",
+    "Exception",
+    "GeneratorExit",
     "Random",
     "timedelta",
     "ndarray",

@@ -23,7 +23,9 @@ def construct(cx: Context, cls: type, arguments: Arguments) -> Value:
     if issubclass(cls, tuple) and _has_plain_fields(cls):
         return heap.new_record(cx, plain, _fields(cx, cls, arguments))
     constructor = _constructor_of(cx, plain)
-    count = len(marks.typing_attributes.get(cls, ()))
+    count, site = len(marks.typing_attributes.get(cls, ())), None
+    if cls in marks.classes_typed_by_site:
+        site = heap.home_of_new(cx) or cx.origin()
 
     def make(first: list[Value], keys: tuple[Any, ...]) -> Value:
         def initialise(obj: Scalar) -> None:
@@ -34,7 +36,7 @@ def construct(cx: Context, cls: type, arguments: Arguments) -> Value:
             elif any(arguments):
                 cx.exit()
 
-        variant = Variant(Kind.OBJECT, cls, Typing(keys)) if count else plain
+        variant = Variant(Kind.OBJECT, cls, Typing(keys) if count else site)
         return _born(cx, variant, initialise)
 
     return heap.by_keys(cx, arguments.values[:count], make)
@@ -83,7 +85,6 @@ def _constructor_of(cx: Context, variant: Variant) -> FunctionType | None:
         and type(cls) in (type, ABCMeta)
         and not inspect.isabstract(cls)
         and special(cx, variant, "__del__") is ABSENT
-        and cls not in marks.classes_typed_by_site
         and cls is not object
     )
     if not is_plain:

@@ -165,6 +165,9 @@ class Context:
         self.catchers: list[tuple[Frame, list[Any]]] = []
         """The frame of each `try` or `with` around here, and the ways that raise into it."""
 
+        self.is_beginning = False
+        """Whether a call of a generator function stands for the frame of a process."""
+
         self.depth: Operand = ZERO
         """How many shared procedures are within each other at run time."""
 

@@ -13,7 +13,7 @@ from ..state.classify import variant_of
 from ..state.layout import COUNTS, EXTENTS, Count
 from ..state.schema import Column, Schema
 from ..state.sources import ITEMS, KEYS, MAXLEN, Source, part_source
-from ..state.types import Kind, Typing, Variant, Watched, key_of
+from ..state.types import Kind, Origin, Typing, Variant, Watched, key_of
 from . import storage
 from .context import Context, is_ours
 from .exits import RARE_BRANCH, Escape
@@ -68,6 +68,9 @@ def ready_for(cx: Context, owner: Scalar, source: Source, value: Value) -> Scala
     sites = [cx.column(each, source).site for each in cx.schema.ordered(owner.type)]
     scalar = kept(cx, value, sites[0])
     for variant in cx.schema.ordered(scalar.type):
+        is_homeless = type(variant.site) is Origin and variant.site not in cx.schema.profile.homes
+        if variant.kind is Kind.OBJECT and is_homeless:
+            raise Escape(frozenset([variant.site]), sites[0])
         if variant.kind is Kind.COLLECTION and type(variant.site) is not Watched:
             for site in sites:
                 cx.schema.profile.merge(variant.site, site)

@@ -156,7 +156,7 @@ def meaning_of(cx: Context, variant: Variant, name: str) -> Hashable:
     found = special(cx, variant, name)
     if type(found) is property or found is vars(timedelta)["total_seconds"]:
         return found
-    if found is vars(object)["__class__"]:
+    if found is vars(object)["__class__"] or found is BaseException.__traceback__:
         return variant
     if source := _fixed_source(variant, name, found):
         return Stored(source)
@@ -285,6 +285,8 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
     subject = variant.subject
     if name == "__class__":
         return cx.constant(variant.cls)
+    if name == "__traceback__" and issubclass(variant.cls, BaseException):
+        return cx.constant(None)
     if variant is NONE:
         cx.exit()
     if variant.kind is Kind.COLLECTION and (method := _method_of(subject, name)):

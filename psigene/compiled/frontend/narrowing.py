@@ -53,6 +53,8 @@ def narrow(cx: Context, test: ast.expr, outcome: bool, evaluate: Evaluate) -> No
             classes = fixed(options)
             if classes is not NotImplemented:
                 keep(subject, lambda variant: issubclass(variant.cls, classes))
+        case ast.Call(callee, [subject], []) if fixed(callee) is callable:
+            keep(subject, lambda variant: variant.is_callable)
         case ast.Name() | ast.NamedExpr() if outcome:
             _keep(cx, test, lambda variant: variant is not NONE)
 

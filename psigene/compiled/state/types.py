@@ -80,6 +80,10 @@ class Variant:
         return self.kind not in (Kind.NUMBER, Kind.CONSTANT)
 
     @property
+    def is_callable(self) -> bool:
+        return any("__call__" in vars(base) for base in self.cls.__mro__)
+
+    @property
     def typing(self) -> "Typing | None":
         return self.site if type(self.site) is Typing else None
 

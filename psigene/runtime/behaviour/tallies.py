@@ -1,6 +1,7 @@
 """Statistics of observations and of levels, in memory that does not grow with the run."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 
 from ..objects.marks import compilable
@@ -91,7 +92,7 @@ class Tally:
 
     def _add_to_bin(self, value: float, weight: float) -> None:
         key, keys = _key_of(value), self._keys
-        at = _place_of(key, keys)
+        at = bisect_left(keys, key)
         if at == len(keys) or keys[at] != key:
             keys.insert(at, key)
             self._weights.insert(at, 0.0)
@@ -195,14 +196,3 @@ def _key_of(value: float) -> int:
     return key if value > 0 else -key
 
 
-@compilable
-def _place_of(key: int, keys: list[int]) -> int:
-    """As `bisect_left`, which a kernel cannot call."""
-    low, high = 0, len(keys)
-    while low < high:
-        middle = (low + high) // 2
-        if keys[middle] < key:
-            low = middle + 1
-        else:
-            high = middle
-    return low

@@ -275,6 +275,7 @@ class Process(Happening, Part):
             self._timer.cancel()
             self._timer = None
 
+    @apart
     def _close(self) -> None:
         self._happen(None)
         if self._frame.at > 0:
