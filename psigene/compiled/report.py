@@ -171,7 +171,9 @@ def _event_verdicts(real: Analysis, thorough: Analysis) -> Iterator[Verdict]:
     others = thorough.left_out | thorough.kinds
     blocked = {v: kind for v, kind in real.left_out.items() if not kind.compiles}
     for variant, kind in (blocked | real.kinds).items():
-        if variant in real.kinds or real.is_frequent(variant):
+        if (
+            variant in real.kinds or real.is_frequent(variant)
+        ) and kind.is_worth_telling:
             exits = [
                 *kind.procedure.obstacles,
                 *others.get(variant, kind).procedure.obstacles,

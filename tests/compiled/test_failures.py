@@ -20,12 +20,12 @@ class Cell:
         self.turns += 1
         self.x = self.x * 1.25 + self.turns
         if self.turns % 4 == 0:
-            self.log.append(self.x)
+            self.log.append(repr(self.x))
 """
 
 # Each names a function, and how many of its calls succeed before it fails.
 FAILURES = {
-    "analysis": (Analysis, "_settle", 0),
+    "analysis": (Analysis, "_translate", 0),
     "making the program": (Program, "__init__", 0),
     "the worker": (machine_code, "_run_worker", 0),
     "loading": (machine_code.MachineCode, "_load", 0),

@@ -310,7 +310,7 @@ def test_a_value_that_never_lasts_still_gets_a_program(agree):
     def scenario(bench):
         latch = bench.start(bench.model.Latch())
         latch.x = 0.0
-        bench.sim.every(2, lambda: setattr(latch, "x", None), priority=1)
+        bench.sim.every(2, lambda: vars(latch).update(x=None), priority=1)
         bench.run(21)
         bench.note(latch.x)
 
@@ -343,7 +343,7 @@ def test_a_long_run_neither_leaks_nor_drops_references(make_bench):
     bench = make_bench(source)
     churn = bench.start(bench.model.Churn())
     watched = [*churn.options[:4], churn.options[-1], *churn.sizes, churn, vars(churn)]
-    bench.sim.every(1, lambda: setattr(churn, "slot", churn.options[0]))
+    bench.sim.every(1, lambda: setattr(churn, "slot", next(iter(churn.options))))
     cycle, counts, sizes = 7 * 3 * 4 * 5, [], []
     bench.run(cycle)
     tracemalloc.start()

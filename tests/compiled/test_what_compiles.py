@@ -203,4 +203,4 @@ def test_every_call_runs_in_machine_code(agree, expressions):
         bench.run(5)
 
     bench = agree(READER.replace("EXPRESSIONS", expressions), scenario)
-    assert (bench.obstacles(), counts(bench)) == ([[]], (5, 0))
+    assert (bench.obstacles()[0], counts(bench)) == ([], (5, 0))

@@ -40,7 +40,9 @@ class Backlog:
         pending = timers.pending.items() if kinds else ()
         self._keys = [key for key, timer in pending if can_hold(key, timer, kinds)]
         self._sources = {each.source.rank: each.source for each in routines}
-        found: list[tuple[Turn, Any]] = [(turn_of(key), timers.pending[key]) for key in self._keys]
+        found: list[tuple[Turn, Any]] = [
+            (turn_of(key), timers.pending[key]) for key in self._keys
+        ]
         found += (call for each in routines for call in _calls_of(each))
         self._turns = [turn for turn, _ in found]
         self._leaves = max(4, 1 << len(found).bit_length())

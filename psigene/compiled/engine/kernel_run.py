@@ -3,7 +3,7 @@
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any
 
 from ...runtime import Duration, Simulation, Timer, to_seconds
@@ -178,9 +178,9 @@ class KernelRun(Lease):
             if status != _PAUSED or self.is_paced or self.horizon() != horizon:
                 break
             if unseen * _EXCHANGE_SHARE > scanning and threading.active_count() > 1:
-                started = perf_counter()
+                started = thread_time()
                 self._write_back()
-                scanning, unseen = max(scanning, perf_counter() - started), 0.0
+                scanning, unseen = max(scanning, thread_time() - started), 0.0
                 if kernel.exchange.is_cluttered:
                     break
         self._write_back()

@@ -5,6 +5,8 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from ...runtime import Computation, Machine, Simulation
+from ...runtime.backend import Frame
+from ..frontend.context import is_runtimes
 from ..frontend.procedures import Procedure, Procedures
 from ..state.classify import variant_of
 from ..state.types import Kind, Variant
@@ -22,6 +24,16 @@ class EventKind(NamedTuple):
     @property
     def title(self) -> str:
         return title_of(self.variant)
+
+    @property
+    def is_worth_telling(self) -> bool:
+        """The runtime's own small events are of no interest, unless they need Python."""
+        parts = list(_leaves(self.variant))
+        codes = (each for each in parts if isinstance(each, CodeType))
+        is_runtimes_own = (
+            any(map(is_runtimes, codes)) and self.title not in _OWN_TITLES.values()
+        )
+        return bool(self.procedure.obstacles) or not is_runtimes_own
 
     @property
     def compiles(self) -> bool:
@@ -56,6 +68,8 @@ def title_of(variant: Variant) -> str:
     for part in parts:
         if isinstance(part, Computation):
             return f"{owner}.{part.call}"
+        if isinstance(part, type) and issubclass(part, Frame):
+            return f"the process {part.step.__qualname__}"
         if isinstance(part, Machine):
             return f"the timeouts of {owner}.{part.attribute}"
     code = next((each for each in parts if isinstance(each, CodeType)), None)

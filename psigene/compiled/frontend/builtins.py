@@ -148,7 +148,9 @@ def _len(cx: Context, value: Value, /) -> Value:
 
 def _isinstance(cx: Context, value: Value, options: Value, /) -> Value:
     if isinstance(options, Scalar) and len(options.type) > 1:
-        return by_variant(cx, options, lambda v: v, lambda one, _: _isinstance(cx, value, one))
+        return by_variant(
+            cx, options, lambda v: v, lambda one, _: _isinstance(cx, value, one)
+        )
     classes = tuple(
         map(known, options.members if isinstance(options, Tuple) else [options])
     )

@@ -149,7 +149,11 @@ def _call_function(
             return call(cx, cx.constant(written), arguments)
     if subject is begin:
         return _begin(cx, arguments)
-    if cx.is_beginning and code.co_flags & inspect.CO_GENERATOR and subject is not NotImplemented:
+    if (
+        cx.is_beginning
+        and code.co_flags & inspect.CO_GENERATOR
+        and subject is not NotImplemented
+    ):
         return construction.construct(cx, _frame_class(cx, subject), arguments)
     node = _definition(cx, code)
     values = _parameters(cx, function, node.args, arguments)
@@ -174,7 +178,9 @@ def _begin(cx: Context, arguments: Arguments) -> Value:
         made = heap.kept(cx, cx.call(*arguments.values, **arguments.keywords))
     finally:
         cx.is_beginning = was_beginning
-    return cx.require(made, (each for each in made.type if issubclass(each.cls, ProcessFrame)))
+    return cx.require(
+        made, (each for each in made.type if issubclass(each.cls, ProcessFrame))
+    )
 
 
 def _frame_class(cx: Context, generator: FunctionType) -> type:

@@ -123,7 +123,9 @@ class Unit:
     )
     """By a procedure's name, the words of its parameters and what writes its code."""
 
-    shared: dict[tuple[CodeType, tuple[Any, ...], bool], Shared] = field(default_factory=dict)
+    shared: dict[tuple[CodeType, tuple[Any, ...], bool], Shared] = field(
+        default_factory=dict
+    )
     recursive: set[CodeType] = field(default_factory=set)
     is_thorough: bool = False
     """Whether to go on behind an obstacle, in order to name all the others too."""

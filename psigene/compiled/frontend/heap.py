@@ -68,7 +68,9 @@ def ready_for(cx: Context, owner: Scalar, source: Source, value: Value) -> Scala
     sites = [cx.column(each, source).site for each in cx.schema.ordered(owner.type)]
     scalar = kept(cx, value, sites[0])
     for variant in cx.schema.ordered(scalar.type):
-        is_homeless = type(variant.site) is Origin and variant.site not in cx.schema.profile.homes
+        is_homeless = (
+            type(variant.site) is Origin and variant.site not in cx.schema.profile.homes
+        )
         if variant.kind is Kind.OBJECT and is_homeless:
             raise Escape(frozenset([variant.site]), sites[0])
         if variant.kind is Kind.COLLECTION and type(variant.site) is not Watched:

@@ -120,7 +120,11 @@ def _scopes_in(
         found = [
             scopes
             for scopes in found
-            if places and all(_span(scopes[-1].body)[0] <= a and b <= _span(scopes[-1].body)[1] for a, b in places)
+            if places
+            and all(
+                _span(scopes[-1].body)[0] <= a and b <= _span(scopes[-1].body)[1]
+                for a, b in places
+            )
         ]
     return max(found, key=len, default=[])
 

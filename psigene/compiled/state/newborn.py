@@ -154,6 +154,5 @@ def _whole(variant: Variant, contents: list[Any]) -> Any:
     names = variant.typing.names
     if cls is partial:
         count = len(contents) - len(names)
-        return cls(*contents[:count], **dict(zip(names, contents[count:], strict=True))
-        )
+        return cls(*contents[:count], **dict(zip(names, contents[count:], strict=True)))
     return MethodType(*contents) if cls is MethodType else getattr(*contents, *names)

@@ -194,5 +194,3 @@ def _key_of(value: float) -> int:
         return 0
     key = int((math.log(abs(value)) - _LEAST_FOLD) * _BINS_PER_FOLD)
     return key if value > 0 else -key
-
-

@@ -108,7 +108,7 @@ class Happening(Wait):
         return self._value
 
 
-@typed_by("_frame")
+@typed_by("_frame", "_transient")
 @compilable
 class Process(Happening, Part):
     """One run of a generator method. Yielding it waits for its end, and gives its `result`.
@@ -117,12 +117,13 @@ class Process(Happening, Part):
     """
 
     __slots__ = (
-        *("_awaited", "_causes", "_frame", "_is_transient", "_member", "_timer"),
+        *("_awaited", "_causes", "_frame", "_member", "_transient", "_timer"),
         *("_has_happened", "_unyielded", "_value", "_waiters"),
     )
 
-    def __init__(self, frame: Frame, member: Member, is_transient: bool) -> None:
-        self._frame, self._member, self._is_transient = frame, member, is_transient
+    def __init__(self, frame: Frame, transient: object, member: Member) -> None:
+        self._frame, self._member = frame, member
+        self._transient = transient  # the object, if that is to leave at the end
         self._has_happened, self._value, self._waiters, self.next = (
             False,
             None,
@@ -175,8 +176,9 @@ class Process(Happening, Part):
             raise
         finally:
             simulation.active_process = None
-        if self._is_transient and self._has_happened and self._member.obj is not None:
-            simulation.remove(self._member.obj)
+        obj = self._transient
+        if obj is not None and self._has_happened and self._member.obj is not None:
+            simulation.remove(obj)
 
     def leave(self) -> None:
         """Internal: end it, as its object is removed. If it is running, it ends at its next `yield`."""

@@ -20,7 +20,7 @@ def start_process(
     `obj` is removed when it returns. The errors are those of `spawn`.
     """
     member = member_of(obj)
-    process = Process(begin(run), member, transient)
+    process = Process(begin(run), obj if transient else None, member)
     process.next, member.parts = member.parts, process
     return process
 
@@ -37,7 +37,7 @@ def spawn(method: Any, /, *args: Any, **kwargs: Any) -> Process:
     member = find_member(getattr(method, "__self__", None))
     if member is None:
         raise _unfit(method)
-    process = Process(begin(method, *args, **kwargs), member, False)
+    process = Process(begin(method, *args, **kwargs), None, member)
     _family_of(member).add(process)
     return process
 
