@@ -492,6 +492,7 @@ class Simulation:
         self.instants.follow(follower)
 
     @compilable
+    @compilable
     def suppose_time(self, seconds: float) -> None:
         """Internal: have `now` give a follower's trial time, until this is called with 0."""
         self._reached = seconds

@@ -215,8 +215,15 @@ def test_stiff_objects_around_a_hub(bind, sim):
     assert [each.x for each in spokes] == approx([math.exp(-1)] * 30, rel=1e-5)
 
 
-def test_the_time_is_right_however_a_rate_asks_for_it(bind):
-    sim = Simulation(start=datetime(2030, 1, 1))
+def test_a_compiled_rate_gets_the_trial_time(bind, sim):
+    body = sim.add(bind("x | simulation_of(self).now")())
+    sim.every(1, lambda: None)
+    sim.run(until=10)
+    assert body.x == approx(50)
+
+
+def test_the_time_is_right_however_a_rate_asks_for_it(bind, make_sim):
+    sim = make_sim(start=datetime(2030, 1, 1))
     date = "(simulation_of(self).date - datetime(2030, 1, 1)).total_seconds()"
     rates = "x | now", "y | simulation_of(self).now", f"z | {date}"
     crossings = ["simulation_of(self).now >= 3 | self.log.append(now)"]

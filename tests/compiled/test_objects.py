@@ -4,6 +4,7 @@ import sys
 import tracemalloc
 
 import pytest
+from psigene.compiled.engine import kernel_run
 from psigene import observable, observe
 
 TANK = """
@@ -318,7 +319,8 @@ def test_a_value_that_never_lasts_still_gets_a_program(agree):
     assert (bench.programs, bench.compiled_calls) == (2, 21 - 2)
 
 
-def test_a_long_run_neither_leaks_nor_drops_references(make_bench):
+def test_a_long_run_neither_leaks_nor_drops_references(make_bench, monkeypatch):
+    monkeypatch.setattr(kernel_run, "_HOPELESS_SECONDS", float("inf"))
     source = """
         import enum
         import numpy as np

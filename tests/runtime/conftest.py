@@ -16,7 +16,8 @@ class FakeClock:
         self._script.append((moment, action))
 
     def spend(self, seconds):
-        self.time += seconds
+        """It stands for slow work in Python, so it is written such that it does not compile."""
+        vars(self)["time"] += seconds
 
     def now(self):
         return self.time

@@ -205,9 +205,8 @@ def test_a_run_goes_on_after_ctrl_c(sim, ticker, default_ctrl_c):
     assert [tick.times for tick in ticks] == [[1, 2, 3, 4]] * 3
 
 
-def test_a_signal_handler_that_stops_leaves_the_batch_whole(
-    sim, ticker, default_ctrl_c
-):
+def test_a_signal_handler_that_stops_leaves_the_batch_whole(ticker, default_ctrl_c):
+    sim = psigene.Simulation(backend="python")  # A kernel can stop after any call.
     signal.signal(signal.SIGINT, lambda number, frame: sim.stop())
     sim.add(ticker(action=lambda _: signal.raise_signal(signal.SIGINT)))
     later = sim.add(ticker())

@@ -124,11 +124,14 @@ class KernelRun(Lease):
         return True
 
     def advance(self) -> None:
+        missed = self._simulation.pacer.missed_deadlines
+        if self.is_paced:
+            self.wait_for_turn()
         started = perf_counter()
         try:
             if not self._kernel.take_in() or self.first_turn()[0] >= HORIZON:
                 return self.end()
-            status, working = self._stretch(perf_counter() - started)
+            status, working = self._stretch(perf_counter() - started, missed)
         except Exception as error:  # noqa: BLE001 - Python can always take over.
             return self.end(error)
         self.usage.exchange.add(exchanging := perf_counter() - started - working)
@@ -158,14 +161,12 @@ class KernelRun(Lease):
 
     # Machine code
 
-    def _stretch(self, scanning: float) -> tuple[int, float]:
+    def _stretch(self, scanning: float, missed: int) -> tuple[int, float]:
         """Run machine code until Python is needed. Return the status and the seconds."""
         kernel, pacer = self._kernel, self._simulation.pacer
-        missed, foreign = pacer.missed_deadlines, self._simulation.agenda.next_time()
+        foreign = self._simulation.agenda.next_time()
         kernel.control[_FOREIGN] = IDLE if foreign == NEVER else min(foreign, HORIZON)
         kernel.control[_HAS_CANCELLED], horizon = 0, self.horizon()
-        if self.is_paced:
-            self.wait_for_turn()
         total = unseen = 0.0
         while True:
             self._is_ahead = True

@@ -55,11 +55,11 @@ def put(
     value: Value,
     *,
     row: Operand | None = None,
-    is_written: bool = False,
+    is_change: bool = False,
 ) -> None:
     """Store any value in a place. An item has a `row` of its own."""
     scalar = ready_for(cx, owner, source, value)
-    storage.widen(cx, owner, source, scalar.type, is_written)
+    storage.widen(cx, owner, source, scalar.type, is_change)
     storage.write(cx, owner, source, scalar, row)
 
 

@@ -37,6 +37,7 @@ Use = Callable[[Value], Value]
 _TupleGetter = type(vars(namedtuple("Probe", "x"))["x"])
 _PARTS_OF_METHODS = ("__func__", "__self__")
 _EMPTY_CONSTRUCTORS = (object.__init__, Exception.__init__, BaseException.__init__)
+_SUPPOSED_TIME = Source(Place.ENTRY, "_reached")
 _TOTAL_SECONDS = Source(Place.FIXED, "seconds", lambda span, _: span.total_seconds())
 
 
@@ -328,7 +329,12 @@ def _of_simulation(cx: Context, owner: Scalar, name: str) -> Value:
         return namespaces.bound(cx, objects.service, owner)
     # The simulation that runs the kernel has the first row.
     cx.exit_if(cx.ir.op("ne", owner.row, 0))
-    return cx.now()
+    if not storage.is_written(cx, owner.only, _SUPPOSED_TIME):
+        return cx.now()
+    supposed = arithmetic.as_float(cx, storage.read(cx, owner, _SUPPOSED_TIME))
+    return number(
+        cx.ir.select(cx.ir.op("ne", supposed, 0.0), supposed, cx.now().number)
+    )
 
 
 def _of_dict(cx: Context, mapping: Scalar, name: str, given: Arguments) -> Value:

@@ -52,7 +52,12 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
             cx.exit_if(cx.ir.op("ne", _extent(cx, scalar, "start"), start))
         return cx.ir.op("lt", at, present)
 
-    if not any(map(cx.schema.is_changed, scalar.type)):
+    collections = (
+        v for v in cx.schema.ordered(scalar.type) if v.kind is Kind.COLLECTION
+    )
+    if not any(
+        [storage.is_written(cx, each, ITEMS) for each in collections]
+    ):  # noqa: C419
         return Series(length, item, is_sequence)
     start = _extent(cx, scalar, "start")
     return Series(length, item, is_sequence, has)

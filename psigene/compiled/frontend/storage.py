@@ -38,15 +38,21 @@ def type_of(cx: Context, table: Variant, source: Source) -> Type:
     return _used(cx, table, source).type
 
 
+def is_written(cx: Context, table: Variant, source: Source) -> bool:
+    column = cx.column(table, source)
+    column.watchers.add(cx.ir.function.name)
+    return column.is_written
+
+
 def widen(
-    cx: Context, owner: Scalar, source: Source, type_: Type, is_written: bool = True
+    cx: Context, owner: Scalar, source: Source, type_: Type, is_change: bool = True
 ) -> None:
     """Make a place ready to take values of a type."""
     for column in _columns(cx, owner, source):
         cx.schema.widen(column, type_)
-        if is_written and not column.is_written:
+        if is_change and not column.is_written:
             column.is_written = True
-            cx.schema.outdated |= column.users if column.has_items else set()
+            cx.schema.outdated |= column.watchers
 
 
 def write(

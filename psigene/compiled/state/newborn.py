@@ -155,4 +155,4 @@ def _whole(variant: Variant, contents: list[Any]) -> Any:
     if cls is partial:
         count = len(contents) - len(names)
         return cls(*contents[:count], **dict(zip(names, contents[count:], strict=True)))
-    return MethodType(*contents) if cls is MethodType else getattr(*contents, *names)
+    return cls(*contents) if cls is MethodType else getattr(contents[0], names[0])

@@ -93,6 +93,9 @@ class Column:
         self.is_written = False
         """Whether a kernel may change it in an object that Python has."""
 
+        self.watchers: set[Hashable] = set()
+        """The procedures that must be translated again if it turns out to be written."""
+
         self.users: set[Hashable] = set()
         """The procedures that must be translated again if the type grows."""
 
