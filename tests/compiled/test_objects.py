@@ -4,8 +4,8 @@ import sys
 import tracemalloc
 
 import pytest
-from psigene.compiled.engine import kernel_run
 from psigene import observable, observe
+from psigene.compiled.engine import kernel_run
 
 TANK = """
 import pydantic

@@ -55,9 +55,7 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
     collections = (
         v for v in cx.schema.ordered(scalar.type) if v.kind is Kind.COLLECTION
     )
-    if not any(
-        [storage.is_written(cx, each, ITEMS) for each in collections]
-    ):  # noqa: C419
+    if not any(storage.is_written(cx, each, ITEMS) for each in collections):
         return Series(length, item, is_sequence)
     start = _extent(cx, scalar, "start")
     return Series(length, item, is_sequence, has)
