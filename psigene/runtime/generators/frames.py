@@ -25,7 +25,10 @@ def begin(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Frame:
     """The frame that stands for the generator `function(*args, **kwargs)`."""
     frame: Frame
     if type(function) is MethodType and (classes := _classes.get(function.__func__)):
-        frame = classes[0](function.__self__, *args, **kwargs)
+        if not (args or kwargs):  # Passing none on would double the time of this.
+            frame = classes[0](function.__self__)
+        else:
+            frame = classes[0](function.__self__, *args, **kwargs)
     elif type(function) is FunctionType and (classes := _classes.get(function)):
         frame = classes[0](*args, **kwargs)
     else:  # It is new, or else a decorator's wrapper or the like.

@@ -10,6 +10,7 @@ from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
 
 from .marks import rewritten
 from .origins import origin_of
+from .parts import Part
 from .registry import find_member, name_of
 
 _SUSPENDABLE = frozenset({GeneratorType, CoroutineType, AsyncGeneratorType})
@@ -24,6 +25,8 @@ def describe_callback(callback: object) -> str:
         arguments = callback.args + arguments
         callback = callback.func
     owner = getattr(callback, "__self__", None)
+    if isinstance(owner, Part) and type(owner).__repr__ is not object.__repr__:
+        return repr(owner)
     if find_member(owner):
         return f"{name_of(owner)}.{getattr(callback, '__name__', '')}"
     title = getattr(callback, "__qualname__", None) or repr(callback)

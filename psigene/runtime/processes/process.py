@@ -16,6 +16,8 @@ from ..scheduler.instants import Condition
 from ..scheduler.nanoseconds import to_nanoseconds
 from ..scheduler.timers import Timer
 
+_WHAT = "the time to wait"
+
 Steps = Generator[Any, Any, Any]
 """What a process returns, as an annotation: `def visit(self) -> Steps`."""
 
@@ -65,6 +67,10 @@ class Wait:
         """What the `yield` gives."""
         raise NotImplementedError
 
+    def _takes_its_turn(self) -> bool:
+        """Whether what else is due goes first, even if there is no need to wait."""
+        return True
+
     def _has_delivered(self) -> bool:
         """Whether goods have changed hands, which an interrupt must not hide."""
         return False
@@ -104,6 +110,9 @@ class Happening(Wait):
     def _is_over(self, process: "Process") -> bool:
         return self._has_happened
 
+    def _takes_its_turn(self) -> bool:
+        return False
+
     def _outcome(self) -> Any:
         return self._value
 
@@ -117,26 +126,20 @@ class Process(Happening, Part):
     """
 
     __slots__ = (
-        *("_awaited", "_causes", "_frame", "_member", "_transient", "_timer"),
+        *("_awaited", "_causes", "_frame", "_member", "_timer", "_transient"),
         *("_has_happened", "_unyielded", "_value", "_waiters"),
     )
 
     def __init__(self, frame: Frame, transient: object, member: Member) -> None:
         self._frame, self._member = frame, member
         self._transient = transient  # the object, if that is to leave at the end
-        self._has_happened, self._value, self._waiters, self.next = (
-            False,
-            None,
-            None,
-            None,
-        )
+        self._has_happened = False
+        self._value = self._waiters = self.next = None
         self._awaited: Wait | None = None
-        self._causes: list[Any] | None = (
-            None  # of the interrupts that are yet to be raised
-        )
+        self._causes: list[Any] | None = None  # of interrupts yet to be raised
         self._unyielded = 0  # how many calls of `get` wait for their `yield`
         timers = member.simulation.timers
-        self._timer: Timer | None = timers.arm(0, self, DEFAULT_PRIORITY, 0)
+        self._timer: Timer | None = timers.arm(0, self._resume, DEFAULT_PRIORITY, 0)
 
     @property
     def is_alive(self) -> bool:
@@ -161,113 +164,116 @@ class Process(Happening, Part):
             if self._frame.at > 0:
                 self._cut_short()
 
-    @apart
-    def __call__(self) -> None:
-        simulation = self._member.simulation
-        self._timer = None
-        if self._member.obj is None:  # It was spawned during the removal.
-            self._happen(None)
-            return
-        simulation.active_process = self
-        try:
-            self._go_on()
-        except BaseException as error:
-            self._fail(error)
-            raise
-        finally:
-            simulation.active_process = None
-        obj = self._transient
-        if obj is not None and self._has_happened and self._member.obj is not None:
-            simulation.remove(obj)
-
     def leave(self) -> None:
-        """Internal: end it, as its object is removed. If it is running, it ends at its next `yield`."""
+        """Internal: end it, or have it end at its next `yield` if it is running."""
         if not self._has_happened and self._frame.at >= 0:
             self._stop_waiting()
             self._close()
 
     def __repr__(self) -> str:
-        name, obj = self._frame.step.__name__, self._member.obj
-        return (
-            f"{name} of a removed object" if obj is None else f"{describe(obj)}.{name}"
-        )
+        obj = self._member.obj
+        owner = "a removed object" if obj is None else describe(obj)
+        return f"{owner}.{self._frame.step.__name__}"
 
-    def _go_on(self) -> None:
-        """Take steps until there is something to wait for."""
-        frame = self._frame
+    @apart
+    def _resume(self) -> None:
+        """Take steps until there is something to wait for.
+
+        This is one function, since further calls would take a tenth of a queue's time.
+        """
+        frame, member = self._frame, self._member
+        simulation = member.simulation
+        simulation.active_process = self
+        self._timer = None
         error: BaseException | None = None
-        while True:
-            value, awaited = None, self._awaited
-            if awaited is not None:
-                value, self._awaited = awaited._outcome(), None
-            if (
-                self._causes
-                and frame.at > 0
-                and not (awaited is not None and awaited._has_delivered())
-            ):
-                error = error or Interrupt(self._causes.pop(0))
-            yielded = frame.step(value, error)
-            if self._unyielded and frame.at < 0:
-                raise _forgotten_yield()
-            if frame.at < 0:
-                self._happen(yielded)
-                return
-            if self._member.obj is None:
-                self._close()
-                return
-            try:
-                if self._must_wait_for(yielded):
+        try:
+            while member.obj is not None:
+                value, awaited = None, self._awaited
+                if awaited is not None:
+                    value, self._awaited = awaited._outcome(), None
+                if self._causes and error is None and self._may_interrupt(awaited):
+                    error = Interrupt(self._causes.pop(0))
+                yielded, error = frame.step(value, error), None
+                if frame.at < 0:
+                    self._finish(yielded)
+                    return
+                if member.obj is None:
                     break
-                error = None
-            except Exception as refusal:  # noqa: BLE001
-                # It is raised again at the `yield`, so that the traceback leads there.
-                self._stop_waiting()
-                error, self._unyielded = refusal, 0
-        if self._causes:
-            self._cut_short()
-
-    def _must_wait_for(self, yielded: Any) -> bool:
-        if type(yielded) is not float:
-            if isinstance(yielded, Wait) or callable(yielded):
-                wait = yielded if isinstance(yielded, Wait) else Until(yielded)
                 try:
-                    is_over = wait._watch(self)
-                finally:  # Not sooner, or one part of it could wake this very process.
-                    self._awaited = wait
-                if self._unyielded and not is_over:
-                    raise _forgotten_yield()
-                return not is_over
+                    if type(yielded) is float and not self._unyielded:
+                        span = to_nanoseconds(yielded, _WHAT)
+                        self._timer = simulation.timers.arm(
+                            span, self._resume, DEFAULT_PRIORITY, 0
+                        )
+                    elif self._begin_waiting(yielded):
+                        continue
+                except Exception as refusal:  # noqa: BLE001
+                    # It is raised again at the `yield`, so that the traceback leads there.
+                    self._stop_waiting()
+                    error, self._unyielded = refusal, 0
+                    continue
+                if self._causes:
+                    self._cut_short()
+                return
+            self._close()
+        except BaseException as failure:
+            self._fail(failure)
+            raise
+        finally:
+            simulation.active_process = None
+
+    def _begin_waiting(self, yielded: Any) -> bool:
+        """Return True if the wait is over already."""
+        if isinstance(yielded, Wait) or callable(yielded):
+            wait = yielded if isinstance(yielded, Wait) else Until(yielded)
+            try:
+                is_over = wait._watch(self)
+            finally:  # Not sooner, or one part of it could wake this very process.
+                self._awaited = wait
+            if is_over:
+                timers = self._member.simulation.timers
+                if not wait._takes_its_turn() or timers.next_wait() != 0:
+                    return True
+                self._resume_in(0)
+        else:
             check_duration(yielded)
+            self._resume_in(to_nanoseconds(yielded, _WHAT))
         if self._unyielded:
             raise _forgotten_yield()
-        span = to_nanoseconds(yielded, "the time to wait")
-        self._timer = self._member.simulation.timers.arm(
-            span, self, DEFAULT_PRIORITY, 0
-        )
-        return True
+        return False
+
+    def _finish(self, result: Any) -> None:
+        if self._unyielded:
+            raise _forgotten_yield()
+        self._happen(result)
+        if (obj := self._transient) is not None and self._member.obj is not None:
+            self._member.simulation.remove(obj)
+
+    def _resume_in(self, span: int) -> None:
+        timers = self._member.simulation.timers
+        self._timer = timers.arm(span, self._resume, DEFAULT_PRIORITY, 0)
 
     def _wake(self) -> None:
         """Go on later in this instant, if the wait is over."""
         awaited = self._awaited
         if awaited is not None and self._timer is None and awaited._is_over(self):
-            self._timer = self._member.simulation.timers.arm(
-                0, self, DEFAULT_PRIORITY, 0
-            )
+            timers = self._member.simulation.timers
+            self._timer = timers.arm(0, self._resume, DEFAULT_PRIORITY, 0)
 
     def _wake_now(self) -> None:
         """As `_wake`, from an event of its own, so that nothing can come between."""
         awaited = self._awaited
         if awaited is not None and self._timer is None and awaited._is_over(self):
-            self()
+            self._resume()
+
+    def _may_interrupt(self, awaited: Wait | None) -> bool:
+        """Not before the first `yield`, nor at one that is about to hand over goods."""
+        return self._frame.at > 0 and (awaited is None or not awaited._has_delivered())
 
     def _cut_short(self) -> None:
-        if self._awaited is None or not (
-            self._timer is not None and self._awaited._has_delivered()
-        ):
+        if self._timer is None or self._may_interrupt(self._awaited):
             self._stop_waiting()
-            self._timer = self._member.simulation.timers.arm(
-                0, self, DEFAULT_PRIORITY, 0
-            )
+            self._resume_in(0)
 
     def _stop_waiting(self) -> None:
         awaited, self._awaited = self._awaited, None
@@ -284,7 +290,8 @@ class Process(Happening, Part):
             close(self._frame, _Removal())
 
     def _fail(self, error: BaseException) -> None:
-        self._happen(None)
+        if not self._has_happened:
+            self._happen(None)
         if isinstance(error, Interrupt):
             error.add_note(
                 "the process was interrupted; put the `yield` in a `try` with "

@@ -10,7 +10,6 @@ from ..processes.process import Process, Wait
 from ..scheduler.agenda import DEFAULT_PRIORITY
 from ..scheduler.nanoseconds import to_nanoseconds
 from ..scheduler.timers import Timer
-from .statistics import Gauge
 
 IDLE, QUEUED, GRANTED, REFUSED, PREEMPTED, RELEASED = range(6)
 """The states of a request. From GRANTED on, the wait for it is over."""
@@ -54,26 +53,28 @@ class Line:
     """The requests that wait for one thing, by priority and then by arrival."""
 
     __slots__ = (
-        "abandoned",
-        "granted",
-        "length",
-        "longest",
-        "timers",
-        "waited",
-        "waiting",
+        *("_other_waits", "_start", "abandoned", "granted"),
+        *("longest", "timers", "waited", "waiting"),
     )
 
     def __init__(self) -> None:
         self.timers: Any = None  # until its station opens
         self.waiting: deque[Any] = deque()
-        self.length = Gauge()
-        self.granted = self.abandoned = 0
+        self.granted = self.abandoned = self._start = 0
         self.waited, self.longest = 0.0, 0  # of those that were granted
+        self._other_waits = 0.0  # of those that left, less what precedes `_start`
 
     def reset(self, now: int) -> None:
-        self.length.reset(now)
         self.granted = self.abandoned = 0
         self.waited, self.longest = 0.0, 0
+        self._start, self._other_waits = now, -self._present_waits(now)
+
+    def mean_length(self, now: int) -> float:
+        """The integral of the length is the sum of all waits, so it needs no upkeep."""
+        if now == self._start:
+            return float(len(self.waiting))
+        waits = self.waited + self._other_waits + self._present_waits(now)
+        return waits / (now - self._start)
 
     def join(self, claim: Claim, patience: int, now: int) -> None:
         if patience == 0:
@@ -86,17 +87,13 @@ class Line:
             waiting.insert(self._place_for(claim._priority), claim)
         else:
             waiting.append(claim)
-        self.length.add(1.0, now)
         if patience != FOREVER:
             claim._timer = self.timers.arm(
                 patience, claim._give_up, DEFAULT_PRIORITY, 0
             )
 
-    def grant(self, at: int, now: int) -> None:
-        """Take the request at this place out, and let its process go on."""
-        claim = self.waiting[at]
-        del self.waiting[at]
-        self.length.add(-1.0, now)
+    def grant(self, claim: Claim, now: int) -> None:
+        """Let the process of a request go on, which has been taken out of `waiting`."""
         waited = now - claim._since
         self.granted += 1
         self.waited += waited
@@ -110,7 +107,7 @@ class Line:
 
     def withdraw(self, claim: Claim) -> None:
         self.waiting.remove(claim)
-        self.length.add(-1.0, self.timers.time())
+        self._other_waits += self.timers.time() - claim._since
         self.abandoned += 1
         claim._state = IDLE
         if claim._timer is not None:
@@ -125,6 +122,9 @@ class Line:
     def refuse_all(self) -> None:
         while self.waiting:
             self.refuse(self.waiting[0])
+
+    def _present_waits(self, now: int) -> float:
+        return float(sum(now - each._since for each in self.waiting))
 
     def _place_for(self, priority: float) -> int:
         low, high = 0, len(self.waiting)

@@ -46,7 +46,6 @@ class Request(Claim):
     """
 
     __slots__ = ("_resource", "_was_yielded")
-    _process: Process
 
     def __init__(self, resource: "Resource", process: Process, priority: float) -> None:
         self._resource, self._line, self._process = resource, resource._line, process
@@ -73,7 +72,8 @@ class Request(Claim):
         state = self._state
         if state == QUEUED:
             self._line.withdraw(self)
-        self._state = RELEASED
+        # The process holds the request, and a circle would be left to the collector.
+        self._state, self._process = RELEASED, None
         if state == GRANTED:
             self._resource._take_back(self)
         elif state == QUEUED and error is None and self._was_ignored():
@@ -87,7 +87,7 @@ class Request(Claim):
         return not self._was_yielded and self._since < self._line.timers.time()
 
     def _watch(self, process: Process) -> bool:
-        if process is not self._process or self._state == RELEASED:
+        if process is not self._process:
             raise RuntimeError(
                 f"this request for {self._resource._name()} has been released, or belongs "
                 "to another process; make a new one"
@@ -157,10 +157,10 @@ class Resource(Station):
             return False
         holders.remove(victim)
         victim._state = PREEMPTED
-        by = request._process._member.obj
-        victim._process.interrupt(
-            Preemption(self._member.obj, by, victim._since / SECOND)
-        )
+        by = self._member.simulation.active_process._member.obj
+        if victim._process is not None:
+            since = victim._since / SECOND
+            victim._process.interrupt(Preemption(self._member.obj, by, since))
         return True
 
     def _take_back(self, request: Request) -> None:
@@ -178,8 +178,8 @@ class Resource(Station):
             self._hand_out(now)
 
     def _hand_out(self, now: int) -> None:
-        request = self._line.waiting[0]
-        self._line.grant(0, now)
+        request = self._line.waiting.popleft()
+        self._line.grant(request, now)
         if self._holders is not None:
             request._since = now
             self._holders.append(request)

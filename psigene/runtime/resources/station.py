@@ -88,7 +88,7 @@ class Station(Part):
     @property
     def mean_queue_length(self) -> float:
         """The mean of `queue_length` over time."""
-        return self._line.length.mean(self._now())
+        return self._line.mean_length(self._now())
 
     @property
     def mean_wait(self) -> float:

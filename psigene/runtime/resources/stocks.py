@@ -74,10 +74,8 @@ class Transfer(Claim):
             self._left_early()
 
     def _left_early(self) -> None:
-        # The next in line may want less. It is served from an event of its own, since this
-        # may be in the midst of serving.
-        if self._line.waiting:
-            self._line.timers.arm(0, self._stock._serve_now, DEFAULT_PRIORITY, 0)
+        if self._line.waiting:  # The next in line may want less.
+            self._stock._serve_soon()
 
     def _outcome(self) -> Any:
         if self._line is self._stock._line and isinstance(self._stock, Store):
@@ -95,11 +93,12 @@ class Stock(Station):
     Made by `Store` and `Container`, which are its subclasses.
     """
 
-    __slots__ = ("_puts",)
+    __slots__ = ("_is_behind", "_puts")
 
     def __init__(self) -> None:
         super().__init__()
         self._puts = Line()
+        self._is_behind = False  # whether some who wait could be served
 
     @property
     def put_queue_length(self) -> int:
@@ -128,10 +127,10 @@ class Stock(Station):
         return get
 
     def _submit(self, transfer: Transfer) -> None:
-        line, other = transfer._line, (
-            self._line if transfer._line is self._puts else self._puts
-        )
+        line = transfer._line
         now = line.timers.time()
+        if self._is_behind:
+            self._catch_up()
         if self._member is None or self._member.obj is None:
             transfer._state = REFUSED
         elif (not line.waiting or self._may_pass(transfer)) and self._move(
@@ -139,8 +138,8 @@ class Stock(Station):
         ):
             transfer._state = GRANTED
             line.granted += 1
-            if other.waiting:
-                self._serve(now)
+            if (self._line if line is self._puts else self._puts).waiting:
+                self._serve_soon()
         else:
             line.join(transfer, transfer._patience, now)
 
@@ -152,7 +151,18 @@ class Stock(Station):
         """Let the goods change hands, if they can."""
         raise NotImplementedError
 
-    def _serve_now(self) -> None:
+    def leave(self) -> None:
+        """Internal: serve those whose goods have just come, and turn the others away."""
+        self._catch_up()
+        super().leave()
+
+    def _serve_soon(self) -> None:
+        """In an event of its own, which gives ties the order that they have in SimPy."""
+        self._is_behind = True
+        self._line.timers.arm(0, self._catch_up, DEFAULT_PRIORITY, 0)
+
+    def _catch_up(self) -> None:
+        self._is_behind = False
         self._serve(self._now())
 
     def _serve(self, now: int) -> None:
@@ -161,7 +171,7 @@ class Stock(Station):
 
     def _serve_one(self, line: Line, now: int) -> bool:
         if line.waiting and self._move(line.waiting[0], now):
-            line.grant(0, now)
+            line.grant(line.waiting.popleft(), now)
             return True
         return False
 
@@ -248,9 +258,10 @@ class Store(Stock):
 
     def _serve_one(self, line: Line, now: int) -> bool:
         # One `get` that is particular about its item does not hold up the others.
-        for at in range(len(line.waiting)):
-            if self._move(line.waiting[at], now):
-                line.grant(at, now)
+        for transfer in line.waiting:
+            if self._move(transfer, now):
+                line.waiting.remove(transfer)
+                line.grant(transfer, now)
                 return True
             if line is self._puts or not self._items:
                 break

@@ -1,0 +1,1 @@
+"""The six models of SimPy's documentation, written anew."""
