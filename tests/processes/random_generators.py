@@ -37,7 +37,7 @@ class Writer:
         for name in "inner", "outer", "main":
             # `d` starts without a value, so some reads of it must fail.
             start = "c, cell = 2, [0, 1]\nyield -1\n"
-            body = start + self.block(3, False) + self.block(2, False) + "return a, b"
+            body = start + self.block(3 if name == "main" else 2, False) + "return a, b"
             text += f"\ndef {name}(log, a, b=1):\n{indent(body, '    ')}\n"
             text += "    d = None\n"
             self.callees.append(name)

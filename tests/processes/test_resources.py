@@ -1,3 +1,4 @@
+import copy
 import math
 from random import Random
 
@@ -191,6 +192,9 @@ def test_a_capacity_or_a_level_of_ones_own(folder, sim):
     ward.put("c")
     ward.beds = 3
     assert ward.items == ["a", "b", "c"]
+    with pytest.raises(ValueError, match="shallow copy"):
+        sim.add(copy.copy(ward))
+    assert ward.level == 3
     with pytest.raises(ValueError, match="starts with 2 items"):
         sim.add(app.Ward(1))
 

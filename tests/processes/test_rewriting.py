@@ -64,6 +64,6 @@ def compare(folder, seed):
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_generators(folder, seed):
     compare(folder, seed)

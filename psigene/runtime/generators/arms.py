@@ -7,6 +7,7 @@ Pause on each path. `frame.at` chooses the arm. It is -1 during a step, and afte
 import ast
 import copy
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from .liveness import Liveness, is_endless
@@ -14,6 +15,7 @@ from .syntax import (
     Block,
     Pause,
     children,
+    clone,
     code,
     expression,
     name_bound_by,
@@ -22,7 +24,6 @@ from .syntax import (
     parameters_of,
     reads,
     replace,
-    suspends,
 )
 
 _FLAGS = ("_is_paused_", "_has_failed_")
@@ -54,6 +55,7 @@ class Arms:
         self._loaded: set[str] = set()  # by the arm that is being written
         self._changed: set[str] = set()
         self._guard_reads()
+        self._pauses_in = cache(_pauses_in)
 
     def body(self) -> Block:
         unset = "\n".join(f"{name} = _UNSET_" for name in sorted(self._unset))
@@ -116,8 +118,8 @@ class Arms:
 
     def _copy(self, node: Any, body: Block | None = None) -> Any:
         """A copy of a statement or a clause, perhaps with another `body`."""
-        if not suspends(node):
-            return copy.deepcopy(node)
+        if not self._pauses_in(node):
+            return clone(node)
         result = copy.copy(node)
         for name, value in ast.iter_fields(node):
             if name == "finalbody":
@@ -127,12 +129,12 @@ class Arms:
             elif name in ("handlers", "cases"):
                 value = list(map(self._copy, value))
             else:
-                value = copy.deepcopy(value)
+                value = clone(value)
             setattr(result, name, value)
         return result
 
     def _finally(self, node: ast.Try) -> Block:
-        body = copy.deepcopy(node.finalbody)
+        body: Block = clone(node.finalbody)
         return body and code("if not _is_paused_: BODY", self._at, BODY=body)
 
     def _leaving(self, pause: Pause) -> Block:
@@ -148,17 +150,22 @@ class Arms:
             "_is_paused_ = True",
             "return _out_",
         ]
-        return code("\n".join(lines), pause, VALUE=copy.deepcopy(pause.value))
+        return code("\n".join(lines), pause, VALUE=clone(pause.value))
 
     def _resumed(self, block: Block, pause: Pause) -> Block:
         """What runs of `block` when a step begins at `pause`, which is somewhere in it."""
-        at = next(at for at, node in enumerate(block) if pause in own_nodes([node]))
+        at = next(at for at, node in enumerate(block) if pause in self._pauses_in(node))
         return self._copied(block[at + 1 :], self._reentered(block[at], pause))
 
     def _reentered(self, node: ast.stmt, pause: Pause) -> Block:
         if node is pause:
-            return copy.deepcopy(pause.resume)
-        block = next(each for each in _blocks(node) if pause in own_nodes(each))
+            return list(map(clone, pause.resume))
+        block = next(
+            each
+            for each in _blocks(node)
+            for part in each
+            if pause in self._pauses_in(part)
+        )
         rest = self._resumed(block, pause)
         match node:
             case ast.While() if block is node.body:
@@ -187,6 +194,10 @@ class Arms:
         ]
 
 
+def _pauses_in(node: ast.AST) -> set[Pause]:
+    return {each for each in own_nodes([node]) if isinstance(each, Pause)}
+
+
 def _checked(name: str, block: Block) -> ast.stmt:
     return code(f"if True:\n _bound_({name}, {name!r})\n REST", block[0], REST=block)[0]
 
@@ -205,7 +216,7 @@ def _jumps(nodes: list[Any]) -> Iterator[ast.stmt]:
     for node in nodes:
         if isinstance(node, ast.Break | ast.Continue):
             yield node
-        else:
+        elif not isinstance(node, ast.expr):
             is_loop = isinstance(node, ast.While | ast.For)
             yield from _jumps(node.orelse if is_loop else children(node))
 

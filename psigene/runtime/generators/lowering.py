@@ -5,7 +5,6 @@ of a `with`, goes into variables. Statements without a `yield` stay as they are.
 """
 
 import ast
-import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,6 +13,7 @@ from .syntax import (
     Block,
     Refusal,
     children,
+    clone,
     code,
     expression,
     own_nodes,
@@ -122,7 +122,7 @@ class _Lowering(Hoisting):
     def _augment(self, node: ast.AugAssign) -> ast.stmt:
         target = node.target
         self.evaluate_parts(target)
-        old = copy.deepcopy(target)
+        old = clone(target)
         old.ctx = ast.Load()
         name = self.store(old)
         node.value = self.hoist(node.value)

@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import copy
 import linecache
 from types import CellType, FunctionType
 from typing import Any
@@ -13,7 +12,7 @@ from .closures import Capture, capture_lambdas
 from .lowering import lower
 from .sources import LAZY_ANNOTATIONS, nested_code
 from .support import Frame
-from .syntax import Block, Refusal, code, heading_of, names_bound, parameters_of
+from .syntax import Block, Refusal, clone, code, heading_of, names_bound, parameters_of
 from .tidying import tidy
 
 _STEP = "def _made_(_frame_, _value_, _error_): BODY"
@@ -112,7 +111,7 @@ class _Rewriting:
     def _method(self, args: ast.arguments, body: Block, at: ast.AST) -> FunctionType:
         """A function that takes `_frame_`, and then `args`."""
         node: Any = code("def _made_(_frame_): BODY", at, BODY=body)[0]
-        first, node.args = node.args.args, copy.deepcopy(args)
+        first, node.args = node.args.args, clone(args)
         (node.args.posonlyargs or node.args.args)[:0] = first
         for each in ast.walk(node.args):
             if isinstance(each, ast.arg):

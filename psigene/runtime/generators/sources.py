@@ -3,12 +3,13 @@
 import __future__
 
 import ast
-import copy
 import linecache
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
+
+from .syntax import clone
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
@@ -19,7 +20,8 @@ def tree_of(code: CodeType) -> ast.FunctionDef | None:
     if (found := _search(code)) is None:
         linecache.checkcache(code.co_filename)
         found = _search(code)
-    return copy.deepcopy(found)
+    tree: ast.FunctionDef | None = clone(found)
+    return tree
 
 
 def _search(code: CodeType) -> ast.FunctionDef | None:

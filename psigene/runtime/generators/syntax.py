@@ -81,11 +81,11 @@ def children(node: ast.AST) -> list[Any]:
 
 def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[Any]:
     """These nodes and all below them, but for the bodies of nested functions."""
-    for node in nodes:
-        yield node
-        yield from own_nodes(
-            _head(node) if isinstance(node, FUNCTIONS) else children(node)
-        )
+    pending = list(nodes)[::-1]
+    while pending:
+        yield (node := pending.pop())
+        below = _head(node) if isinstance(node, FUNCTIONS) else children(node)
+        pending += reversed(below)
 
 
 def _head(function: ast.FunctionDef | ast.Lambda) -> list[ast.AST]:
@@ -148,6 +148,17 @@ def reads(*nodes: ast.AST) -> Iterator[ast.Name]:
             yield node
         else:
             yield from reads(*children(node))
+
+
+def clone(tree: Any) -> Any:
+    """A deep copy of a node or a list of them, in a fifth of the time of `deepcopy`."""
+    if isinstance(tree, list):
+        return list(map(clone, tree))
+    if not isinstance(tree, ast.AST):
+        return tree
+    result = type(tree).__new__(type(tree))
+    vars(result).update({name: clone(value) for name, value in vars(tree).items()})
+    return result
 
 
 def replace(tree: ast.AST, replacements: dict[Any, Any]) -> None:

@@ -31,8 +31,14 @@ class Station(Part):
     def open(self, obj: object, capacity: float) -> None:
         """Start to serve on behalf of `obj`, with this `capacity`, until `obj` is removed.
 
-        Raises LookupError if `obj` is in no simulation, and the errors of `resize`.
+        Raises LookupError if `obj` is in no simulation, and ValueError if this serves
+        another object or the capacity is negative.
         """
+        if self._member is not None and self._member.obj is not None:
+            raise ValueError(
+                f"{describe(obj)} would share its queue with {self._name()}; make a new "
+                "object, not a shallow copy"
+            )
         self._member = member = member_of(obj)
         self.next, member.parts = member.parts, self
         for line in self._lines():

@@ -140,7 +140,11 @@ class Timers:
 
     def next_wait(self) -> int | None:
         """The nanoseconds until the next event of any source; None if there is none."""
-        time = self.agenda.next_time()
+        agenda = self.agenda
+        timer = self.pending.get(first := agenda.heap[0])
+        if timer is not None and timer.callback is not None:  # the usual case
+            return (first >> TIME_SHIFT) - (agenda.key >> TIME_SHIFT)
+        time = agenda.next_time()
         return time - self.time() if time < NEVER else None
 
     def queue(self, key: int, timer: Timer) -> None:
