@@ -1,6 +1,7 @@
 from textwrap import dedent, indent
 
 import pytest
+from psigene import Simulation
 
 CLASSES = """\
 import functools
@@ -43,6 +44,12 @@ Bind Store; target = Shelf; capacity = 2; End
 Bind Container; target = Tank; capacity = 10; initial = 4; End
 Bind Process; target = Actor; run = run; process = process; End
 """.replace("; ", "\n")
+
+
+@pytest.fixture
+def sim():
+    """Each test has a model of its own, and compiling them all would take minutes."""
+    return Simulation(backend="python")
 
 
 @pytest.fixture

@@ -7,20 +7,25 @@ from random import Random
 
 import pytest
 import simpy
+from psigene import Simulation
 
 CHECKOUT = Path(__file__).parents[2]
 NAMES = "bank", "carwash", "machine_shop", "cinema", "fuel_station", "messages"
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_the_figures_are_the_same(name, make_sim):
+@pytest.mark.parametrize(
+    ("name", "backend"), [*((name, "python") for name in NAMES), ("bank", "compiled")]
+)
+def test_the_figures_are_the_same(name, backend):
     import_module(f"generated.{name}")
     ours, theirs = (
         import_module(f"{at}.{name}") for at in ("examples.queues", "in_simpy")
     )
     for seed in range(3):
         expected = theirs.simulate(simpy.Environment(), Random(seed))
-        assert ours.simulate(make_sim(), Random(seed)) == pytest.approx(expected)
+        assert ours.simulate(
+            Simulation(backend=backend), Random(seed)
+        ) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("name", NAMES)
