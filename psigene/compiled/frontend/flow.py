@@ -238,12 +238,13 @@ def choose(cx: Context, test: Operand, this: Action, that: Action) -> Value:
     """A branch within an expression. If both sides are cheap, it computes both."""
     if isinstance(test, Literal) or cx.frame.is_trusted:
         return branch(cx, test, this, that)
-    start = cx.ir.block
+    start, before = cx.ir.block, cx.frame.variables
     edges = _ways(cx, test, this, that)
     sides = [edge.block for edge in edges]
-    if tuple(block.number for block in sides) != start.successors or not _are_cheap(
-        sides
-    ):
+    are_plain = tuple(block.number for block in sides) == start.successors
+    # Where the test has narrowed a variable, its row is valid on only one side.
+    may_load = all(before.items() <= edge.variables.items() for edge in edges)
+    if not (are_plain and _are_cheap(sides, may_load)):
         return meet(cx, edges, cx.frame)
     edges = _rejoined(cx, edges)
     layouts = _differences(edges)
@@ -259,9 +260,10 @@ def choose(cx: Context, test: Operand, this: Action, that: Action) -> Value:
     return meet(cx, [Edge(start, edges[0].variables | merged)], cx.frame)
 
 
-def _are_cheap(blocks: list[Block]) -> bool:
+def _are_cheap(blocks: list[Block], may_load: bool) -> bool:
     ops = [each.op for block in blocks for each in block.instructions]
-    return len(ops) <= _CHEAP and EFFECTS.isdisjoint(ops) and "math" not in ops
+    barred = EFFECTS | ({"math"} if may_load else {"math", "load"})
+    return len(ops) <= _CHEAP and barred.isdisjoint(ops)
 
 
 def _ways(cx: Context, test: Operand, this: Action, that: Action) -> list[Edge]:
