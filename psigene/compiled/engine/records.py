@@ -117,6 +117,6 @@ def _scanned_columns(variant: Variant, schema: Schema) -> list[Column]:
         items = (each for each in columns if each.has_items)
         return sorted(items, key=lambda column: column.source.place)
     # A new object gets its attributes in the order in which its constructor assigns them.
-    order = {source: at for at, source in enumerate(schema.born.get(variant) or ())}
+    order = {source: at for at, source in enumerate(schema.assigned.get(variant, ()))}
     scanned = (each for each in columns if each.source.place <= Place.CLASS)
     return sorted(scanned, key=lambda column: order.get(column.source, len(order)))

@@ -90,7 +90,8 @@ def note_store(cx: Context, owner: Scalar, source: Source) -> bool:
     """Return whether the owner is an object that is being made."""
     for birth in cx.births:
         if birth.obj.row is owner.row:
-            if not (birth.is_exposed or source in birth.exposed):
+            cx.schema.assigned[owner.only].setdefault(source)
+            if source not in birth.exposed:
                 birth.stores.setdefault(source, []).append(cx.ir.block)
             return True
     return False

@@ -59,12 +59,7 @@ def _born(
         initialise(birth.obj)
     finally:
         cx.births.pop()
-    certain = (
-        source
-        for source, blocks in birth.stores.items()
-        if any(cx.ir.is_on_every_way(each, birth.start) for each in blocks)
-    )
-    cx.schema.note_birth(variant, certain)
+    birth.reveal(cx)
     return birth.obj
 
 

@@ -94,8 +94,16 @@ class Birth:
     """Where each attribute is assigned, unless something may have read it before."""
 
     exposed: set[Source] = field(default_factory=set)
-    is_exposed: bool = False
-    """Whether other procedures have run, which may have read anything."""
+
+    def has_stored(self, ir: Builder, source: Source) -> bool:
+        """Whether an attribute is assigned on every way to the present block."""
+        blocks = self.stores.get(source, ())
+        return any(ir.is_on_every_way(each, self.start) for each in blocks)
+
+    def reveal(self, cx: "Context") -> None:
+        """From here on any code may see the object, as far as it has got."""
+        certain = (each for each in self.stores if self.has_stored(cx.ir, each))
+        cx.schema.note_birth(self.obj.only, certain)
 
 
 @dataclass(eq=False)

@@ -327,6 +327,7 @@ def loop(
     layouts = {name: layout_of(entry.variables[name]) for name in names}
     while True:
         cx.ir.block = header = cx.ir.new_block()
+        cx.ir.headers[entry.block.number] = header.number
         frame.variables = entry.variables | _parameters(cx, header, layouts)
         state = Loop(frame)
         with suppress(DeadEnd):

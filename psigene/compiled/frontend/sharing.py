@@ -38,8 +38,9 @@ def invoke(
     shared.users.add(ir.function.name)
     cx.exit_if(ir.op("lt", _DEEPEST, cx.depth))
     iteration.count_turns(cx, literal(1))
-    for birth in cx.births:  # The engine's own functions read no new object.
-        birth.is_exposed |= not code.co_filename.startswith(ENGINE)
+    if not code.co_filename.startswith(ENGINE):  # Those functions read no new object.
+        for birth in cx.births:
+            birth.reveal(cx)
     depth, now = ir.op("add", cx.depth, 1), cx.now().number
     status = ir.value("invoke", I64, *words, depth, now, detail=shared.name)
     ir.effect("pass_on", status, detail=0)

@@ -220,7 +220,9 @@ class Body:
     # `raise`, is a side exit: Python makes that call again, handlers and all.
 
     def _is_caught_here(self, error: ast.expr | None) -> bool:
-        if isinstance(error, ast.Call) and isinstance(error.func, ast.Name):
+        if isinstance(error, ast.Call) and isinstance(
+            error.func, ast.Name | ast.Attribute
+        ):
             constructor = getattr(
                 known(evaluate(self._cx, error.func)), "__init__", None
             )
@@ -233,6 +235,8 @@ class Body:
             cx.exit()
         errors = (each for each in error.type if issubclass(each.cls, BaseException))
         error, (frame, edges) = cx.require(error, errors), cx.catchers[-1]
+        for birth in cx.births:
+            birth.reveal(cx)
         leave(cx, edges, frame, error)
         raise DeadEnd
 

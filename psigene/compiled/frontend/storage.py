@@ -28,7 +28,7 @@ def read(cx: Context, owner: Scalar, source: Source) -> Scalar:
 def _expose(cx: Context, owner: Scalar, source: Source) -> None:
     """An object that is being made may be read before it has its attribute."""
     for birth in cx.births:
-        if birth.obj.type <= owner.type and source not in birth.stores:
+        if birth.obj.type <= owner.type and not birth.has_stored(cx.ir, source):
             birth.exposed.add(source)
             column = cx.column(birth.obj.only, source)
             cx.schema.widen(column, frozenset([column.blank]))

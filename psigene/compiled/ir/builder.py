@@ -52,6 +52,9 @@ class Builder:
     def __init__(self, name: str, parameters: Iterable[str]) -> None:
         self.function = Function(name)
         self.size = 0
+        self.headers: dict[int, int] = {}
+        """The way from a block into a loop, which gets its jump only once the loop is written."""
+
         self._numbers = count()
         self.block = self.new_block()
         self.arguments = [self.parameter(self.block, word) for word in parameters]
@@ -79,6 +82,7 @@ class Builder:
                     return False
                 seen.add(number)
                 pending += self.function.blocks[number].successors
+                pending += [self.headers[number]] if number in self.headers else []
         return True
 
     def holds(self, block: Block) -> bool:

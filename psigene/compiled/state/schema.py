@@ -163,10 +163,13 @@ class Schema:
         """Whether the same surprise has come twice, so that a new program is due."""
 
         self.born: dict[Variant, dict[Source, None] | None] = {}
-        """The tables that a kernel adds rows to, each with what every birth stores, in order.
+        """The tables that a kernel adds rows to, each with what every birth stores.
 
         That is None as long as no birth is known to succeed.
         """
+
+        self.assigned: dict[Variant, dict[Source, None]] = defaultdict(dict)
+        """For each of those tables, all that a constructor may store, in order."""
 
         self.outdated: set[Hashable] = set()
         self.tags = {variant: tag for tag, variant in NUMBERS.items()}
