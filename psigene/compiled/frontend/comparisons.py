@@ -1,6 +1,7 @@
 """Truth, equality, identity, order and class tests, for values of any type."""
 
 import ast
+from collections import deque
 from collections.abc import Hashable
 from types import FunctionType
 from typing import Any
@@ -23,7 +24,18 @@ from .context import Context
 from .exits import Obstacle
 from .flow import by_variant
 from .library import ordering
-from .values import Keywords, Macro, Scalar, ScratchList, Tuple, Value, known, number
+from .values import (
+    Generator,
+    Keywords,
+    Macro,
+    Scalar,
+    ScratchList,
+    Series,
+    Tuple,
+    Value,
+    known,
+    number,
+)
 
 _ORDERS: dict[type, tuple[str, bool]] = {
     ast.Lt: ("lt", False),
@@ -103,7 +115,9 @@ def compare(cx: Context, operator: ast.cmpop, left: Value, right: Value) -> Valu
         if _are_alike_sequences(left, right):
             pair = (right, left) if is_swapped else (left, right)
             return cx.call(ordering.is_before, *pair, number(literal(op == "le")))
-        if isinstance(operator, ast.Lt) and (method := _less_than(cx, left)):
+        if isinstance(operator, ast.Lt) and (
+            method := python_method(cx, left, "__lt__")
+        ):
             return cx.require(
                 arithmetic.as_number(cx, cx.call(method, left, right)), [BOOL]
             )
@@ -116,10 +130,10 @@ def _are_alike_sequences(*values: Value) -> bool:
     return any(all(sequences.is_all(v, cls) for v in values) for cls in (tuple, list))
 
 
-def _less_than(cx: Context, value: Value) -> FunctionType | None:
-    """The `__lt__` that all its variants have, if that is written in Python."""
+def python_method(cx: Context, value: Value, name: str) -> FunctionType | None:
+    """The special method that all its variants have, if that is written in Python."""
     variants = value.type if isinstance(value, Scalar) else ()
-    methods = {special(cx, v, "__lt__") if v.has_identity else None for v in variants}
+    methods = {special(cx, v, name) if v.has_identity else None for v in variants}
     return (
         method
         if len(methods) == 1 and type(method := methods.pop()) is FunctionType
@@ -233,6 +247,8 @@ def _same_row(cx: Context, a: Scalar, b: Scalar) -> Operand:
 def is_instance(cx: Context, value: Value, classes: tuple[type, ...]) -> Operand:
     if isinstance(value, Tuple | ScratchList):
         return literal(issubclass(value.cls, classes))
+    if isinstance(value, Generator | Series) and {*classes} <= {list, tuple, deque}:
+        return FALSE
     if isinstance(value, Macro):
         value = value.keep()
     if not isinstance(value, Scalar):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..ir.nodes import Operand
-from ..state.types import INT, Kind
+from ..state.types import INT, NONE, Kind
 from . import (
     arithmetic,
     assignments,
@@ -126,9 +126,7 @@ def _evaluate(cx: Context, node: ast.expr) -> Value:
             return number(cx.ir.negation(condition(cx, operand)))
         case ast.UnaryOp(operator, operand):
             return arithmetic.unary(cx, _UNARY[type(operator)], evaluate(cx, operand))
-        case ast.BinOp(
-            ast.BinOp() as left, ast.BitAnd(), ast.Name() | ast.Constant() as right
-        ):
+        case ast.BinOp(ast.BinOp() as left, ast.BitAnd(), right) if _is_plain(right):
             return _masked(cx, left, evaluate(cx, right))
         case ast.BinOp(left, operator, right):
             return _binary(cx, operator, evaluate(cx, left), evaluate(cx, right))
@@ -297,6 +295,13 @@ def _binary(cx: Context, operator: ast.operator, left: Value, right: Value) -> V
     return containers.binary(cx, operator, left, right)
 
 
+def _is_plain(node: ast.expr) -> bool:
+    """Such as `MASK` or `2**32 - 1`, which may be worked out before its turn."""
+    if isinstance(node, ast.BinOp):
+        return _is_plain(node.left) and _is_plain(node.right)
+    return isinstance(node, ast.Name | ast.Constant)
+
+
 def _masked(cx: Context, node: ast.BinOp, mask: Value) -> Value:
     """In `a * b + c & mask` the product may overflow, since only its low bits count."""
 
@@ -372,6 +377,10 @@ def _comparison(
 
 
 def _contains(cx: Context, items: Value, wanted: Value) -> Operand:
+    if isinstance(items, Scalar):
+        items = cx.require(items, items.type - {NONE})
+    if method := comparisons.python_method(cx, items, "__contains__"):
+        return comparisons.truth(cx, cx.call(method, items, wanted))
     if not isinstance(items, Tuple) or items.cls is dict:
         return cx.ir.op("le", 0, members.position(cx, items, wanted))
     # Python finds a NaN only by its identity.

@@ -49,7 +49,8 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
         present = _extent(cx, scalar, "length")
         if not is_all(scalar, list):  # Python may raise if any other changes in a loop.
             cx.exit_if(cx.ir.op("ne", present, length))
-            cx.exit_if(cx.ir.op("ne", _extent(cx, scalar, "start"), start))
+            for part, word in room.items():
+                cx.exit_if(cx.ir.op("ne", _extent(cx, scalar, part), word))
         return cx.ir.op("lt", at, present)
 
     collections = (
@@ -57,7 +58,7 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
     )
     if not any(storage.is_written(cx, each, ITEMS) for each in collections):
         return Series(length, item, is_sequence)
-    start = _extent(cx, scalar, "start")
+    room = {part: _extent(cx, scalar, part) for part in ("start", "capacity")}
     return Series(length, item, is_sequence, has)
 
 

@@ -28,7 +28,7 @@ def appendleft(items: Any, item: Any, /) -> None:
     if items.maxlen is not None and len(items) >= items.maxlen:
         if not items.maxlen:
             return
-        set_extent(items, "length", len(items) - 1)
+        pop_right(items)
     insert(items, 0, item)
 
 
@@ -45,8 +45,9 @@ def insert(items: Any, index: int, item: Any, /) -> None:
 
 
 def extend(items: Any, others: Any, /) -> None:
-    # Where both are one list, Python takes it as it was.
-    for item in tuple(others):
+    if isinstance(others, list | deque):
+        others = tuple(others)  # Where both are one, Python takes it as it was.
+    for item in others:
         append(items, item)
 
 
@@ -72,7 +73,9 @@ def pop(items: Any, index: int = -1, /) -> Any:
 
 
 def pop_right(items: Any, /) -> Any:
-    return pop(items)
+    item = pop(items)
+    _mark_for_loops(items)
+    return item
 
 
 def popleft(items: Any, /) -> Any:
@@ -83,6 +86,7 @@ def popleft(items: Any, /) -> Any:
 
 def remove(items: Any, item: Any, /) -> None:
     _drop(items, index(items, item))
+    _mark_for_loops(items)
 
 
 def index(items: Any, item: Any, /) -> int:
@@ -98,6 +102,7 @@ def count(items: Any, item: Any, /) -> int:
 
 def clear(items: Any, /) -> None:
     set_extent(items, "length", 0)
+    _mark_for_loops(items)
 
 
 @unchecked
@@ -129,7 +134,7 @@ def repeated(items: Any, times: int) -> Any:
 
 def joined(items: Any, others: Any) -> Any:
     whole = list(items)
-    extend(whole, others)
+    whole.extend(others)
     return whole
 
 
@@ -164,6 +169,7 @@ def pop_entry(mapping: Any, key: Any, default: Any = NotGiven, /) -> Any:
         return default
     value = item_at(mapping, extent(mapping, "start") + at)
     _drop(mapping, at)
+    _mark_for_loops(mapping)
     return value
 
 
@@ -221,6 +227,13 @@ def _drop_first(items: Any) -> None:
     set_extent(items, "start", extent(items, "start") + 1)
     set_extent(items, "length", len(items) - 1)
     set_extent(items, "capacity", extent(items, "capacity") - 1)
+
+
+@unchecked
+def _mark_for_loops(items: Any) -> None:
+    """By its smaller room, a loop notices the loss of an item that another has replaced."""
+    if type(items) is not list and extent(items, "capacity") > len(items):
+        set_extent(items, "capacity", extent(items, "capacity") - 1)
 
 
 _OF_SEQUENCES = (append, clear, count, extend, index, insert, remove, reverse)

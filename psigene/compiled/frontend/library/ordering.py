@@ -3,7 +3,6 @@
 import heapq
 from typing import Any
 
-from . import lists
 from .primitives import replaces
 
 
@@ -30,9 +29,12 @@ def _first_difference(a: Any, b: Any) -> int:
 
 
 def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
-    ordered = in_order(items, key=key, reverse=reverse)
-    for at in range(len(items)):
-        items[at] = ordered[at]
+    unsorted = list(items)
+    items.clear()  # That is how a key finds the list in Python.
+    ordered = in_order(unsorted, key=key, reverse=reverse)
+    assert not items
+    for item in ordered:
+        items.append(item)
 
 
 @replaces(sorted)
@@ -69,7 +71,7 @@ def _overtakes(later: Any, earlier: Any, reverse: bool) -> Any:
 @replaces(heapq.heappush)
 def heappush(heap: Any, item: Any, /) -> None:
     assert type(heap) is list
-    lists.append(heap, item)
+    heap.append(item)
     _rise(heap, len(heap) - 1)
 
 
@@ -77,7 +79,7 @@ def heappush(heap: Any, item: Any, /) -> None:
 def heappop(heap: Any, /) -> Any:
     """As in Python the gap sinks to the bottom first, which decides the order of equals."""
     assert type(heap) is list
-    least, last = heap[0], lists.pop(heap)
+    least, last = heap[0], heap.pop()
     if heap:
         gap = 0
         while (child := 2 * gap + 1) < len(heap):
