@@ -81,6 +81,8 @@ def get(cx: Context, owner: Value, name: str, use: Use = lambda value: value) ->
 
 def get_or(cx: Context, owner: Value, name: str, default: Value, use: Use) -> Value:
     """As `get`, but with a default for the objects that plainly lack the attribute."""
+    if isinstance(owner, Macro) and owner.parts and name in _PARTS_OF_METHODS:
+        return get(cx, owner, name, use)
     if not isinstance(owner, Scalar):
         cx.refuse(f"this uses `{name}` of {owner}")
 

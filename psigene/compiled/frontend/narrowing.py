@@ -10,6 +10,7 @@ from typing import Any
 from ..state.types import NONE, Kind, Variant, constant
 from . import members, storage
 from .context import Context
+from .source import assigned_in
 from .values import Scalar, Tuple, Value, known
 
 Evaluate = Callable[[Context, ast.expr], Value]
@@ -31,8 +32,9 @@ def narrow(cx: Context, test: ast.expr, outcome: bool, evaluate: Evaluate) -> No
         case ast.UnaryOp(ast.Not(), operand):
             narrow(cx, operand, not outcome, evaluate)
         case ast.BoolOp(operator, operands) if outcome == isinstance(operator, ast.And):
-            for each in operands:
-                narrow(cx, each, outcome, evaluate)
+            for at, each in enumerate(operands):
+                if not _is_outdated(each, operands[at + 1 :]):
+                    narrow(cx, each, outcome, evaluate)
         case ast.Compare(left, [ast.IsNot()], [right]):
             narrow(cx, ast.Compare(left, [ast.Is()], [right]), not outcome, evaluate)
         case ast.Compare(ast.Call(callee, [subject], []), [ast.Is()], [right]):
@@ -57,6 +59,12 @@ def narrow(cx: Context, test: ast.expr, outcome: bool, evaluate: Evaluate) -> No
             keep(subject, lambda variant: variant.is_callable)
         case ast.Name() | ast.NamedExpr() if outcome:
             _keep(cx, test, lambda variant: variant is not NONE)
+
+
+def _is_outdated(test: ast.expr, later: list[ast.expr]) -> bool:
+    """Whether a `:=` has given one of its variables another value since."""
+    names = {each.id for each in ast.walk(test) if isinstance(each, ast.Name)}
+    return any(names.intersection(assigned_in(each)) for each in later)
 
 
 def _fixed(cx: Context, node: ast.expr, evaluate: Evaluate) -> Any:

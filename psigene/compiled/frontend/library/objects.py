@@ -8,11 +8,13 @@ from ....runtime import to_seconds
 from ....runtime.backend import (
     differs,
     find_service,
+    marks,
     observers_of,
     override_of,
     refuse_suspended,
     refuse_suspending,
 )
+from ....runtime.durations import parse_duration
 from .primitives import replaces
 
 
@@ -45,8 +47,21 @@ def require_set_field(model: Any, name: str) -> None:
 
 
 def seconds(duration: Any) -> Any:
-    assert not isinstance(duration, str)  # Only Python reads text.
+    if type(duration) is str:
+        span = _seconds_in(duration)
+        assert span >= 0.0
+        return span
+    assert not isinstance(duration, str)
     return duration.total_seconds() if isinstance(duration, timedelta) else duration
+
+
+@marks.pure
+def _seconds_in(text: str) -> float:
+    """It is asked about every text, so one that is no duration gives -1."""
+    try:
+        return parse_duration(text)
+    except (ValueError, OverflowError):
+        return -1.0
 
 
 @replaces(to_seconds)
