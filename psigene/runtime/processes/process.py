@@ -31,6 +31,14 @@ class Interrupt(Exception):
     def __init__(self, cause: Any = None) -> None:
         self.cause = cause
 
+    @property
+    def args(self) -> tuple[Any, ...]:  # type: ignore[override]
+        """The `cause` alone, in a copy too."""
+        return (self.cause,)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.cause!r})"
+
     def __str__(self) -> str:
         return "" if self.cause is None else str(self.cause)
 

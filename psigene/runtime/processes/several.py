@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..objects.marks import compilable
+from ..objects.marks import apart, compilable
 from ..scheduler.agenda import DEFAULT_PRIORITY
 from ..scheduler.nanoseconds import to_nanoseconds
 from ..scheduler.timers import Timer
@@ -85,6 +85,7 @@ class _Several(Wait):
     __slots__ = ("_parts",)
     _parts: list[Wait]
 
+    @apart
     def _unwatch(self, process: Process) -> None:
         for each in self._parts:
             each._unwatch(process)
@@ -113,6 +114,7 @@ class _FirstOf(_Several):
                 return self._is_over(process)
         return False
 
+    @apart
     def _is_over(self, process: Process) -> bool:
         # The others are dropped at once, so that no second `get` can take something.
         for each in self._parts:
@@ -142,6 +144,7 @@ class _AllOf(_Several):
             each._watch(process)
         return self._is_over(process)
 
+    @apart
     def _is_over(self, process: Process) -> bool:
         for each in self._nested:  # A `first_of` makes its choice when it is asked.
             each._is_over(process)
