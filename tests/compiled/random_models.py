@@ -128,7 +128,7 @@ class Trial:
 
 
 @contextmanager
-def _log_records():
+def log_records():
     handler, log = BufferingHandler(math.inf), logging.getLogger("psigene")
     log.addHandler(handler)
     try:
@@ -137,7 +137,7 @@ def _log_records():
         log.removeHandler(handler)
 
 
-def _difference(plain, compiled):
+def difference(plain, compiled):
     at = max([*map(operator.eq, plain, compiled), False].index(False) - 80, 0)
     excerpts = (each[at : at + 160] for each in (plain, compiled))
     return "in {}\n  python:   {}\n  compiled: {}".format(plain[:20], *excerpts)
@@ -145,11 +145,11 @@ def _difference(plain, compiled):
 
 def compare(seeds, folder, totals):
     """Say what is wrong with the compiled run of some models, and add to the totals."""
-    with _log_records() as records, mock.patch.object(insisting, "ALLOWANCE", math.inf):
+    with log_records() as records, mock.patch.object(insisting, "ALLOWANCE", math.inf):
         plain, compiled = (Trial(b, seeds, folder) for b in ("python", "compiled"))
     faults = [logging.Formatter().format(each) for each in records]
     pairs = zip_longest(plain.notes, compiled.notes)
-    faults += [_difference(str(a), str(b)) for a, b in pairs if a != b][:1]
+    faults += [difference(str(a), str(b)) for a, b in pairs if a != b][:1]
     totals["programs"] += compiled.bench.programs
     for own in compiled.counts().values():
         totals.update(own)
