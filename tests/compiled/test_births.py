@@ -77,8 +77,8 @@ class Guard:
         self.log = log
     def __enter__(self):
         self.log.append("in")
-    def __exit__(self, *error):
-        self.log.append("out")
+    def __exit__(self, kind, error, traceback):
+        self.log.append(traceback is None)
 
 def passed_on(function, *args, **kwargs):
     return function(*args, **kwargs)
@@ -157,10 +157,15 @@ BODIES = {
                     break
                 finally:
                     log.append(turn)
+        try:
+            with Guard(log):
+                raise psigene.Interrupt(n)
+        except psigene.Interrupt:
+            pass
         found = Frozen(1.0) if n % 2 else None
         if isinstance(found, Frozen) and (found := n) > 3:
             log.append(found)
-        log.append(n * 6364136223846793005 + 1 & 2**40 - 1)
+        log.append(n * 6364136223846793005 + (n > 3 or n) & 2**40 - 1)
         log.append(n in (self.kept or Evens()))
         log.append(psigene.seconds("2 min" if n % 2 else "1 h"))
     """,
@@ -198,6 +203,19 @@ def test_a_loop_notices_that_an_item_was_replaced(agree):
     """
     bench = agree(model_with(body), scenario)
     assert sum("during iteration" in each for each in bench.notes) == 2
+
+
+def test_the_name_of_an_exception_ends_with_its_handler(agree):
+    body = """
+        stop = 0
+        try:
+            if n == 5:
+                raise psigene.Interrupt(n)
+        except psigene.Interrupt as stop:
+            pass
+        log.append(stop)
+    """
+    assert "UnboundLocalError" in str(agree(model_with(body), scenario).notes)
 
 
 def test_what_python_has_lent_is_given_back(make_bench):

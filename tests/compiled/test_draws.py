@@ -26,7 +26,7 @@ DRAWS = {
     "weibullvariate": "1, 1.5",
 }
 if hasattr(random, "binomialvariate"):
-    DRAWS["binomialvariate"] = "10 * self.deck[0], 0.6"
+    DRAWS["binomialvariate"] = "5 * self.deck[0], 0.6"  # Larger ones need `lgamma`.
 
 MODEL = """
 import random

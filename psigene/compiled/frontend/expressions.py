@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..ir.nodes import Operand
-from ..state.types import INT, NONE, Kind
+from ..state.types import BOOL, INT, NONE, Kind
 from . import (
     arithmetic,
     assignments,
@@ -306,7 +306,7 @@ def _masked(cx: Context, node: ast.BinOp, mask: Value) -> Value:
     """In `a * b + c & mask` the product may overflow, since only its low bits count."""
 
     def is_int(value: Value) -> bool:
-        return isinstance(value, Scalar) and value.variant is INT
+        return isinstance(value, Scalar) and not value.type.isdisjoint([INT, BOOL])
 
     def wrapped(part: ast.expr) -> Value:
         if not (isinstance(part, ast.BinOp) and type(part.op) in _WRAPPING):
@@ -321,10 +321,12 @@ def _masked(cx: Context, node: ast.BinOp, mask: Value) -> Value:
                 )
             return _binary(cx, part.op, a, b)
         has_wrapped.append(part)
-        return number(cx.ir.op(_WRAPPING[type(part.op)], a.number, b.number))
+        words = (arithmetic.as_index(cx, cx.require(v, [INT, BOOL])) for v in (a, b))
+        return number(cx.ir.op(_WRAPPING[type(part.op)], *words))
 
     has_wrapped: list[ast.expr] = []
-    value = wrapped(node) if is_int(mask) else evaluate(cx, node)
+    is_mask = isinstance(mask, Scalar) and mask.variant is INT
+    value = wrapped(node) if is_mask else evaluate(cx, node)
     if has_wrapped:
         cx.exit_if(cx.ir.op("lt", arithmetic.as_index(cx, mask), 0))
     return _binary(cx, ast.BitAnd(), value, mask)

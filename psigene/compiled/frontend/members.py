@@ -6,7 +6,13 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property, partial
-from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
+from types import (
+    FunctionType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+    TracebackType,
+)
 from typing import Any, NamedTuple, NoReturn
 
 from ...runtime import Simulation
@@ -289,7 +295,9 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
     if name == "__class__":
         return cx.constant(variant.cls)
     if name == "__traceback__" and issubclass(variant.cls, BaseException):
-        return cx.constant(None)
+        return cx.constant(
+            TracebackType
+        )  # It stands in for one, as far as tests for None go.
     if variant is NONE:
         cx.exit()
     if variant.kind is Kind.COLLECTION and (method := _method_of(subject, name)):

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from ...runtime.backend import marks
 from ..ir.builder import FALSE, TRUE, literal
 from ..ir.nodes import Operand
+from ..state.types import MISSING
 from . import assignments, comparisons, containers, heap, iteration, members
 from .context import Context, is_ours
 from .exits import DeadEnd
@@ -286,6 +287,8 @@ class Body:
                 self._run(handler.body)
             finally:
                 self._handled.pop()
+            if handler.name:
+                bind(cx, self._frame.mangled(handler.name), cx.single(MISSING))
 
         by_variant(cx, error, lambda variant: issubclass(variant.cls, classes), act)
 
@@ -302,8 +305,11 @@ class Body:
             self._with(items[1:], body)
 
         def cleanup(error: Value | None) -> None:
-            nothing = cx.constant(None)
-            cause = (cx.call(type, error), error, nothing) if error else [nothing] * 3
+            cause = (
+                [cx.call(type, error), error, members.get(cx, error, "__traceback__")]
+                if error
+                else [cx.constant(None)] * 3
+            )
             result = members.get(cx, manager, "__exit__", lambda m: cx.call(m, *cause))
             if error:
                 branch(
