@@ -128,10 +128,10 @@ WAITS = [
 ACTS = """
     note(s); note(h); 1 / 0; s.xs[99]; h.table["z"]; h.look(); sim(h).stop(); note(own)
     s.xs[:] = [2.5, *s.xs]; h.ys = s.xs; vars(s.thing.link or s).get("x"); h.ks[::2] = h.ks[::2]
-    h.things.append(eval("Plain(3.0)")); h.queue.extendleft([1, 2]); h.table.update(e=5)
+    h.things.append(in_python(Plain, 1.5)); h.queue.extendleft([1, 2]); h.table.update(e=5)
     s.xs.extend(map(float, range(40))); h.twister.seed(h.calls); random.seed(h.calls)
     sim(h).after(2.0**40, s.nudge); sim(h).after(0, partial(note, s), P); s.n = 2**70 % 97
-    sim(h).after(D, eval("h.tick")); eval("s.timer and s.timer.cancel()"); repr(sim(h).name_of(h))
+    sim(h).after(D, in_python(partial, h.tick)); s.timer and in_python(s.timer.cancel); repr(sim(h).name_of(h))
     sim(h).after(0, lambda: note(list(sim(h).fork())[0])); h.rows.append(vars(h)["xs"])
 """
 
@@ -157,7 +157,7 @@ class Young(Mixin, Actor):
 {young}
 
 class Kind(Mixin, Home):
-    priority, has_processes = {priority}, {has_processes}
+    priority, has_processes, has_equations = {settings}
 {home}
     def live(s):
         while True:
@@ -220,7 +220,6 @@ def source_of(seed):
         home=method("step", ", dt", events=2)
         + method("errand", ", count", waits=1)
         + method("life", waits=1),
-        priority=3 + seed % 3,
-        has_processes=seed % 2 == 0,
+        settings=(3 + seed % 3, seed % 2 == 0, seed % 10 == 5),
     )
     return re.sub(r"\b(Kind|Young|Mixin)\b", rf"\g<1>{seed}", text)

@@ -4,6 +4,7 @@
 import dataclasses
 import heapq
 import math
+import operator
 import random
 import typing
 from collections import deque
@@ -21,6 +22,7 @@ NOTES = []
 STEP, AGE = Computation("step(dt)"), Computation("age(dt)", order=1)
 TRIM = Computation("trim()", order=2)
 LAMP = psigene.Machine("state", ("off", "on"), ("flip", "reset"))
+FALL = psigene.Equations(("height",), ("height < 0",), "explicit", 1e-6, (1e-9,))
 
 
 # Things
@@ -86,6 +88,11 @@ def passed_on(function, *args, **kwargs):
     return function(*args, **kwargs)
 
 
+def in_python(function, *args):
+    """A kernel cannot see through this, so it is a side exit."""
+    return operator.call(function, *args)
+
+
 def halvings(n):
     return 0 if n < 2 else 1 + halvings(n // 2)
 
@@ -144,6 +151,25 @@ class Home(Actor):
         STEP.start(self, priority=self.priority)
         TRIM.start(self)
         LAMP.start(self, self.react, self.enter)
+        if self.has_equations:
+            self.height = 1.0
+            FALL.start(self, self.read, self.write, self.rate, self.margin, self.lift)
+
+    def read(self, values, at):
+        values[at] = self.height
+
+    def write(self, values, at):
+        self.height = values[at]
+
+    def rate(self, now, rates, at):
+        rates[at] = -self.height - 0.5 - self.n % 3
+
+    def margin(self, now, margins, at):
+        margins[at] = psigene.margin(self.height, 0.0)
+
+    def lift(self, crossing):
+        self.height = 1.0 + self.x % 4
+        self.nudge()
 
     def mix(self, n):
         self.trace = (self.trace * 6364136223846793005 + n) & 2**40 - 1
