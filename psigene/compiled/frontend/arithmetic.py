@@ -250,6 +250,13 @@ def _shun_numpy_logic(cx: Context, a: Scalar, b: Scalar) -> None:
 
 def _of_floats(cx: Context, operator: ast.operator, x: Operand, y: Operand) -> Operand:
     if isinstance(operator, ast.Pow):
+        if (
+            isinstance(x, Literal)
+            and isinstance(y, Literal)
+            and 1e-3 < x.value < 1e3
+            and abs(y.value) < 100
+        ):
+            return literal(x.value**y.value)
         if isinstance(y, Literal) and y.value == 2 and has_exact_pow():
             return as_float(cx, cx.call(floats.square, number(x)))
         return c_function(cx, "pow", x, y)

@@ -1,4 +1,4 @@
-"""Finding what has two rows in an image, which would go separate ways in a kernel.
+"""Finding rows that a program takes for different objects or for the same, and are not.
 
 Each check raises Misfit, and leaves a note in the type profile that prevents the same.
 """
@@ -38,6 +38,15 @@ def refuse_shared_dicts(
     if shared:
         schema.profile.aliased.update(shared)
         raise Misfit("some objects share their `__dict__`")
+
+
+def refuse_second_simulation(
+    schema: Schema, rows_of: Callable[[Variant], list[Any]]
+) -> None:
+    tables = filter(schema.is_unique, schema.tags)
+    if plural := [each for each in tables if len(rows_of(each)) > 1]:
+        schema.profile.plural.update(plural)
+        raise Misfit("some objects belong to another simulation")
 
 
 def refuse_shared_collections(

@@ -12,7 +12,11 @@ from functools import cached_property
 from itertools import chain, count
 from typing import Any, Self
 
-from .aliases import refuse_shared_collections, refuse_shared_dicts
+from .aliases import (
+    refuse_second_simulation,
+    refuse_shared_collections,
+    refuse_shared_dicts,
+)
 from .buffers import address_of, extent_of
 from .census import Census, keys_of
 from .layout import COUNTS, EXTENTS, SIZES, Count, Layout, Misfit, Size, Span, misfit
@@ -54,6 +58,7 @@ class Image:
         self._unread: list[tuple[Variant, int]] = []
         for variant in chain(layout.arrays, layout.namespaces):
             self._attach(variant, range(layout.tables[variant].used))
+        refuse_second_simulation(self.schema, self.rows_of)
         refuse_shared_dicts(layout, self.dicts, self.rows_of)
         refuse_shared_collections(self.schema, self._row_numbers)
 
@@ -139,6 +144,8 @@ class Image:
             self._read(variant, row)
         if any(v in self.layout.namespaces or v.subject is dict for v in tables):
             refuse_shared_dicts(self.layout, self.dicts, self.rows_of)
+        if any(map(self.schema.is_unique, tables)):
+            refuse_second_simulation(self.schema, self.rows_of)
         if any(each.kind is Kind.COLLECTION for each in tables):
             refuse_shared_collections(self.schema, self._row_numbers)
         return bool(tables)

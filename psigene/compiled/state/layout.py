@@ -23,6 +23,7 @@ EXTENTS = ("start", "length", "capacity")
 
 SIZES = {"d": 8, "q": 8, "I": 4, "H": 2, "?": 1}
 
+_PAGE, _LINE = 4096, 64  # bytes
 _SCRATCH_WORDS = 1 << 14
 
 
@@ -167,6 +168,8 @@ class Layout:
         if slot not in self.offsets:
             self.offsets[slot], self.lengths[slot] = self.end, length
             self.end += -(-length // 8) * 8
+            if length >= _PAGE // 4 and length % (_PAGE // 4) < _LINE:
+                self.end += _LINE  # Otherwise a row's cells would compete for one set of the cache.
 
 
 def _spans(sizes: Iterable[tuple[int, int]]) -> list[Span]:

@@ -10,6 +10,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...runtime import Simulation
+from ...runtime.backend import Instants, Periodic, Registry, Timers
 from ..ir.nodes import F64
 from .assumptions import Assumptions
 from .classify import Classifier, classifier, int_classifier
@@ -33,6 +35,7 @@ from .types import (
 CONTROL, SCRATCH = "control", "scratch"
 """The first two slots lead to the kernel's own words, and to room for temporary lists."""
 
+_ONE_FOR_EACH_SIMULATION = (Simulation, Registry, Timers, Periodic, Instants)
 _GENERAL_BASES = ("builtins", "abc", "typing", "pydantic.main")
 
 
@@ -52,6 +55,9 @@ class TypeProfile:
 
     outgrown: set[Variant] = field(default_factory=set)
     """The tables to which Python has added more rows than there was room for."""
+
+    plural: set[Variant] = field(default_factory=set)
+    """The tables of a simulation's own parts in which another simulation's have turned up."""
 
     frequent: set[Variant] = field(default_factory=set)
     """The variants of callbacks that Python has been seen to call often."""
@@ -212,6 +218,13 @@ class Schema:
     def _allow_blanks(self, table: Variant) -> None:
         for column in self.blanks_of(table):
             self.widen(column, frozenset([column.blank]))
+
+    def is_unique(self, table: Variant) -> bool:
+        """Whether it has only one row, so that a kernel need never ask which."""
+        is_part = (
+            table.kind is Kind.OBJECT and table.subject in _ONE_FOR_EACH_SIMULATION
+        )
+        return is_part and table not in self.profile.plural
 
     def is_changed(self, table: Variant) -> bool:
         """Whether these are collections that a kernel may change."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....runtime.backend import MULTIPLIER, Stream, marks
 from ...state.cpython import TWISTER_WORDS
-from ..intrinsics import peek, poke
+from ..intrinsics import peek, poke, select
 from .primitives import address_of_twister, halves, high_product, replaces, set_halves
 
 _REGION = "twisters"
@@ -94,7 +94,11 @@ def _twist(words: int) -> None:
 def _renew(words: int, at: int, following: int, distant: int) -> None:
     top = peek(words, at, "I", _REGION) & 0x80000000
     mixed = top | peek(words, following, "I", _REGION) & 0x7FFFFFFF
-    word = peek(words, distant, "I", _REGION) ^ mixed >> 1 ^ (mixed & 1) * 0x9908B0DF
+    word = (
+        peek(words, distant, "I", _REGION)
+        ^ mixed >> 1
+        ^ select(mixed & 1 == 1, 0x9908B0DF, 0)
+    )
     poke(words, at, word, "I", _REGION)
 
 
