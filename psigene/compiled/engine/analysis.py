@@ -35,16 +35,14 @@ EVENT_PROCEDURES = ("fire", "tidy")
 _NO_OFFER = "remove that cause, and the service offers its step again"
 
 
-def root_variant(number: int) -> Variant:
-    """The table whose only row is the root of the nth routine."""
-    return Variant(Kind.OBJECT, tuple, number)
-
-
 @dataclass(eq=False)
 class Translation:
     """One routine's procedures: its call, its interval, and its readings."""
 
     routine: Routine
+    root: Variant
+    """The table whose only row is the routine's root."""
+
     number: int = 0
     procedures: dict[str, Procedure] = field(default_factory=dict)
 
@@ -77,7 +75,11 @@ class Analysis:
         is_thorough: bool = False,
     ) -> None:
         self.simulation, self._routines = simulation, routines
-        self.translations = [Translation(each) for each in routines if each.objects]
+        self.translations = [
+            Translation(each, Variant(Kind.OBJECT, tuple, at))
+            for at, each in enumerate(routines)
+            if each.objects
+        ]
         """One for each routine whose objects stay. The others' calls are events."""
 
         self.dynamic: set[Computation[Any]] = set()
@@ -146,7 +148,7 @@ class Analysis:
         for number, translation in enumerate(self.translations):
             translation.number = number
         for each in compiled:
-            unit.census.admit(root_variant(each.number), [each.routine.root])
+            unit.census.admit(each.root, [each.routine.root])
             for role, body in _bodies(each).items():
                 names[name := f"{role}_{each.number}"] = each, role
                 unit.bodies[name] = (I64, I64 if role == "interval" else F64, F64), body
@@ -200,7 +202,7 @@ _EVENT_BODIES: dict[str, Any] = {"fire": ((I64, F64), _fire), "tidy": ((), _tidy
 
 def _bodies(translation: Translation) -> dict[str, Callable[..., Operand | None]]:
     source, offer = translation.routine.source, translation.routine.offer
-    root = partial(_root_item, root_variant(translation.number))
+    root = partial(_root_item, translation.root)
 
     def obj(cx: Context, index: Scalar) -> Value:
         return sequences.series_of(cx, root(cx, 0)).item(index.number)

@@ -9,7 +9,7 @@ from typing import Any
 from ...runtime import Simulation
 from ...runtime.backend import Turn
 from ..state.image import Outgrown
-from .analysis import EVENTS, SIMULATION, root_variant
+from .analysis import EVENTS, SIMULATION
 from .backlog import Backlog
 from .checkpoints import Checkpoints, twisters_in
 from .native.control import Control, Status
@@ -46,7 +46,7 @@ class Kernel:
         self.program, self.routines = program, routines
         roots: dict[Any, object] = {SIMULATION: simulation}
         roots.update(
-            (root_variant(each), routines[each].root) for each in program.routines
+            (table, routines[number].root) for number, table in program.routines.items()
         )
         if backlog:
             roots[EVENTS] = backlog.root

@@ -45,7 +45,7 @@ class Linker:
         if not (known and (found := known.trace.follow(roots))):
             return None
         objects, values, updates = found
-        image = Image(known.layout, bytearray(known.memory), objects, values)
+        image = Image(known.layout, memoryview(bytearray(known.memory)), objects, values)
         for update in updates:
             image.update(*update)
         image.settle()

@@ -1,7 +1,7 @@
 """A program: the machine code for one kind of model, and what it takes to run that code."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -37,7 +37,9 @@ class Program:
     def __init__(self, analysis: Analysis) -> None:
         self.schema, self.exits = analysis.unit.census.schema, analysis.unit.exits
         self._unit, compiled = analysis.unit, analysis.compiled
-        self.routines = [each.number for each in compiled]
+        self.routines = {each.number: each.root for each in compiled}
+        """The numbers of those that it runs, each with the table of its root."""
+
         self.retiming: set[int] = set()
         """The routines whose intervals a kernel may change."""
 
@@ -254,7 +256,7 @@ def _serve(steps: list[tuple[Procedure, int | None]], cx: Context, *_: Scalar) -
 
 
 def _dispatch(
-    routines: list[int], cx: Context, entry: Scalar, start: Scalar, *_: Scalar
+    routines: Iterable[int], cx: Context, entry: Scalar, start: Scalar, *_: Scalar
 ) -> Operand:
     ir = cx.ir
     routine = ir.load(_RAW, entry.number, literal(Entry.ROUTINE))

@@ -38,7 +38,7 @@ class Image:
     """A change raises Misfit if a value does not fit its column, or else Outgrown."""
 
     def __init__(
-        self, layout: Layout, memory: bytearray, objects: list[Any], values: list[Any]
+        self, layout: Layout, memory: memoryview, objects: list[Any], values: list[Any]
     ) -> None:
         if layout.schema.is_worn_out:
             raise Misfit("Python keeps assigning what the program was not made for")
@@ -63,13 +63,13 @@ class Image:
         refuse_shared_collections(self.schema, self._row_numbers)
 
     @classmethod
-    def of_census(cls, census: Census, layout: Layout, memory: bytearray) -> Self:
+    def of_census(cls, census: Census, layout: Layout, memory: memoryview) -> Self:
         tables = (census.tables[variant].objects for variant in layout.tables)
         objects = _padded(tables, layout.tables.values())
         return cls(layout, memory, objects, _padded(census.values, layout.columns))
 
-    def _use(self, layout: Layout, memory: bytearray) -> None:
-        self.layout, self.memory = layout, memoryview(memory)
+    def _use(self, layout: Layout, memory: memoryview) -> None:
+        self.layout, self.memory = layout, memory
         self.address = address_of(self.memory)
         self._views = {format: self.memory.cast(format) for format in SIZES}  # type: ignore[call-overload]
         vars(self).pop("control", None)

@@ -146,13 +146,13 @@ def _whole(variant: Variant, contents: list[Any]) -> Any:
         code, (defaults,) = variant.subject, contents
         cells = tuple(CellType() for _ in code.co_freevars)
         namespace = variant.site.holder.__globals__
-        return cls(
+        return FunctionType(
             code, namespace, None, None if defaults is ABSENT else defaults, cells
         )
     if not variant.typing:
         return tuple.__new__(cls, contents)
     names = variant.typing.names
-    if cls is partial:
+    if variant.cls is partial:
         count = len(contents) - len(names)
-        return cls(*contents[:count], **dict(zip(names, contents[count:], strict=True)))
+        return partial(*contents[:count], **dict(zip(names, contents[count:], strict=True)))
     return cls(*contents) if cls is MethodType else getattr(contents[0], names[0])

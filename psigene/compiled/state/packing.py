@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, repeat
+from mmap import ACCESS_COPY, mmap
 from typing import Any
 
 from .census import Census, grouped, keys_of
@@ -44,9 +45,10 @@ def _size_of(census: Census, variant: Variant, is_growing: bool) -> Size:
     return Size(rows, items, row_room, items + spare_items if column else 0)
 
 
-def blank_memory(layout: Layout) -> bytearray:
+def blank_memory(layout: Layout) -> memoryview:
     """With the directory and the room of each table filled in."""
-    memory = bytearray(layout.end)
+    # The system provides a page only once it is used, and most spare room never is.
+    memory = memoryview(mmap(-1, layout.end, access=ACCESS_COPY))
     directory = array("q", map(layout.offsets.get, layout.schema.slots, repeat(0)))
     memory[: 8 * len(directory)] = directory.tobytes()
     for variant, size in layout.sizes.items():
@@ -55,7 +57,7 @@ def blank_memory(layout: Layout) -> bytearray:
     return memory
 
 
-def packed(census: Census, layout: Layout) -> bytearray:
+def packed(census: Census, layout: Layout) -> memoryview:
     memory = blank_memory(layout)
     for column, values in zip(layout.schema.columns, census.values, strict=True):
         words = _encode(census, column, values)
@@ -76,7 +78,7 @@ def halves_of(wide: int) -> dict[str, int]:
 
 
 def _put(
-    memory: bytearray, layout: Layout, slot: Slot, format: str, words: Iterable[Any]
+    memory: memoryview, layout: Layout, slot: Slot, format: str, words: Iterable[Any]
 ) -> None:
     data = array("B" if format == "?" else format, words).tobytes()
     memory[layout.offsets[slot] : layout.offsets[slot] + len(data)] = data
