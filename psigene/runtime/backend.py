@@ -12,11 +12,9 @@ from .objects.failures import refuse_suspended, refuse_suspending
 from .objects.hooks import override_of, unhooked
 from .objects.marks import revision
 from .objects.ordered_sets import FrozenSetInOrder, SetInOrder
-from .objects.registry import Registry
 from .scheduler.agenda import NEVER, EventSource, Turn, key_of, turn_of
 from .scheduler.batches import Batches, PeriodicSource, Timing
 from .scheduler.engines import Engine, Progress, engine_makers
-from .scheduler.instants import Instants
 from .scheduler.lease import Lease
 from .scheduler.nanoseconds import to_nanoseconds
 from .scheduler.periodic import Periodic
@@ -32,12 +30,10 @@ __all__ = [
     "EventSource",
     "Frame",
     "FrozenSetInOrder",
-    "Instants",
     "Lease",
     "Periodic",
     "PeriodicSource",
     "Progress",
-    "Registry",
     "SetInOrder",
     "Stream",
     "Timers",

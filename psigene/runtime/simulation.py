@@ -16,7 +16,7 @@ from .objects.digests import digest
 from .objects.failures import note_origin, refuse_suspended
 from .objects.links import are_all_members, check_links
 from .objects.marks import association, compilable, python_only, revision
-from .objects.registry import Member, Registry, describe, member_of
+from .objects.registry import Member, Registry, describe, find_member, member_of
 from .objects.twins import Plan, plan_of, twin_of, why_not_plain
 from .scheduler.agenda import (
     DEFAULT_PRIORITY,
@@ -216,7 +216,14 @@ class Simulation:
 
         Raises ValueError if it is not in this simulation.
         """
-        member = self._member(obj)
+        member = find_member(obj)
+        if member is None or member.simulation is not self:
+            member = self._member(obj)
+        self.dismiss(obj, member)
+
+    @compilable
+    def dismiss(self, obj: object, member: Member) -> None:
+        """Internal: remove an object whose record is at hand."""
         part = member.parts
         while part is not None:
             part.leave()

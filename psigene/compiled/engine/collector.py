@@ -46,7 +46,7 @@ class Collector:
                 by_tag[schema.tags[table]] = heaps + 8 * Heap.SIZE * at
         most = max(max(self._layout.sizes[each][2:]) for each in self._layout.growing)
         header = [heaps, len(tables), self._keep(by_tag), self._zeros("q", most)]
-        self._address = self._keep([8, *header])
+        self._address = self._keep([self._keep(header)])  # a directory of one slot
         self.gauges = array("q", chain.from_iterable(self._gauges()))
         """For the main loop: where each count is, and at which value to collect."""
 

@@ -75,8 +75,9 @@ class Exchange:
             Header.TRUE: id(True),
             Header.FALSE: id(False),
         }
-        self._header = array("q", [8, *(words.get(at, 0) for at in range(Header.SIZE))])  # type: ignore[call-overload]
-        self._address = address(self._header)
+        self._header = array("q", [words.get(at, 0) for at in range(Header.SIZE)])  # type: ignore[call-overload]
+        self._directory = array("q", [address(self._header)])
+        self._address = address(self._directory)
 
     @property
     def is_cluttered(self) -> bool:

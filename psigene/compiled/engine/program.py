@@ -13,6 +13,7 @@ from ..frontend.values import Scalar, Value, number
 from ..ir.builder import literal
 from ..ir.nodes import F64, I64, Function, Memory, Operand
 from ..llvm.machine_code import MachineCode, machine_code_of
+from ..passes.constants import load_zeros
 from ..passes.numbering import number_values
 from ..passes.rollback import mark_late_exits
 from ..state.schema import SCRATCH, Column
@@ -74,8 +75,7 @@ class Program:
         self.functions = self._shared_functions(analysis)
         self.functions += (f for each in compiled for f in self._of_routine(each))
         self.functions += self._main_loop()
-        for function in self.functions:
-            number_values(function)
+        self._simplify()
         self.linker = Linker(self.schema, Control.SIZE + self.flag_count, has_scratch)
         del self._unit, self._writers
 
@@ -104,7 +104,16 @@ class Program:
     @cached_property
     def code(self) -> MachineCode:
         """Asking for it starts the compiler worker, if that is needed."""
-        return machine_code_of(self.functions, len(self.schema.slots))
+        return machine_code_of(self.functions)
+
+    def _simplify(self) -> None:
+        """Events follow long chains of links, which mostly lead to the same few objects."""
+        tables = self._unit.census.tables.items() if self.has_events else ()
+        single = (variant for variant, table in tables if len(table.objects) == 1)
+        zeros = self.schema.assume_unique(single)
+        for function in self.functions:
+            load_zeros(function, zeros)
+            number_values(function)
 
     def _find_writers(self, analysis: Analysis) -> dict[Column, set[int]]:
         """For each column the routines that write it, and -1 if an event does."""

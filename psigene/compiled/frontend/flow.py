@@ -113,8 +113,7 @@ def assemble(cx: Context, layout: Layout, next_word: Callable[[str], Operand]) -
         tag = next_word(I64) if "tag" in parts else literal(cx.schema.tag(*layout))
         number = next_word(word) if (word := number_word(layout)) else ZERO
         row = next_word(I64) if "row" in parts else ZERO
-        is_first = all(cx.schema.is_unique(each) for each in layout if each.has_rows)
-        return Scalar(layout, tag, number, ZERO if is_first else row)
+        return Scalar(layout, tag, number, row)
     if isinstance(layout, _Members):
         return Tuple(
             [assemble(cx, each, next_word) for each in layout.layouts],

@@ -157,7 +157,7 @@ def library_code(functions: Mapping[Any, int]) -> MachineCode:
     ]
     for function in module:
         function.is_exported = True
-    return machine_code_of(module, 1)
+    return machine_code_of(module)
 
 
 def _give_home(unit: Unit, escape: Escape) -> None:

@@ -7,7 +7,7 @@ all that there is to say about the machine code.
 
 | instruction | meaning |
 | --- | --- |
-| `slot INDEX` | the address in the state whose offset stands at this index of its directory |
+| `slot INDEX` | the address that stands at this index of the state's directory |
 | `load BASE INDEX`, `store BASE INDEX VALUE` | an item of an array; see `Memory` |
 | `exit_if TEST` | a side exit, which returns its number if the test holds |
 | `pass_on NUMBER` | the side exit that an invoked function has taken, unless the number is 0 |

@@ -23,9 +23,8 @@ _INTRINSICS = {"abs": "fabs"} | {
 }
 
 
-def lower(functions: list[Function], slots: int) -> Any:
-    """The module. `slots` is the length of the state's directory."""
-    module = _Module(slots)
+def lower(functions: list[Function]) -> Any:
+    module = _Module()
     for function in functions:
         module.declare(function)
     for function in functions:
@@ -34,14 +33,13 @@ def lower(functions: list[Function], slots: int) -> Any:
 
 
 class _Module:
-    def __init__(self, slots: int) -> None:
+    def __init__(self) -> None:
         self.llvm = llvm = ir.Module()
         self.nothing = llvm.add_metadata([])
         self.rarely = llvm.add_metadata(
             ["branch_weights", *map(ir.IntType(32), (1, 9999))]
         )
         self._root = llvm.add_metadata(["regions"])
-        self._slots = slots
         self._regions: dict[str, Any] = {}
 
     def declare(self, function: Function) -> None:
@@ -54,9 +52,6 @@ class _Module:
         elif not function.is_shared:
             declared.attributes.add("alwaysinline")
         declared.linkage = "" if function.is_exported else "internal"
-        # These let LLVM move the directory's loads out of loops and branches.
-        declared.args[0].attributes.dereferenceable = 8 * self._slots
-        declared.args[0].attributes.align = 8
 
     def external(self, name: str, result: Any, arguments: list[Any], pure: bool) -> Any:
         if name not in self.llvm.globals:
@@ -151,12 +146,12 @@ class _Body:
     # Memory
 
     def _slot(self, instruction: Instruction, index: Any) -> Any:
+        # LLVM is not told that this load is safe anywhere. It would move hundreds of
+        # them ahead of each loop, only to put them on the stack.
         place = self._builder.gep(self._llvm.args[0], [index], source_etype=_LONG)
-        offset = self._builder.load(place, typ=_LONG)
-        offset.set_metadata("invariant.load", self._module.nothing)
-        return self._builder.add(
-            self._builder.ptrtoint(self._llvm.args[0], _LONG), offset
-        )
+        address = self._builder.load(place, typ=_LONG)
+        address.set_metadata("invariant.load", self._module.nothing)
+        return address
 
     def _place(self, memory: Memory, base: Any, index: Any) -> tuple[Any, Any]:
         item = _ITEMS[memory.format.lower()]

@@ -21,14 +21,14 @@ if hasattr(os, "register_at_fork"):  # A child has no thread to finish what was 
 class MachineCode:
     """One module, which a thread fetches or has compiled, and then loads."""
 
-    def __init__(self, functions: list[Function], slots: int, text: str) -> None:
+    def __init__(self, functions: list[Function], text: str) -> None:
         self.failure: str | None = None
         self._engine: Any = None  # It owns the memory that the code is in.
         self._functions: dict[tuple[str, bool], Any] = {}
         self._is_compiling = False
         self._done = threading.Event()
         self._process = os.getpid()
-        work = (functions, slots, text)
+        work = (functions, text)
         threading.Thread(target=self._obtain, args=work, daemon=True).start()
 
     def wait(self, seconds: float) -> bool:
@@ -50,12 +50,12 @@ class MachineCode:
             self._functions[key] = shape(self._engine.get_function_address(name))
         return self._functions[key]
 
-    def _obtain(self, functions: list[Function], slots: int, text: str) -> None:
+    def _obtain(self, functions: list[Function], text: str) -> None:
         try:
             path = cache.path_for(text)
             if not (code := cache.read(path)):
                 self._is_compiling = True
-                cache.write(path, code := _run_worker(functions, slots))
+                cache.write(path, code := _run_worker(functions))
                 self._is_compiling = False
             self._load(code, functions)
         except Exception as error:  # noqa: BLE001 - Python can always take its place.
@@ -79,17 +79,17 @@ class MachineCode:
         self._engine = engine
 
 
-def machine_code_of(functions: list[Function], slots: int) -> MachineCode:
-    """Start to obtain it, unless that has been done. `slots` is the directory's length."""
-    text = f"{slots} slots\n{text_of(functions)}"
+def machine_code_of(functions: list[Function]) -> MachineCode:
+    """Start to obtain it, unless that has been done."""
+    text = text_of(functions)
     code = _loaded.pop(text, None)
     if code is None or code.failure:
-        code = MachineCode(functions, slots, text)
+        code = MachineCode(functions, text)
     _loaded[text] = code
     if len(_loaded) > _MOST_LOADED:
         del _loaded[next(iter(_loaded))]
     return code
 
 
-def _run_worker(functions: list[Function], slots: int) -> bytes:
-    return workers.run(pickle.dumps((functions, slots)))
+def _run_worker(functions: list[Function]) -> bytes:
+    return workers.run(pickle.dumps(functions))

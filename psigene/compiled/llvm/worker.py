@@ -15,9 +15,9 @@ from .lowering import lower
 from .target import target_machine
 
 
-def object_file(functions: list[Function], slots: int) -> bytes:
+def object_file(functions: list[Function]) -> bytes:
     machine = target_machine()
-    module = llvm.parse_assembly(str(lower(functions, slots)))
+    module = llvm.parse_assembly(str(lower(functions)))
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=2)
@@ -32,6 +32,6 @@ def object_file(functions: list[Function], slots: int) -> bytes:
 
 def main() -> None:
     gc.disable()  # It would take much of the time, in a process that ends anyway.
-    sys.stdout.buffer.write(object_file(*pickle.load(sys.stdin.buffer)))
+    sys.stdout.buffer.write(object_file(pickle.load(sys.stdin.buffer)))
     sys.stdout.flush()
     os._exit(0)  # Tidying up would only keep the simulation waiting.

@@ -40,13 +40,12 @@ def refuse_shared_dicts(
         raise Misfit("some objects share their `__dict__`")
 
 
-def refuse_second_simulation(
+def refuse_second_rows(
     schema: Schema, rows_of: Callable[[Variant], list[Any]]
 ) -> None:
-    tables = filter(schema.is_unique, schema.tags)
-    if plural := [each for each in tables if len(rows_of(each)) > 1]:
+    if plural := [each for each in schema.unique if len(rows_of(each)) > 1]:
         schema.profile.plural.update(plural)
-        raise Misfit("some objects belong to another simulation")
+        raise Misfit(f"there is more than {plural[0]} now")
 
 
 def refuse_shared_collections(

@@ -1,11 +1,12 @@
 """The state image: one simulation's columns, in one piece of memory.
 
-It begins with the directory, which gives the offset of each array, so machine code needs
-nothing but its address and a checkpoint is a copy of bytes. Beside the memory stand the
+It begins with the directory, which gives the address of each array, so machine code needs
+nothing else, and a checkpoint is a copy of bytes. Beside the memory stand the
 Python objects that it mirrors.
 """
 
 import sys
+from array import array
 from collections import deque
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -13,7 +14,7 @@ from itertools import chain, count
 from typing import Any, Self
 
 from .aliases import (
-    refuse_second_simulation,
+    refuse_second_rows,
     refuse_shared_collections,
     refuse_shared_dicts,
 )
@@ -58,7 +59,7 @@ class Image:
         self._unread: list[tuple[Variant, int]] = []
         for variant in chain(layout.arrays, layout.namespaces):
             self._attach(variant, range(layout.tables[variant].used))
-        refuse_second_simulation(self.schema, self.rows_of)
+        refuse_second_rows(self.schema, self.rows_of)
         refuse_shared_dicts(layout, self.dicts, self.rows_of)
         refuse_shared_collections(self.schema, self._row_numbers)
 
@@ -72,6 +73,8 @@ class Image:
         self.layout, self.memory = layout, memory
         self.address = address_of(self.memory)
         self._views = {format: self.memory.cast(format) for format in SIZES}  # type: ignore[call-overload]
+        directory = array("q", [self.address + each for each in layout.directory])
+        self._views["q"][: len(directory)] = directory
         vars(self).pop("control", None)
 
     @cached_property
@@ -144,8 +147,8 @@ class Image:
             self._read(variant, row)
         if any(v in self.layout.namespaces or v.subject is dict for v in tables):
             refuse_shared_dicts(self.layout, self.dicts, self.rows_of)
-        if any(map(self.schema.is_unique, tables)):
-            refuse_second_simulation(self.schema, self.rows_of)
+        if not self.schema.unique.isdisjoint(tables):
+            refuse_second_rows(self.schema, self.rows_of)
         if any(each.kind is Kind.COLLECTION for each in tables):
             refuse_shared_collections(self.schema, self._row_numbers)
         return bool(tables)

@@ -124,6 +124,7 @@ class Layout:
         cells = self.columns[-1].stop if self.growing and self.columns else self.size
         self.scratch_words = _SCRATCH_WORDS + 4 * cells if has_scratch else 0
         self._allot(SCRATCH, 8 * (self.scratch_words + 64))
+        self.directory = [self.offsets.get(each, 0) for each in schema.slots]
 
     def resized(self, sizes: Mapping[Variant, Size]) -> "Layout":
         return Layout(self.schema, sizes, *self._others)

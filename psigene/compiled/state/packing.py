@@ -12,7 +12,7 @@ from .schema import SCRATCH, Column, Slot
 from .sources import ITEMS, Place
 from .types import TEXT, Kind, Variant
 
-FIRST_ROOM = 512
+FIRST_ROOM = 2048
 """The spare rows or items of a table that a kernel adds to. They grow with the need."""
 
 
@@ -46,11 +46,9 @@ def _size_of(census: Census, variant: Variant, is_growing: bool) -> Size:
 
 
 def blank_memory(layout: Layout) -> memoryview:
-    """With the directory and the room of each table filled in."""
+    """With the room of each table filled in."""
     # The system provides a page only once it is used, and most spare room never is.
     memory = memoryview(mmap(-1, layout.end, access=ACCESS_COPY))
-    directory = array("q", map(layout.offsets.get, layout.schema.slots, repeat(0)))
-    memory[: 8 * len(directory)] = directory.tobytes()
     for variant, size in layout.sizes.items():
         _put(memory, layout, (variant, COUNTS), "q", [*size, size.rows])
     _put(memory, layout, SCRATCH, "q", [0, layout.scratch_words])

@@ -10,8 +10,6 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...runtime import Simulation
-from ...runtime.backend import Instants, Periodic, Registry, Timers
 from ..ir.nodes import F64
 from .assumptions import Assumptions
 from .classify import Classifier, classifier, int_classifier
@@ -24,6 +22,7 @@ from .types import (
     NONE,
     NUMBERS,
     NUMPY_INT,
+    TEXT,
     Kind,
     Origin,
     Type,
@@ -35,7 +34,6 @@ from .types import (
 CONTROL, SCRATCH = "control", "scratch"
 """The first two slots lead to the kernel's own words, and to room for temporary lists."""
 
-_ONE_FOR_EACH_SIMULATION = (Simulation, Registry, Timers, Periodic, Instants)
 _GENERAL_BASES = ("builtins", "abc", "typing", "pydantic.main")
 
 
@@ -57,7 +55,7 @@ class TypeProfile:
     """The tables to which Python has added more rows than there was room for."""
 
     plural: set[Variant] = field(default_factory=set)
-    """The tables of a simulation's own parts in which another simulation's have turned up."""
+    """The tables that had one row when a program was made, and then got a second."""
 
     frequent: set[Variant] = field(default_factory=set)
     """The variants of callbacks that Python has been seen to call often."""
@@ -177,6 +175,7 @@ class Schema:
         self.assigned: dict[Variant, dict[Source, None]] = defaultdict(dict)
         """For each of those tables, all that a constructor may store, in order."""
 
+        self.unique: set[Variant] = set()
         self.outdated: set[Hashable] = set()
         self.tags = {variant: tag for tag, variant in NUMBERS.items()}
         self._slot_numbers: dict[tuple[Slot, ...], int] = {}
@@ -219,12 +218,18 @@ class Schema:
         for column in self.blanks_of(table):
             self.widen(column, frozenset([column.blank]))
 
-    def is_unique(self, table: Variant) -> bool:
-        """Whether it has only one row, so that a kernel need never ask which."""
-        is_part = (
-            table.kind is Kind.OBJECT and table.subject in _ONE_FOR_EACH_SIMULATION
-        )
-        return is_part and table not in self.profile.plural
+    def assume_unique(self, tables: Iterable[Variant]) -> set[int]:
+        """Rely on these tables to keep to one row. Return the slots that lead only to that.
+
+        A kernel then reaches such an object, like a model's only bank, without any link.
+        """
+        self.unique = set(tables) - {TEXT, *self.born, *self.profile.plural}
+        return {
+            at
+            for at, slot in enumerate(self.slots)
+            if isinstance(slot, tuple) and isinstance(slot[0], Column) and slot[1] == "row"
+            if all(each in self.unique for each in slot[0].type if each.has_rows)
+        }
 
     def is_changed(self, table: Variant) -> bool:
         """Whether these are collections that a kernel may change."""

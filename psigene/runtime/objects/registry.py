@@ -19,7 +19,7 @@ RESERVED = "_psigene"
 
 _FIELDS = ("obj", "serial", "name", "number", "parts", "extras", "computations")
 _CARRIED = [attrgetter(name) for name in _FIELDS]
-_SLACK = 16  # So many of those who have left may stay listed in any case.
+_SLACK = 128  # So many of those who have left may stay listed in any case.
 
 
 class Member:
@@ -188,7 +188,8 @@ class Registry:
     @compilable
     def strike(self, member: Member) -> None:
         # Numbers come first, so that a name never depends on when it was asked for.
-        self.number_everyone()
+        if not self._is_numbering:
+            self._begin_numbering()
         if self.headcounts:
             self._count(member.obj, -1)
         member.obj = member.parts = member.extras = None

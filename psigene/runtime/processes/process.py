@@ -135,7 +135,7 @@ class Process(Happening, Part):
 
     __slots__ = (
         *("_awaited", "_causes", "_frame", "_member", "_timer", "_transient"),
-        *("_has_happened", "_unyielded", "_value", "_waiters"),
+        *("_has_happened", "_is_due", "_unyielded", "_value", "_waiters"),
     )
 
     def __init__(self, frame: Frame, transient: object, member: Member) -> None:
@@ -146,8 +146,9 @@ class Process(Happening, Part):
         self._awaited: Wait | None = None
         self._causes: list[Any] | None = None  # of interrupts yet to be raised
         self._unyielded = 0  # how many calls of `get` wait for their `yield`
+        self._is_due = True  # whether the timer is queued; one serves for every wait
         timers = member.simulation.timers
-        self._timer: Timer | None = timers.arm(0, self._resume, DEFAULT_PRIORITY, 0)
+        self._timer: Timer = timers.arm(0, self._resume, DEFAULT_PRIORITY, 0)
 
     @property
     def is_alive(self) -> bool:
@@ -192,7 +193,7 @@ class Process(Happening, Part):
         frame, member = self._frame, self._member
         simulation = member.simulation
         simulation.active_process = self
-        self._timer = None
+        self._is_due = False
         error: BaseException | None = None
         try:
             while member.obj is not None:
@@ -210,9 +211,8 @@ class Process(Happening, Part):
                 try:
                     if type(yielded) is float and not self._unyielded:
                         span = to_nanoseconds(yielded, _WHAT)
-                        self._timer = simulation.timers.arm(
-                            span, self._resume, DEFAULT_PRIORITY, 0
-                        )
+                        simulation.timers.rearm(self._timer, span)
+                        self._is_due = True
                     elif self._begin_waiting(yielded):
                         continue
                 except Exception as refusal:  # noqa: BLE001
@@ -240,7 +240,7 @@ class Process(Happening, Part):
                 self._awaited = wait
             if is_over:
                 timers = self._member.simulation.timers
-                if not wait._takes_its_turn() or timers.next_wait() != 0:
+                if not (wait._takes_its_turn() and timers.is_more_due()):
                     return True
                 self._resume_in(0)
         else:
@@ -253,25 +253,29 @@ class Process(Happening, Part):
     def _finish(self, result: Any) -> None:
         if self._unyielded:
             raise _forgotten_yield()
-        self._happen(result)
+        self._end(result)
         if (obj := self._transient) is not None and self._member.obj is not None:
-            self._member.simulation.remove(obj)
+            self._member.simulation.dismiss(obj, self._member)
+
+    def _end(self, result: Any) -> None:
+        self._timer.callback = None  # The circle would be left to the collector.
+        self._happen(result)
 
     def _resume_in(self, span: int) -> None:
-        timers = self._member.simulation.timers
-        self._timer = timers.arm(span, self._resume, DEFAULT_PRIORITY, 0)
+        self._timer.timers.rearm(self._timer, span)
+        self._is_due = True
 
     def _wake(self) -> None:
         """Go on later in this instant, if the wait is over."""
         awaited = self._awaited
-        if awaited is not None and self._timer is None and awaited._is_over(self):
-            timers = self._member.simulation.timers
-            self._timer = timers.arm(0, self._resume, DEFAULT_PRIORITY, 0)
+        if awaited is not None and not self._is_due and awaited._is_over(self):
+            self._timer.timers.rearm(self._timer, 0)
+            self._is_due = True
 
     def _wake_now(self) -> None:
         """As `_wake`, from an event of its own, so that nothing can come between."""
         awaited = self._awaited
-        if awaited is not None and self._timer is None and awaited._is_over(self):
+        if awaited is not None and not self._is_due and awaited._is_over(self):
             self._resume()
 
     def _may_interrupt(self, awaited: Wait | None) -> bool:
@@ -279,7 +283,7 @@ class Process(Happening, Part):
         return self._frame.at > 0 and (awaited is None or not awaited._has_delivered())
 
     def _cut_short(self) -> None:
-        if self._timer is None or self._may_interrupt(self._awaited):
+        if not self._is_due or self._may_interrupt(self._awaited):
             self._stop_waiting()
             self._resume_in(0)
 
@@ -287,19 +291,19 @@ class Process(Happening, Part):
         awaited, self._awaited = self._awaited, None
         if awaited is not None:
             awaited._unwatch(self)
-        if self._timer is not None:
+        if self._is_due:
             self._timer.cancel()
-            self._timer = None
+            self._timer, self._is_due = self._timer.timers.idle(self._resume), False
 
     @apart
     def _close(self) -> None:
-        self._happen(None)
+        self._end(None)
         if self._frame.at > 0:
             close(self._frame, _Removal())
 
     def _fail(self, error: BaseException) -> None:
         if not self._has_happened:
-            self._happen(None)
+            self._end(None)
         if isinstance(error, Interrupt):
             error.add_note(
                 "the process was interrupted; put the `yield` in a `try` with "

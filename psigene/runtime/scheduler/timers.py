@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from ..objects.failures import describe_callback, note_origin, refuse_suspended
 from ..objects.marks import compilable
 from .agenda import (
+    DEFAULT_PRIORITY,
     NEVER,
     PRIORITIES,
     SERIAL_BITS,
@@ -39,6 +40,7 @@ _RANK_BITS = {
     each: timer_rank(each) << SERIAL_BITS
     for each in (FIRST, *PRIORITIES, LAST, BEFORE_RECORDING)
 }
+_DEFAULT_BITS = _RANK_BITS[DEFAULT_PRIORITY]
 
 
 class Timer:
@@ -96,7 +98,7 @@ class Timers:
         heap += self.pending
         heapify(heap)
 
-    # A kernel has forms of its own for the next six, which use its queue.
+    # A kernel has forms of its own for the next nine, which use its queue.
 
     def arm(self, wait: int, callback: Callback, priority: int, period: int) -> Timer:
         """Call `callback` in `wait` nanoseconds, and at each `period` unless that is 0."""
@@ -117,9 +119,29 @@ class Timers:
             heappush(agenda.heap, key)
         else:
             self.queue(key, timer)
-        if key < present:  # it goes before the rest of a running batch
+        if not wait and key < present:  # it goes before the rest of a running batch
             agenda.cut()
         return timer
+
+    def idle(self, callback: Callback) -> Timer:
+        """A timer that is not queued."""
+        timer = Timer()
+        timer.callback, timer.period, timer.timers = callback, 0, self
+        return timer
+
+    def rearm(self, timer: Timer, wait: int) -> None:
+        """Queue a timer that is idle or has fired, with the default priority."""
+        self.serial = serial = self.serial + 1
+        agenda = self.agenda
+        present = agenda.key
+        key = ((present >> TIME_SHIFT) + wait << TIME_SHIFT) + _DEFAULT_BITS + serial
+        if self.lease is None:
+            self.pending[key] = timer
+            heappush(agenda.heap, key)
+        else:
+            self.queue(key, timer)
+        if not wait and key < present:
+            agenda.cut()
 
     def call_again(self, timer: Timer, priority: int) -> None:
         """Queue the timer that is firing for this instant again, keeping its turn."""
@@ -146,6 +168,12 @@ class Timers:
             return (first >> TIME_SHIFT) - (agenda.key >> TIME_SHIFT)
         time = agenda.next_time()
         return time - self.time() if time < NEVER else None
+
+    def is_more_due(self) -> bool:
+        """Whether a further event of any source is due in this instant."""
+        agenda = self.agenda
+        is_possible = agenda.heap[0] >> TIME_SHIFT == agenda.key >> TIME_SHIFT
+        return is_possible and self.next_wait() == 0
 
     def queue(self, key: int, timer: Timer) -> None:
         if not (self.lease and self.lease.adopt(key, timer)):

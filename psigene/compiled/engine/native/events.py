@@ -127,11 +127,22 @@ def tidy() -> None:
 
 @replaces(Timers.arm)
 def _arm(timers: Timers, wait: int, callback: Any, priority: int, period: int) -> Any:
-    assert _is_own(timers) and period < HORIZON
+    assert period < HORIZON
     timer = new(Timer, callback=callback, period=period, timers=timers)
+    _rearm(timers, timer, wait, priority)
+    return timer
+
+
+@replaces(Timers.idle)
+def _idle(timers: Timers, callback: Any) -> Any:
+    return new(Timer, callback=callback, period=0, timers=timers)
+
+
+@replaces(Timers.rearm)
+def _rearm(timers: Timers, timer: Timer, wait: int, priority: int = DEFAULT_PRIORITY) -> None:
+    assert _is_own(timers)
     timers.serial += 1
     _enqueue(timer, wait, timer_rank(priority), timers.serial)
-    return timer
 
 
 @replaces(Timers.call_again)
@@ -158,6 +169,7 @@ def _is_firing(timers: Timers) -> bool:
 
 
 @replaces(Timers.next_wait)
+@marks.apart
 def _next_wait(timers: Timers) -> int | None:
     assert _is_own(timers)
     tidy()
@@ -172,6 +184,14 @@ def _next_wait(timers: Timers) -> int | None:
     time = min(own, foreign)
     assert time < HORIZON or foreign == IDLE
     return time - word(Control.NOW) if time < HORIZON else None
+
+
+@replaces(Timers.is_more_due)
+def _is_more_due(timers: Timers) -> bool:
+    assert _is_own(timers)
+    others = min(peek(word(Control.TREE), 2), word(Control.FOREIGN))
+    is_possible = min(queue.first_time_but_for_hole(), others) == word(Control.NOW)
+    return is_possible and _next_wait(timers) == 0
 
 
 @replaces(Computation.start)

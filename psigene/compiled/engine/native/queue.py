@@ -21,8 +21,13 @@ def first() -> tuple[int, int]:
 
 
 @marks.unchecked
-def time_of(leaf: int) -> int:
-    return _load(2 * (word(Control.QUEUE_LEAVES) + leaf))
+def first_time_but_for_hole() -> int:
+    if word(Control.HOLE) < 0:
+        return _load(2)
+    node, time = word(Control.QUEUE_LEAVES) + word(Control.HOLE), IDLE
+    while node > 1:
+        time, node = min(time, _load(2 * (node ^ 1))), node >> 1
+    return time
 
 
 @marks.unchecked

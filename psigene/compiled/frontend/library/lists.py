@@ -214,7 +214,8 @@ def _move(items: Any, source: int, target: int) -> None:
 @unchecked
 def _drop(items: Any, at: int) -> None:
     start, length = extent(items, "start"), len(items)
-    if at == 0 and length > 8:  # A long queue must not move up at each departure.
+    # A queue must not move up at each departure.
+    if at == 0 and (type(items) is deque or length > 8):
         _drop_first(items)
         return
     for place in range(start + at, start + length - 1):
