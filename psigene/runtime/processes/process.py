@@ -160,6 +160,7 @@ class Process(Happening, Part):
         """What it has returned, or else None."""
         return self._value
 
+    @apart
     def interrupt(self, cause: Any = None) -> None:
         """Raise `Interrupt(cause)` at the `yield` where it waits, later in this instant.
 
@@ -265,6 +266,7 @@ class Process(Happening, Part):
         self._timer.timers.rearm(self._timer, span)
         self._is_due = True
 
+    @apart
     def _wake(self) -> None:
         """Go on later in this instant, if the wait is over."""
         awaited = self._awaited
@@ -287,6 +289,7 @@ class Process(Happening, Part):
             self._stop_waiting()
             self._resume_in(0)
 
+    @apart
     def _stop_waiting(self) -> None:
         awaited, self._awaited = self._awaited, None
         if awaited is not None:

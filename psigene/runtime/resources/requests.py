@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from ..durations import Duration
-from ..objects.marks import compilable
+from ..objects.marks import apart, compilable
 from ..processes.process import Process, Wait
 from ..scheduler.agenda import DEFAULT_PRIORITY
 from ..scheduler.nanoseconds import to_nanoseconds
@@ -76,6 +76,7 @@ class Line:
         waits = self.waited + self._other_waits + self._present_waits(now)
         return waits / (now - self._start)
 
+    @apart
     def join(self, claim: Claim, patience: int, now: int) -> None:
         if patience == 0:
             claim._state = REFUSED
@@ -105,6 +106,7 @@ class Line:
         if claim._process is not None:
             claim._process._wake()
 
+    @apart
     def withdraw(self, claim: Claim) -> None:
         self.waiting.remove(claim)
         self._other_waits += self.timers.time() - claim._since

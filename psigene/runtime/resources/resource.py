@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 from ..durations import Duration
-from ..objects.marks import compilable
+from ..objects.marks import apart, compilable
 from ..objects.registry import describe
 from ..processes.process import Process
 from ..scheduler.nanoseconds import SECOND
@@ -147,6 +147,7 @@ class Resource(Station):
             self._holders.append(request)
         return request
 
+    @apart
     def _preempt(self, holders: list[Request], request: Request) -> bool:
         """Take a unit from the least urgent holder, and among equals from the latest."""
         victim = holders[0]
@@ -163,6 +164,7 @@ class Resource(Station):
             victim._process.interrupt(Preemption(self._member.obj, by, since))
         return True
 
+    @apart
     def _take_back(self, request: Request) -> None:
         if self._holders is not None:
             self._holders.remove(request)

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from ..durations import Duration
-from ..objects.marks import compilable
+from ..objects.marks import apart, compilable
 from ..processes.process import Process
 from ..scheduler.agenda import DEFAULT_PRIORITY
 from ..scheduler.nanoseconds import SECOND
@@ -126,6 +126,7 @@ class Stock(Station):
         process._unyielded += 1
         return get
 
+    @apart
     def _submit(self, transfer: Transfer) -> None:
         line = transfer._line
         now = line.timers.time()
@@ -161,6 +162,7 @@ class Stock(Station):
         self._is_behind = True
         self._line.timers.arm(0, self._catch_up, DEFAULT_PRIORITY, 0)
 
+    @apart
     def _catch_up(self) -> None:
         self._is_behind = False
         self._serve(self._now())

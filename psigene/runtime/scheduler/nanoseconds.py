@@ -3,7 +3,7 @@
 from math import floor
 
 from ..durations import Duration, seconds
-from ..objects.marks import compilable
+from ..objects.marks import apart, compilable
 
 SECOND = 1_000_000_000
 
@@ -33,6 +33,7 @@ def to_nanoseconds(duration: Duration, what: str) -> int:
 
 
 @compilable
+@apart
 def _of_long(span: float) -> int:
     """A float this large is coarse, so the milliseconds or microseconds as written count."""
     whole = floor(span)
