@@ -33,11 +33,11 @@ class Collector:
         self._collect = collector_code().function("collect", 0)
         self._kept: list[array[int]] = []  # The records point into these.
         self._seconds = 0.0
+        growing = set(self._layout.growing)
         tables = [
             each
             for each in self._layout.tables
-            if each in self._layout.growing
-            or any(c.is_written for c in self._links(each))
+            if each in growing or any(c.is_written for c in self._links(each))
         ]
         heaps = self._keep(chain.from_iterable(map(self._heap, tables)))
         by_tag = [0] * (max(schema.tags.values()) + 1)
@@ -114,7 +114,7 @@ class Collector:
     def _links(self, table: Variant) -> list[Column]:
         schema = self._image.schema
         return [
-            c for c in schema.columns_of(table) if not c.type.isdisjoint(schema.born)
+            c for c in schema.columns_of(table) if not schema.born.keys().isdisjoint(c.type)
         ]
 
     def _heap(self, table: Variant) -> list[int]:

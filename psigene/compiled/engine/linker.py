@@ -29,6 +29,7 @@ class Linker:
     def __init__(self, schema: Schema, control_words: int, has_scratch: bool) -> None:
         self._schema, self._sizes = schema, (control_words, has_scratch)
         self._known: _Known | None = None
+        self._latest: Records | None = None  # They serve any census of the same sizes.
 
     def link(self, roots: dict[Variant, object], is_typical: bool) -> Exchange:
         """An exchange whose image is up to date. Raises Misfit if there can be none.
@@ -58,9 +59,12 @@ class Linker:
         for variant, root in roots.items():
             census.admit(variant, [root])
         census.catch_up()
-        layout = Layout(self._schema, sizes_of(census), *self._sizes)
+        sizes, records = sizes_of(census), self._latest
+        if records and records.layout.sizes != sizes:
+            records = None
+        layout = records.layout if records else Layout(self._schema, sizes, *self._sizes)
         image = Image.of_census(census, layout, packed(census, layout))
-        records = Records(layout, image.objects)
+        self._latest = records = records or Records(layout, image.objects)
         if is_typical and layout.size <= _MOST_TRACED and not self._schema.born:
             self._known = _Known(
                 layout, bytes(image.memory), records, Trace(census, layout)

@@ -32,7 +32,7 @@ class Records:
     """`objects` are those of any image of the layout, as samples of their classes."""
 
     def __init__(self, layout: Layout, objects: list[Any]) -> None:
-        self._layout, schema = layout, layout.schema
+        self.layout, schema = layout, layout.schema
         self.associated = [
             c for c in schema.columns if c.source.place is Place.ASSOCIATED
         ]
@@ -52,7 +52,7 @@ class Records:
             self.by_tag[2 * tag], self.by_tag[2 * tag + 1] = start, stop - start
 
     def _column(self, column: Column) -> tuple[int, ...]:
-        layout, (place, name, _) = self._layout, column.source
+        layout, (place, name, _) = self.layout, column.source
         key = (
             cpython.slot_offset(name)
             if place in (Place.SLOT, Place.WIDE)
@@ -72,7 +72,7 @@ class Records:
     def _table(
         self, variant: Variant, columns: list[Column], start: int, sample: object
     ) -> tuple[int, ...]:
-        layout, is_object = self._layout, variant.kind is Kind.OBJECT
+        layout, is_object = self.layout, variant.kind is Kind.OBJECT
         has_items = variant.kind in (Kind.COLLECTION, Kind.ARRAY)
         is_marked = (
             is_object

@@ -3,9 +3,9 @@
 Each check raises Misfit, and leaves a note in the type profile that prevents the same.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from itertools import chain
+from itertools import chain, permutations
 from typing import Any
 
 from .layout import Layout, Misfit
@@ -15,26 +15,23 @@ from .types import Kind, Variant
 
 
 def refuse_shared_dicts(
-    layout: Layout, dicts: list[Any], rows_of: Callable[[Variant], list[Any]]
+    layout: Layout,
+    dicts_in: Callable[[Variant], list[Any]],
+    rows_of: Callable[[Variant], list[Any]],
 ) -> None:
     """A dict that is some object's `__dict__` must not be anything else."""
-    spans, schema = layout.tables, layout.schema
+    schema = layout.schema
+    namespaces = Counter(map(id, chain(*map(dicts_in, layout.namespaces))))
+    counts = namespaces.copy()
+    counts.update(map(id, chain(*map(rows_of, layout.dict_tables))))
     written = {c.table for c in layout.written if c.source.place is Place.ENTRY}
-    counts = Counter(map(id, chain(dicts, *map(rows_of, layout.dict_tables))))
-    counts[id(None)] = 0
-    shared = [
+    repeated = {key for key, count in counts.items() if count > 1} - {id(None)}
+    shared = [v for v in written if not repeated.isdisjoint(map(id, dicts_in(v)))]
+    shared += [
         each
-        for each in written
-        if max(
-            map(
-                counts.__getitem__, map(id, dicts[spans[each].start : spans[each].stop])
-            )
-        )
-        > 1
+        for each in filter(schema.is_changed, layout.dict_tables)
+        if not namespaces.keys().isdisjoint(map(id, rows_of(each)))
     ]
-    if changed := list(filter(schema.is_changed, layout.dict_tables)):
-        namespaces = set(map(id, dicts))
-        shared += [v for v in changed if not namespaces.isdisjoint(map(id, rows_of(v)))]
     if shared:
         schema.profile.aliased.update(shared)
         raise Misfit("some objects share their `__dict__`")
@@ -52,15 +49,20 @@ def refuse_shared_collections(
     schema: Schema, row_numbers: Callable[[Variant], Mapping[Any, int]]
 ) -> None:
     """One that a kernel changes must be in one table, wherever it is found."""
-    tables = [each for each in schema.tables if each.kind is Kind.COLLECTION]
+    holders: dict[Any, list[Variant]] = defaultdict(list)
+    tables = [
+        each
+        for each in schema.tables
+        if each.kind is Kind.COLLECTION and schema.columns_of(each)
+    ]
+    for table in tables if any(map(schema.is_changed, tables)) else ():
+        for key in row_numbers(table):
+            holders[key].append(table)
     pairs = [
         (other, changed)
-        for changed in filter(schema.is_changed, tables)
-        for other in tables
-        if other is not changed
-        and other.subject is changed.subject
-        and schema.columns_of(other)
-        and not row_numbers(changed).keys().isdisjoint(row_numbers(other).keys())
+        for sharing in dict.fromkeys(map(tuple, holders.values()))
+        for other, changed in permutations(sharing, 2)
+        if schema.is_changed(changed)
     ]
     for other, changed in pairs:
         schema.profile.merge(other.site, changed.site)

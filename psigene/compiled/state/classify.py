@@ -4,7 +4,7 @@ import sys
 from array import array
 from collections import deque
 from collections.abc import Callable, Hashable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 from weakref import WeakValueDictionary
@@ -87,8 +87,13 @@ def classifier(cls: type, site: Hashable) -> Classifier:
 
 def variant_of(value: object) -> Variant:
     """Of a value that stands in no column."""
-    way = classifier(type(value), None)
+    way = _classifier_without_site(type(value))
     return way if isinstance(way, Variant) else way(value)
+
+
+@lru_cache(maxsize=256)
+def _classifier_without_site(cls: Any) -> Classifier:
+    return classifier(cls, None)
 
 
 def closure_variant(
@@ -131,8 +136,12 @@ def _of_bound(function: Any) -> Variant:
 
 
 def _typed(cls: type, values: Any, *names: str) -> Variant:
-    keys = tuple(key_of(variant_of(each)) for each in values)
-    return Variant(Kind.OBJECT, cls, Typing(keys, names))
+    return _holding(cls, names, *map(variant_of, values))
+
+
+@lru_cache(maxsize=256)
+def _holding(cls: type, names: tuple[str, ...], *parts: Variant) -> Variant:
+    return Variant(Kind.OBJECT, cls, Typing(tuple(map(key_of, parts)), names))
 
 
 @cache

@@ -60,7 +60,7 @@ class Image:
         for variant in chain(layout.arrays, layout.namespaces):
             self._attach(variant, range(layout.tables[variant].used))
         refuse_second_rows(self.schema, self.rows_of)
-        refuse_shared_dicts(layout, self.dicts, self.rows_of)
+        refuse_shared_dicts(layout, self._dicts_in, self.rows_of)
         refuse_shared_collections(self.schema, self._row_numbers)
 
     @classmethod
@@ -91,6 +91,10 @@ class Image:
     def rows_of(self, variant: Variant) -> list[Any]:
         start = self.layout.tables[variant].start
         return self.objects[start : start + self.counts(variant)[_OLD]]
+
+    def _dicts_in(self, variant: Variant) -> list[Any]:
+        start = self.layout.tables[variant].start
+        return self.dicts[start : start + self.counts(variant)[_OLD]]
 
     def value(self, column: Column, row: int) -> Any:
         return self.values[self.layout.columns[column.number].start + row]
@@ -146,7 +150,7 @@ class Image:
             tables.add(variant)
             self._read(variant, row)
         if any(v in self.layout.namespaces or v.subject is dict for v in tables):
-            refuse_shared_dicts(self.layout, self.dicts, self.rows_of)
+            refuse_shared_dicts(self.layout, self._dicts_in, self.rows_of)
         if not self.schema.unique.isdisjoint(tables):
             refuse_second_rows(self.schema, self.rows_of)
         if any(each.kind is Kind.COLLECTION for each in tables):
@@ -224,6 +228,7 @@ class Image:
         self.dicts = _moved(self.dicts, old.tables.values(), new.tables.values())
         self.values = _moved(self.values, old.columns, new.columns)
         self._use(new, memory)
+        self.schema.rooms |= rooms
         for variant, room in rooms.items():
             self.counts(variant)[Count.ROW_ROOM], self.counts(variant)[_ITEM_ROOM] = (
                 room

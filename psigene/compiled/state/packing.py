@@ -12,8 +12,8 @@ from .schema import SCRATCH, Column, Slot
 from .sources import ITEMS, Place
 from .types import TEXT, Kind, Variant
 
-FIRST_ROOM = 2048
-"""The spare rows or items of a table that a kernel adds to. They grow with the need."""
+# The least and the most spare rows or items that a table starts with, if it is to grow.
+LEAST_ROOM, MOST_ROOM = 128, 8192
 
 
 def sizes_of(census: Census) -> dict[Variant, Size]:
@@ -37,10 +37,11 @@ def _size_of(census: Census, variant: Variant, is_growing: bool) -> Size:
     spare_rows = rows // 8 + (256 if variant is TEXT else 2)
     spare_items = 0 if variant.subject is tuple else items // 2 + 64
     is_outgrown = variant in schema.profile.outgrown
+    busy_rows, busy_items = schema.rooms.get(variant, (0, 0))
     if variant in schema.born or is_outgrown:
-        spare_rows = 2 * rows + FIRST_ROOM
+        spare_rows = max(2 * rows + LEAST_ROOM, min(busy_rows, MOST_ROOM))
     if is_growing or is_outgrown:
-        spare_items = 3 * items + FIRST_ROOM
+        spare_items = max(3 * items + LEAST_ROOM, min(busy_items, MOST_ROOM))
     row_room = 1 if variant.kind is Kind.CONSTANT else rows + spare_rows
     return Size(rows, items, row_room, items + spare_items if column else 0)
 

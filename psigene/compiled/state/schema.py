@@ -175,6 +175,9 @@ class Schema:
         self.assigned: dict[Variant, dict[Source, None]] = defaultdict(dict)
         """For each of those tables, all that a constructor may store, in order."""
 
+        self.rooms: dict[Variant, tuple[int, int]] = {}
+        """The room for rows and for items that some tables have grown to in an image."""
+
         self.unique: set[Variant] = set()
         self.outdated: set[Hashable] = set()
         self.tags = {variant: tag for tag, variant in NUMBERS.items()}

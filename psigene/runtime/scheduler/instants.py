@@ -101,10 +101,11 @@ class Instants:
         self.is_running, self._end = True, end if end < NEVER else -1
         if not (self._conditions or self._followers):
             return
-        if self._timers.next_wait() == 0:
+        # As an event it can be a kernel's work, but a step would take it for its instant.
+        if self._end > self._timers.time() or self._timers.is_more_due():
             self._close_in(0, BEFORE_RECORDING)
         else:
-            self._close()  # An event would count as an instant of its own.
+            self._close()
 
     def suspend(self) -> None:
         """Something outside the events is about to look, or to act."""
