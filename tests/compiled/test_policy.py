@@ -184,7 +184,7 @@ def test_compiling_is_no_lag(tank_class, monkeypatch):
 def test_reading_from_another_thread_changes_no_result(tank_class):
     sim = Simulation(backend="compiled")
     tanks = [sim.add(tank_class()) for _ in range(20)]
-    sim.every(50, lambda: tanks[0].level)
+    sim.every(50, lambda: str(tanks[0].level))  # This needs Python.
     done, seen = threading.Event(), set()
 
     def watch():

@@ -126,9 +126,10 @@ def test_rearming_for_ever_uses_bounded_memory(sim, ticker):
     sim.run(until=5)  # the compiler's imports are no part of it
     tracemalloc.start()
     try:
-        sim.run(until=3000)
+        sim.run(until=30_000)
         gc.collect()
-        assert tracemalloc.get_traced_memory()[0] < 40_000
+        # That is less than a pointer for each turn, but leaves room for a kernel.
+        assert tracemalloc.get_traced_memory()[0] < 200_000
     finally:
         tracemalloc.stop()
 

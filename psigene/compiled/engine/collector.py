@@ -114,7 +114,9 @@ class Collector:
     def _links(self, table: Variant) -> list[Column]:
         schema = self._image.schema
         return [
-            c for c in schema.columns_of(table) if not schema.born.keys().isdisjoint(c.type)
+            c
+            for c in schema.columns_of(table)
+            if not schema.born.keys().isdisjoint(c.type)
         ]
 
     def _heap(self, table: Variant) -> list[int]:

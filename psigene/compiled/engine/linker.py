@@ -46,7 +46,9 @@ class Linker:
         if not (known and (found := known.trace.follow(roots))):
             return None
         objects, values, updates = found
-        image = Image(known.layout, memoryview(bytearray(known.memory)), objects, values)
+        image = Image(
+            known.layout, memoryview(bytearray(known.memory)), objects, values
+        )
         for update in updates:
             image.update(*update)
         image.settle()
@@ -62,7 +64,9 @@ class Linker:
         sizes, records = sizes_of(census), self._latest
         if records and records.layout.sizes != sizes:
             records = None
-        layout = records.layout if records else Layout(self._schema, sizes, *self._sizes)
+        layout = (
+            records.layout if records else Layout(self._schema, sizes, *self._sizes)
+        )
         image = Image.of_census(census, layout, packed(census, layout))
         self._latest = records = records or Records(layout, image.objects)
         if is_typical and layout.size <= _MOST_TRACED and not self._schema.born:

@@ -37,9 +37,7 @@ def refuse_shared_dicts(
         raise Misfit("some objects share their `__dict__`")
 
 
-def refuse_second_rows(
-    schema: Schema, rows_of: Callable[[Variant], list[Any]]
-) -> None:
+def refuse_second_rows(schema: Schema, rows_of: Callable[[Variant], list[Any]]) -> None:
     if plural := [each for each in schema.unique if len(rows_of(each)) > 1]:
         schema.profile.plural.update(plural)
         raise Misfit(f"there is more than {plural[0]} now")

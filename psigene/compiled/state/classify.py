@@ -87,7 +87,8 @@ def classifier(cls: type, site: Hashable) -> Classifier:
 
 def variant_of(value: object) -> Variant:
     """Of a value that stands in no column."""
-    way = _classifier_without_site(type(value))
+    cls: Any = type(value)
+    way = _classifier_without_site(cls)
     return way if isinstance(way, Variant) else way(value)
 
 

@@ -154,5 +154,7 @@ def _whole(variant: Variant, contents: list[Any]) -> Any:
     names = variant.typing.names
     if variant.cls is partial:
         count = len(contents) - len(names)
-        return partial(*contents[:count], **dict(zip(names, contents[count:], strict=True)))
+        function, *arguments = contents[:count]
+        keywords = dict(zip(names, contents[count:], strict=True))
+        return partial(function, *arguments, **keywords)
     return cls(*contents) if cls is MethodType else getattr(contents[0], names[0])

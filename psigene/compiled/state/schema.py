@@ -230,7 +230,9 @@ class Schema:
         return {
             at
             for at, slot in enumerate(self.slots)
-            if isinstance(slot, tuple) and isinstance(slot[0], Column) and slot[1] == "row"
+            if isinstance(slot, tuple)
+            and isinstance(slot[0], Column)
+            and slot[1] == "row"
             if all(each in self.unique for each in slot[0].type if each.has_rows)
         }
 

@@ -111,7 +111,6 @@ class Solver:
         self._stepper, self._search = Stepper(system), Search(system)
         self._present: Floats = []
         self._proposal = self._stride = 0.0  # as they were at the last instant
-        self._steps = 0  # the most of one look ahead
         self._reached = 0  # where the stepper stands, or -1 if that is between two
         simulation.follow(self)
 
@@ -180,13 +179,11 @@ class Solver:
             system.write(stepper.step.new)
         for group in system.groups:
             group.report(self._present, stepper.step.new)
-        self._steps = min(self._steps + 1, 8 + 400 // system.size)
         self._fire(is_located=True)
 
     def _lay_out(self) -> None:
         system = self._system
         system.lay_out()
-        self._steps = 1
         self._present = [0.0] * system.size
         crossings: list[Crossing] = []
         for group in system.groups:
@@ -232,9 +229,8 @@ class Solver:
     def _integrate(self, end: int, may_stop: bool) -> int:
         """Go to `end`, or if it `may_stop`, to a crossing or for some steps. Return the time."""
         stepper, search, step = self._stepper, self._search, self._stepper.step
-        # The work is bounded, so that a run can be stopped and a post is answered. The
-        # first looks are the shortest, as they are the likeliest to need Python.
-        steps_left = self._steps
+        # The work is bounded, so that a run can be stopped and a post is answered.
+        steps_left = 8 + 400 // self._system.size
         while step.end < end / 1e9:
             steps_left -= 1
             if steps_left == 0 and may_stop:

@@ -100,6 +100,8 @@ class Lease(ABC):
     def call(self, source: PeriodicSource, obj: object, timing: Timing) -> bool:
         """Make the first call in Python. False if the lease has ended meanwhile."""
         self.reach(timing.due, source.rank)
+        if self._agenda.watch:
+            self._agenda.watch()
         self._calling = source, obj, timing
         try:
             call = caller_for(source.call, source.interval)

@@ -139,7 +139,9 @@ def _idle(timers: Timers, callback: Any) -> Any:
 
 
 @replaces(Timers.rearm)
-def _rearm(timers: Timers, timer: Timer, wait: int, priority: int = DEFAULT_PRIORITY) -> None:
+def _rearm(
+    timers: Timers, timer: Timer, wait: int, priority: int = DEFAULT_PRIORITY
+) -> None:
     assert _is_own(timers)
     timers.serial += 1
     _enqueue(timer, wait, timer_rank(priority), timers.serial)
