@@ -85,6 +85,7 @@ class Analysis:
         self.dynamic: set[Computation[Any]] = set()
         """The computations of objects that come and go."""
 
+        self.has_timers = has_timers
         self._frequent = pending_kinds(simulation) if has_timers else {}
         self.candidates = set(self._frequent)
         """The variants of the pending callbacks that a kernel is to take over."""
@@ -108,6 +109,11 @@ class Analysis:
         return [
             each for each in self.translations if each.routine.source not in blocked
         ]
+
+    @property
+    def moving(self) -> list[Routine]:
+        """The routines whose objects come and go."""
+        return [each for each in self._routines if each.computation in self.dynamic]
 
     @property
     def has_events(self) -> bool:
@@ -141,7 +147,7 @@ class Analysis:
 
     def _translate(self) -> Iterator[None]:
         unit, compiled, names = self.unit, self.compiled, {}
-        moving = [each for each in self._routines if each.computation in self.dynamic]
+        moving = self.moving
         unit.census.admit(
             EVENTS, [Backlog(self.simulation, self.candidates, moving).root]
         )

@@ -8,7 +8,7 @@ from collections.abc import Generator
 from typing import Any
 
 from ...runtime import Simulation
-from ...runtime.backend import PeriodicSource
+from ...runtime.backend import EventSource
 from .forecast import Forecast
 from .policy import BUSY, Pause, Plan, Policy, has_llvmlite
 from .programs import programs
@@ -30,7 +30,7 @@ class Automatic(Policy):
         super().__init__(simulation)
         self._forecast = Forecast(simulation)
         self._sampler: Any = None
-        self._excluded: frozenset[PeriodicSource] = frozenset()
+        self._excluded: frozenset[EventSource] = frozenset()
         self.usage.why_python = "too little work lies ahead to repay compiling"
 
     def plan(self) -> Plan:
@@ -58,6 +58,9 @@ class Automatic(Policy):
         history.attempts += 1
         history.next_attempt = history.python_seconds + _WINDOW * 2**history.attempts
         history.is_promising = yield from self._time_sources()
+        # The timing may have shown that a program is dearer than was thought.
+        while history.is_promising and not self._repays_a_kernel():
+            yield from self._run_python(_WINDOW)
         return history.is_promising
 
     def _rest(self, wasted: float) -> Plan:
@@ -83,14 +86,15 @@ class Automatic(Policy):
     def _has_reason(self) -> bool:
         simulation, forecast = self._simulation, self._forecast
         keeps_up = simulation.speed and not simulation.paused and simulation.in_sync
-        if keeps_up or not simulation.periodic.sources:
-            return False
-        if not forecast.repays_linking(self._end):
+        if keeps_up or not forecast.repays_linking(self._end):
             return False
         if self._is_proven():
             return True
-        if forecast.history.python_seconds < forecast.history.next_attempt:
-            return False
+        is_due = forecast.history.python_seconds >= forecast.history.next_attempt
+        return is_due and self._repays_a_kernel()
+
+    def _repays_a_kernel(self) -> bool:
+        forecast = self._forecast
         return programs.may_serve(forecast.classes) or forecast.repays_compiling(
             forecast.outlook(self._end)
         )
@@ -100,12 +104,13 @@ class Automatic(Policy):
         forecast.stopwatch = Stopwatch(self._simulation.periodic)
         forecast.blocked = set()
         yield from self._probe(forecast.stopwatch)
+        forecast.note_events()
         if not forecast.promises_gain():
             return False
         from .sampling import CallSampler
 
         sampler = self._sampler = self._sampler or CallSampler()
-        sampler.allow_more(len(self._simulation.periodic.sources))
+        sampler.allow_more(len(forecast.stopwatch.tallies))
         yield from self._probe(sampler)
         rates = sampler.rates()
         forecast.blocked = {
@@ -221,11 +226,17 @@ class Automatic(Policy):
             if not forecast.promises_gain(blocked):
                 return False
             yield BUSY
-        obstacles = analysis.obstacles
+        sources = [each.routine.source for each in analysis.compiled]
+        obstacles, timers = analysis.obstacles, self._simulation.timers
+        if analysis.has_events:
+            sources += [timers, *(each.source for each in analysis.moving)]
+            kinds = analysis.left_out.values()
+            obstacles += (exit for each in kinds for exit in each.procedure.obstacles)
+        elif analysis.has_timers:
+            blocked.add(timers)
         if not obstacles:
-            return True
+            return forecast.promises_gain(blocked)
         from .sampling import ObstacleCounter
 
-        sources = (each.routine.source for each in analysis.compiled)
         yield from self._probe(counter := ObstacleCounter(obstacles, sources))
         return forecast.promises_gain(blocked, counter.hits / max(counter.calls, 1))

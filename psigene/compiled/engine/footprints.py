@@ -27,9 +27,10 @@ def leave_footprint(simulation: Simulation) -> None:
 
 def _path(simulation: Simulation) -> Path:
     facts = [repr(each) for each in simulation.periodic.sources]
-    for name in {
+    modules = {
         base.__module__ for cls in classes_in(simulation) for base in cls.__mro__
-    }:
+    }
+    for name in modules or {"__main__"}:
         with suppress(KeyError, AttributeError, TypeError, OSError):
             file = sys.modules[name].__file__ or ""
             facts.append(f"{file} {os.path.getmtime(file)}")

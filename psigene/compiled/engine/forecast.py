@@ -16,10 +16,12 @@ from .usage import Stopwatch
 _TRANSLATING, _TRANSLATING_A_SOURCE = 0.3, 0.03  # with a margin, and loading the code
 _COMPILING, _COMPILING_A_SOURCE = 0.3, 0.07
 _LINKING, _LINKING_AN_OBJECT = 0.3e-3, 3e-6
+_TRANSLATING_EVENTS, _COMPILING_EVENTS, _LINKING_EVENTS = 0.4, 0.7, 4e-3
 _LINKING_MARGIN = 5
 _EXCHANGE, _EXCHANGING_AN_OBJECT = 6e-6, 5e-9
 _PYTHON_CALL = 0.12e-6  # with a few attributes
 _COMPILED_SHARE = 0.05  # of Python's time
+_NOTABLE_SHARE = 0.05
 _WORTHWHILE = 0.7  # A kernel must promise to bring the time down to this share.
 _REFERENCE_LOOP = 25e-6  # This is what `slowness` measures on that machine.
 
@@ -83,11 +85,14 @@ class Forecast:
 
     def repays_compiling(self, outlook: float) -> bool:
         """Whether that much Python outlasts the making of a program by a good margin."""
-        sources, linking = len(self._simulation.periodic.sources), 3 * self.linking()
-        translating = (
-            slowness() * (_TRANSLATING + _TRANSLATING_A_SOURCE * sources) + linking
-        )
-        compiling = slowness() * (_COMPILING + _COMPILING_A_SOURCE * sources)
+        sources = len(self._simulation.periodic.sources)
+        translating = _TRANSLATING + _TRANSLATING_A_SOURCE * sources
+        compiling = _COMPILING + _COMPILING_A_SOURCE * sources
+        if self.history.has_events:
+            translating += _TRANSLATING_EVENTS
+            compiling += _COMPILING_EVENTS
+        translating = slowness() * translating + 3 * self.linking()
+        compiling *= slowness()
         if outlook < translating or outlook > translating + compiling:
             return outlook > translating
         if self._is_on_disk is None:
@@ -106,7 +111,13 @@ class Forecast:
         return None if is_alone or self.promises_gain({heaviest}) else heaviest
 
     def linking(self) -> float:
-        return slowness() * (_LINKING + _LINKING_AN_OBJECT * self._size())
+        fixed = _LINKING_EVENTS if self.history.has_events else _LINKING
+        return slowness() * (fixed + _LINKING_AN_OBJECT * self._size())
+
+    def note_events(self) -> None:
+        timers = self._simulation.timers
+        has_births = self.stopwatch.turnover.total() > 0
+        self.history.has_events = has_births or self.share_of(timers) > _NOTABLE_SHARE
 
     def share_of(self, source: EventSource) -> float:
         tallies = self.stopwatch.tallies
@@ -122,25 +133,22 @@ class Forecast:
     def promises_gain(
         self, blocked: Collection[object] = (), exits_per_call: float = 0.0
     ) -> bool:
-        """Whether a kernel would pay that runs all periodic sources but those blocked."""
+        """Whether a kernel would pay that runs all sources but those blocked."""
         tallies, left_out = self.stopwatch.tallies, self.blocked.union(blocked)
-        compiled = [
-            each
-            for each in tallies
-            if isinstance(each, PeriodicSource) and each not in left_out
-        ]
+        compiled = tallies.keys() - left_out
         share = sum(map(self.share_of, compiled))
         turns = sum(tallies[each].count for each in compiled)
         switches = min(turns, sum(each.count for each in tallies.values()) - turns)
-        overhead = (
-            switches * self._exchange() * slowness()
-            + self.stopwatch.interruptions * self.linking()
+        ends = self.stopwatch.interruptions + sum(
+            count for each, count in self.stopwatch.turnover.items() if each in left_out
         )
+        overhead = switches * self._exchange() * slowness() + ends * self.linking()
         remaining = _COMPILED_SHARE + self.exit_cost(exits_per_call)
         return 1 - share + share * remaining + overhead / self._total() < _WORTHWHILE
 
     def _size(self) -> int:
-        return len(self._simulation.registry) or 1
+        simulation = self._simulation
+        return len(simulation.registry) + len(simulation.timers.pending) or 1
 
     def _exchange(self) -> float:
         return _EXCHANGE + _EXCHANGING_AN_OBJECT * self._size()

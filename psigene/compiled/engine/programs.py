@@ -48,6 +48,9 @@ class History:
     next_attempt: float = 0.02
     """No simulation tries for a kernel until `python_seconds` has passed this."""
 
+    has_events: bool = False
+    """Whether they have timers or births, for which a program needs much more code."""
+
     is_promising: bool = False
     """Whether the latest attempt has found that a kernel pays."""
 

@@ -6,10 +6,10 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from ...runtime.backend import EventSource, PeriodicSource
+from ...runtime.backend import EventSource
 
 _OURS = (str(Path(__file__).parents[2]) + os.sep, "<psigene")
 # Events of the profiler: for each source at least, and for all of them together.
@@ -39,10 +39,7 @@ class CallSampler:
         return {each: self._hits[each] / calls for each, calls in self._calls.items()}
 
     def __call__(self, source: EventSource, key: int) -> int:
-        is_wanted = (
-            isinstance(source, PeriodicSource) and self._events[source] < self._most
-        )
-        if not is_wanted or sys.getprofile():
+        if self._events[source] >= self._most or sys.getprofile():
             return source.drive(key)
         self._source = source
         sys.setprofile(self._on_event)
@@ -59,10 +56,20 @@ class CallSampler:
         elif event == "call":
             self._calls[self._source] += 1
         elif event == "c_call" and not frame.f_code.co_filename.startswith(_OURS):
-            is_obstacle = function is print or isinstance(
-                function.__self__, list | deque | Random
-            )
-            self._hits[self._source] += is_obstacle
+            self._hits[self._source] += _is_obstacle(function)
+
+
+def _is_obstacle(builtin: Any) -> bool:
+    owner = builtin.__self__
+    if isinstance(owner, ModuleType):
+        return builtin is print or owner.__name__ not in (
+            "builtins",
+            "math",
+            "_operator",
+        )
+    return not isinstance(
+        owner, list | deque | dict | tuple | float | int | type | Random
+    )
 
 
 class ObstacleCounter:

@@ -1,6 +1,6 @@
 """Where a simulation's time has gone, for the compile policy and for `explain`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
@@ -28,17 +28,26 @@ class Stopwatch:
         self.interruptions = 0
         """How often the sources have done something that ends a kernel run."""
 
+        self.turnover = Counter[EventSource]()
+        """How often each has started or removed an object, which does so only from Python."""
+
         self._periodic = periodic
 
     def __call__(self, source: EventSource, key: int) -> int:
         if isinstance(source, Lease):  # A kernel run keeps its own account.
             return source.drive(key)
         periodic = self._periodic
-        recalls, started = periodic and periodic.recalls, perf_counter()
+        before = (periodic.recalls, periodic.turnover) if periodic else (0, 0)
+        started = perf_counter()
         following = source.drive(key)
         self.tallies[source].add(perf_counter() - started)
         if periodic:
-            self.interruptions += periodic.recalls - recalls
+            recalls, turnover = (
+                periodic.recalls - before[0],
+                periodic.turnover - before[1],
+            )
+            self.interruptions += recalls - turnover
+            self.turnover[source] += turnover
         return following
 
 

@@ -86,6 +86,9 @@ class Periodic:
         self.recalls = 0
         """How often a lease would have had to end."""
 
+        self.turnover = 0
+        """How many of those were for a start or a removal, which a kernel can make itself."""
+
         self.sources: dict[Computation[Any], dict[int, PeriodicSource]] = {}
         """By computation, and then by priority."""
 
@@ -105,6 +108,7 @@ class Periodic:
         priority: int,
         first: Duration | None,
     ) -> None:
+        self.turnover += 1
         self.recall()
         sources = self.sources.get(computation) or self._register(computation)
         source = sources.get(priority) or self._open_source(computation, priority)
@@ -198,6 +202,7 @@ class Periodic:
 
     def discard(self, obj: object) -> None:
         """A kernel has a form of its own for this."""
+        self.turnover += 1
         self.recall()
         for sources in self.sources.values():
             for source in sources.values():
