@@ -23,7 +23,7 @@ lint: $(VENV)/.dev
 reference: $(VENV)/.dev
 	$(BIN)/python tools/reference.py
 
-bench: $(VENV)/.dev
+bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:
@@ -35,4 +35,8 @@ $(VENV)/.demo: pyproject.toml Makefile | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+$(VENV)/.bench: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	touch $@

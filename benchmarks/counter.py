@@ -32,11 +32,10 @@ class Customer:
 @dataclass
 class Door:
     desk: Desk
-    customers: int
 
     def admit(self) -> Steps:
         sim = psigene.simulation_of(self)
-        for _ in range(self.customers):
+        while True:
             yield self.desk.rng.expovariate(ARRIVALS)
             sim.create(Customer, self.desk)
 
@@ -44,7 +43,6 @@ class Door:
 @dataclass
 class Inbox:
     rng: Random
-    customers: int
     served: int = 0
     stayed: float = 0.0
 
@@ -56,7 +54,7 @@ class Inbox:
 
     def arrive(self) -> Steps:
         sim = psigene.simulation_of(self)
-        for _ in range(self.customers):
+        while True:
             yield self.rng.expovariate(ARRIVALS)
             self.put(sim.now)
 

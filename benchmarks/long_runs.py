@@ -4,6 +4,7 @@ import gc
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from .harness import Figure, Trial
@@ -17,6 +18,9 @@ class Runner(NamedTuple):
 
     run_until: Callable[[float], object]
     result: Callable[[], object]
+
+    def trial(self, end: float) -> Trial:
+        return Trial(partial(self.run_until, end), self.result)
 
 
 def seconds_of(action: Callable[[], object]) -> float:

@@ -1,4 +1,4 @@
-"""1,000 objects whose method appends to a list in some of its calls."""
+"""1,000 objects whose method adds to a set in some of its calls."""
 
 from collections.abc import Iterator
 

@@ -6,8 +6,10 @@ from functools import partial
 
 import simpy
 from psigene import Simulation
+from psigene.runtime import Backend
 
 from ..harness import Figure, Trial, event_count, race, sizes
+from ..long_runs import LongRun, Runner, outrun
 
 
 def in_simpy(count: int, end: float) -> Trial:
@@ -24,12 +26,9 @@ def in_simpy(count: int, end: float) -> Trial:
     return Trial(partial(env.run, end), lambda: visits)
 
 
-def in_psigene(count: int, end: float) -> Trial:
-    sim, draw, visits = (
-        Simulation(backend="python"),
-        random.Random(0).random,
-        [0] * count,
-    )
+def visitors(count: int, backend: Backend) -> Runner:
+    sim = Simulation(backend=backend)
+    draw, visits = random.Random(0).random, [0] * count
 
     def start(number: int) -> None:
         def visit() -> None:
@@ -40,14 +39,18 @@ def in_psigene(count: int, end: float) -> Trial:
 
     for number in range(count):
         start(number)
-    return Trial(partial(sim.run, end), lambda: visits)
+    return Runner(sim.run, visits.copy)
+
+
+def in_psigene(count: int, end: float) -> Trial:
+    return visitors(count, "python").trial(end)
 
 
 def measure(quick: bool) -> Iterator[Figure]:
     for count in sizes(quick):
         end = event_count(count, quick) / count * 1000
         theirs, ours = partial(in_simpy, count, end), partial(in_psigene, count, end)
-        sample = ours()
-        sample.run()
-        events = sum(sample.result())  # type: ignore[call-overload]
-        yield race(f"{count:,} objects", theirs, ours, events, quick, at_least=1)
+        compiled = LongRun(visitors(count, "compiled"), end)
+        events = sum(compiled.result)  # type: ignore[call-overload]
+        yield race(f"{count:,}, Python", theirs, ours, events, quick, at_least=1)
+        yield outrun(f"{count:,}, compiled", "SimPy", theirs, compiled, events, 20)

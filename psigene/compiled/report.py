@@ -112,7 +112,7 @@ class Explanation:
 
     def __str__(self) -> str:
         lines = [*map(str, self.verdicts)] or [
-            "There is no periodic computation, and no event that recurs."
+            "No periodic computation, process or recurring event is pending."
         ]
         if self.costs:
             lines += ["", f"{'seconds':>9} {'times':>14}  spent on"]
@@ -134,7 +134,8 @@ def explain(sim: Simulation) -> Explanation:
 def as_it_stands(sim: Simulation) -> Explanation:
     """Of the computations that have started, without running anything."""
     routines = routines_of(sim)
-    real, thorough = (_analysed(sim, routines, each) for each in (False, True))
+    with sim.instants.taking_part():
+        real, thorough = (_analysed(sim, routines, each) for each in (False, True))
     others = {each.routine: each for each in thorough.translations}
     verdicts = [
         _verdict(each, others.get(each.routine, each), real)

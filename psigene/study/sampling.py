@@ -19,6 +19,7 @@ from ..runtime import (
     seconds,
     simulation_of,
 )
+from ..runtime.objects.marks import unchecked
 from ..runtime.offers import Offer
 from .columns import Column
 
@@ -72,7 +73,7 @@ class Sampler:
         self.rows = 0
         self.handed = 0  # the rows before those
         self.limit = self.capacity  # the rows at which they are handed over
-        self.sums = array("d", [0.0]) * (self.width - 1)
+        self.sums = [0.0] * (self.width - 1)
         self.weight = 0.0  # of what is in the sums
         self.steps = 0
         self.steps_per_row = 1
@@ -88,6 +89,7 @@ class Sampler:
         vars(self).update(state)
         self._bind()
 
+    @unchecked
     def sample(self, now: float) -> None:
         try:
             self.record(now)
@@ -119,6 +121,7 @@ class Sampler:
             self.sample(simulation_of(self).now)
         return wait
 
+    @unchecked
     def catch_up(self, elapsed: int) -> None:
         if self.is_following and self.averages and elapsed > 0:
             buffer, sums, first = self.buffer, self.sums, self.rows * self.width + 1
@@ -147,7 +150,7 @@ class Sampler:
     def _bind(self) -> None:
         bind = _reader(tuple(attribute for _, attribute in self.groups))
         self._read = bind(*(objects for objects, _ in self.groups))
-        self._offer = Offer((), self._step, self._make_room, lambda: None, [self.sums])
+        self._offer = Offer((), self._step, self._make_room, lambda: None)
 
     def _average(self, first: int) -> bool:
         """Count a step. After the last, put the means in the place of the row."""

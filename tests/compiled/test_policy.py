@@ -68,6 +68,36 @@ def test_auto_compiles_a_long_run(tank_class):
     assert "too little work" not in str(explain(sim))
 
 
+SHOP = """
+    import psigene
+
+    class Shop:
+        served = 0
+
+        def open(self):
+            while True:
+                yield psigene.random_of(self).expovariate(1)
+                psigene.spawn(self.serve)
+
+        def serve(self):
+            yield 0.5
+            self.served += 1
+"""
+OPENING = "Bind Process\ntarget = Shop\nrun = open\nEnd"
+
+
+def test_auto_compiles_a_long_run_of_processes(folder):
+    sim = Simulation()
+    shop = sim.add(folder.load(SHOP, OPENING).Shop())
+    sim.run(until=10_000_000)
+    assert sim.is_compiled
+    assert shop.served == pytest.approx(10_000_000, rel=0.002)
+    assert [str(each) for each in explain(sim).verdicts] == [
+        "compiled  the process Shop.open",
+        "compiled  the process Shop.serve",
+    ]
+
+
 def test_many_short_runs_repay_a_program_together(folder, tank_class):
     script = (
         "def is_compiled():\n"
@@ -94,8 +124,8 @@ def test_forks_of_a_short_run_come_to_start_in_machine_code(tank_class):
 
 
 def test_auto_spares_the_compiler_a_model_that_cannot_gain(folder):
-    log = "self.log.append(random.random()); self.log.clear()"
-    body = f"def __init__(self): self.log = []\n    def update(self, dt): {log}"
+    log = "self.log.add(random.random()); self.log.clear()"
+    body = f"def __init__(self): self.log = set()\n    def update(self, dt): {log}"
     folder.load(f"import random\nclass Tank:\n    {body}\n", BINDING)
     script = (
         "sim = Simulation(); [sim.add(Tank()) for _ in range(100)]\n"

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pandas
 import pytest
+from psigene import when
+from psigene.compiled.report import explain
 from psigene.study import Recorder, Recorders, Scenario, sweep
 
 CLASSES = """
@@ -205,3 +207,20 @@ def test_the_hive_thrives_or_dwindles_with_the_risk():
     results = sweep(hive, {"hive.risk": [0.03, 0.2]}, workers=1, backend="python")
     safe, risky = (row["bees"] for row in results.rows)
     assert safe > 200 and risky < 50
+
+
+def test_exact_means_are_taken_in_machine_code(park):
+    sim = Scenario.load(park.root / "park.toml").build(backend="compiled")
+    Recorder(sim, "count(Car)", every=1000, mode="means")
+    sim.run(until=100_000)
+    costs = explain(sim).costs
+    assert sum(each.times for each in costs if "side exits" in each.what) < 10
+    assert {each.what: each.times for each in costs}["calls in machine code"] > 30_000
+
+
+def test_explain_tells_of_conditions_between_runs(lot):
+    sim, _ = lot
+    gate = sim["gate"]
+    when(gate, lambda: str(gate.gap) == "0", sim.stop)
+    reasons = [o.reason for each in explain(sim).verdicts for o in each.obstacles]
+    assert reasons == ["this makes text"]

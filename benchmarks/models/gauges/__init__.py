@@ -1,1 +1,1 @@
-"""Gauges that now and then append to a list, which a kernel leaves to Python."""
+"""Gauges that now and then add to a set, which a kernel leaves to Python."""

@@ -9,11 +9,11 @@ class Gauge:
     period: int
     countdown: int
     reading: float = 0.0
-    log: list[int] = field(default_factory=list)
+    log: set[int] = field(default_factory=set)
 
     def sample(self, dt: float) -> None:
         self.reading += (self.countdown - self.reading) * dt / 60
         self.countdown -= 1
         if self.countdown == 0:
             self.countdown = self.period
-            self.log.append(self.number)
+            self.log.add(self.number)

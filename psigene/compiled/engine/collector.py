@@ -65,7 +65,7 @@ class Collector:
         self._seconds += perf_counter() - started + 10e-6
         if not (is_stuck or before or self._is_crowded()):
             return False
-        self._seconds, after = 0.0, self._in_use()
+        self._seconds, after = 0.0, {t: self._alive(t) for t in self._layout.growing}
         rooms = {
             table: self._rooms_for(table, (before or after)[table], after, is_stuck)
             for table in after
@@ -97,6 +97,11 @@ class Collector:
         return {
             each: tuple(self._image.counts(each)[:2]) for each in self._layout.growing
         }
+
+    def _alive(self, table: Variant) -> tuple[int, int]:
+        """A collection moves items together only if they take much of their room."""
+        rows, items = self._image.counts(table)[:2]
+        return rows, items and sum(self._image.words((table, "capacity"))[:rows])
 
     def _is_crowded(self) -> bool:
         words, first = self._image.memory.cast("q"), self._image.address

@@ -30,9 +30,8 @@ class EventKind(NamedTuple):
         """The runtime's own small events are of no interest, unless they need Python."""
         parts = list(_leaves(self.variant))
         codes = (each for each in parts if isinstance(each, CodeType))
-        is_runtimes_own = (
-            any(map(is_runtimes, codes)) and self.title not in _OWN_TITLES.values()
-        )
+        is_users = self.title in (_SENT, _CLOSING) or any(map(_is_frame, parts))
+        is_runtimes_own = any(map(is_runtimes, codes)) and not is_users
         return bool(self.procedure.obstacles) or not is_runtimes_own
 
     @property
@@ -68,7 +67,7 @@ def title_of(variant: Variant) -> str:
     for part in parts:
         if isinstance(part, Computation):
             return f"{owner}.{part.call}"
-        if isinstance(part, type) and issubclass(part, Frame):
+        if _is_frame(part):
             return f"the process {part.step.__qualname__}"
         if isinstance(part, Machine):
             return f"the timeouts of {owner}.{part.attribute}"
@@ -84,10 +83,11 @@ def title_of(variant: Variant) -> str:
     )
 
 
+_SENT, _CLOSING = "sent events", "conditions and equations, at the end of an instant"
 _OWN_TITLES = {
-    "Delivery": "sent events",
-    "Instants._open": "equations, at the start of an instant",
-    "Instants._close": "conditions and equations, at the end of an instant",
+    "Delivery": _SENT,
+    "Instants._open": "equations and time-weighted means, at the start of an instant",
+    "Instants._close": _CLOSING,
 }
 
 
@@ -103,6 +103,10 @@ def _leaves(key: Any) -> Any:
             if key.kind is not Kind.NUMBER
             else None
         )
+
+
+def _is_frame(part: object) -> bool:
+    return isinstance(part, type) and issubclass(part, Frame)
 
 
 def _is_users_class(part: object) -> bool:

@@ -4,7 +4,8 @@ Neither has a time of its own. So each instant ends with a look at when the next
 and arms the timers that take part in that one. Between runs there are none.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 from ..objects.failures import refuse_suspended
@@ -118,6 +119,18 @@ class Instants:
             self._opening = None
         if self._since >= 0:
             self._open()
+
+    @contextmanager
+    def taking_part(self) -> Iterator[None]:
+        """Have a timer pending as in a run, so that the work can be analysed between runs."""
+        if self.is_running:
+            yield
+            return
+        self.resume(self._timers.time() + 1)
+        try:
+            yield
+        finally:
+            self.suspend()
 
     def _take_part(self) -> None:
         if self._closing is None and self.is_running:
