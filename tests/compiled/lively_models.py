@@ -61,7 +61,7 @@ class Trial:
         # Without patience, a kernel leaves to Python whatever has side exits.
         room, patience = rng.choice([1, 4, 16, 512]), rng.choice([0, *[math.inf] * 5])
         with (
-            mock.patch.object(packing, "LEAST_ROOM", room),
+            mock.patch.multiple(packing, LEAST_ROOM=room, MOST_ROOM=4 * room),
             mock.patch.object(kernel_run, "_HOPELESS_SECONDS", patience),
         ):
             for _ in range(2):
