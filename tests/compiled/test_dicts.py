@@ -1,4 +1,4 @@
-"""Look-ups in dicts compile, and follow whatever happens to the dicts."""
+"""Dicts and their keys compile, and follow whatever happens to them."""
 
 import pytest
 
@@ -51,3 +51,164 @@ def test_a_look_up_gives_what_python_gives(agree, change):
     bench = agree(MODEL, scenario)
     assert bench.obstacles() == [[]]
     assert bench.compiled_calls
+
+
+LEDGER = """
+import dataclasses, random, typing
+
+class Spot(typing.NamedTuple):
+    x: int
+    y: float
+
+@dataclasses.dataclass(frozen=True)
+class Frozen:
+    x: int
+    name: str
+
+class Plain:
+    pass
+
+PLAIN = [Plain() for _ in range(60)]
+WORDS = [f"word {n}" for n in range(60)]
+
+class Ledger:
+    interval = 1.0
+
+    def __init__(self):
+        self.rng, self.total, self.turns = random.Random(1), 0, 0
+        self.table = {key_for(n): n for n in range(0, 60, 3)}
+        self.known = frozenset(self.table)
+
+    def step(self, dt):
+        table, self.turns = self.table, self.turns + 1
+        for _ in range(5):
+            key, deed = key_for(self.rng.randrange(60)), self.rng.random()
+            if deed < 0.4:
+                table[key] = table.get(key, 0) + self.turns
+            elif deed < 0.5:
+                self.total += table.setdefault(key, 7)
+            elif deed < 0.8:
+                self.total += table.pop(key, -1)
+            elif deed < 0.9 and key in table:
+                del table[key]
+            elif deed < 0.905:
+                table.clear()
+            elif deed < 0.95:
+                for each, value in table.items():
+                    self.total = (3 * self.total + value + table[each]) % 1_000_003
+            self.total += len(table) + (key in table) + (key in self.known)
+        if self.turns % 97 == 0:
+            str(self.total)  # A side exit must undo all of the above.
+
+def key_for(n):
+    return KEY
+"""
+KEYS = {
+    "numbers": "n // 2 if n % 3 else n / 2",
+    "texts": "WORDS[n]",
+    "objects": "PLAIN[n] if n else None",
+    "tuples": "(n % 7, (n // 7, WORDS[n % 2]))",
+    "named tuples": "Spot(n % 7, -0.0 if n < 7 else n // 7)",
+    "dataclasses": "Frozen(n // 2, WORDS[n % 2])",
+}
+
+
+@pytest.mark.parametrize("key", KEYS.values(), ids=KEYS)
+def test_a_large_dict_keeps_its_order_through_changes_on_both_sides(agree, key):
+    def scenario(bench):
+        ledger = bench.start(bench.model.Ledger())
+        for until in range(100, 1000, 100):
+            bench.run(until)
+            bench.note(ledger.total, list(ledger.table.values()))
+            ledger.table.pop(bench.model.key_for(until // 100), None)
+            ledger.table[bench.model.key_for(until // 20)] = until
+
+    bench = agree(LEDGER.replace("KEY", key), scenario)
+    assert bench.compiled_calls > 850
+
+
+TALLIES = """
+import collections, dataclasses, heapq
+
+@dataclasses.dataclass
+class Shop:
+    name: str
+    queue: collections.deque
+    twin: object = None
+
+@dataclasses.dataclass
+class Buyer:
+    shop: Shop
+    items: int
+    note: float = dataclasses.field(default=0.0, compare=False)
+
+@dataclasses.dataclass(order=True)
+class Job:
+    due: float
+    size: int = dataclasses.field(compare=False)
+
+ROUTE = [("saw", 3.0), ("mill", 4.5)]
+
+def distance(x, y):
+    return abs(x) + abs(y)
+
+class Clerk:
+    interval = 1.0
+
+    def __init__(self):
+        self.shops = [Shop(name, collections.deque()) for name in "ab"]
+        self.counts, self.sums = collections.Counter(), collections.defaultdict(float)
+        self.buyers, self.jobs, self.log, self.turns, self.place = [], [], [], 0, (0, 0)
+
+    def step(self, dt):
+        n = self.turns = self.turns + 1
+        BODY
+"""
+BODIES = {
+    "a Counter": "self.counts[n % 3] += 2; self.log.append(self.counts[n % 5])",
+    "a defaultdict": "self.sums[n > 0] += 0.5",
+    "equal dataclasses": (
+        "self.buyers.append(Buyer(self.shops[n % 2], n % 3, n / 2)); "
+        "wanted = Buyer(self.shops[n % 5 % 2], n % 4); "
+        "wanted in self.buyers and self.log.append(self.buyers.index(wanted)); "
+        "self.log.append(wanted != (self.buyers[0] if n % 2 else None))"
+    ),
+    "ordered dataclasses": (
+        "heapq.heappush(self.jobs, Job(n * 7 % 5 / 2, n)); "
+        "n % 2 and self.log.append(heapq.heappop(self.jobs).size)"
+    ),
+    "pairs of text and number": "self.log.append(sum(2 * t for _, t in ROUTE))",
+    "a spread tuple": "self.log.append(distance(*self.place)); self.place = n, -n",
+}
+
+
+@pytest.mark.parametrize("body", BODIES.values(), ids=BODIES)
+def test_everyday_containers_and_records_are_no_obstacle(agree, body):
+    def scenario(bench):
+        clerk = bench.start(bench.model.Clerk())
+        for until in 10, 40:
+            bench.run(until)
+            bench.note(clerk.log, clerk.counts, clerk.sums)
+
+    bench = agree(TALLIES.replace("BODY", body), scenario)
+    assert bench.obstacles() == [[]]
+    assert bench.compiled_calls >= 38
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "self.log.append(Buyer(self.shops[0], 1) in self.counts)",
+        "self.place = self.place + (1,) if n == 5 else self.place; distance(*self.place)",
+        "self.counts[n] = 1\n        for k in self.counts: n > 5 and self.counts.pop(k)",
+    ],
+    ids=["a key without a hash", "a longer tuple", "a deletion in a loop"],
+)
+def test_python_raises_its_own_errors(agree, body):
+    def scenario(bench):
+        clerk = bench.start(bench.model.Clerk())
+        with pytest.raises((TypeError, RuntimeError)) as raised:
+            bench.sim.run(20)
+        bench.note(raised.value, clerk.counts)
+
+    agree(TALLIES.replace("BODY", body), scenario)

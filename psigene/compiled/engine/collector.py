@@ -149,6 +149,7 @@ class Collector:
             *(len(arrays) - item_arrays, item_arrays),
             *(self._at((table, part)) for part in EXTENTS),
             *(self._zeros("I", room), self._zeros("I", room), 0, 0),
+            *(self._at((table, part)) for part in ("buckets", "holes", "links")),
         ]
 
     def _at(self, slot: Slot) -> int:

@@ -114,10 +114,9 @@ class Exchange:
             collection[:] = items(column)
             return
         collection.clear()
-        if table.subject is dict:
-            collection.update(
-                zip(items(image.schema.tables[table][KEYS]), items(column), strict=True)
-            )
+        if table.is_dict:  # A Counter's own `update` would count the pairs.
+            keys = items(image.schema.tables[table][KEYS])
+            dict.update(collection, zip(keys, items(column), strict=True))
         else:
             collection.extend(items(column))
 

@@ -67,8 +67,6 @@ class KernelRun(Lease):
         The timers stand for all of the backlog.
         """
 
-        self._exit_counts = Counter[EventSource]()
-        self._calls_before = usage.machine_code.count
         self._simulation, self._kernel, self._on_end = simulation, kernel, on_end
         self._offers = [each.offer for each in routines.values() if each.offer]
         self._timetable = table = Timetable(routines, kernel)
@@ -264,12 +262,13 @@ class KernelRun(Lease):
         exit = exits[status] if status >= Exits.FIRST else Status(status)
         self.usage.exits[self._titles[kind], exit].add(seconds)
         self.exit_seconds[source] += seconds + exchanging
-        self._exit_counts[source] += self._python_calls
-        if self.exit_seconds[source] > _HOPELESS_SECONDS:
-            compiled = self.usage.machine_code.count - self._calls_before
-            if self._exit_counts[source] > _HOPELESS_SHARE * compiled:
-                self.hopeless.add(source)
-                self.end()
+        # Earlier runs count too, since exits may also bring each to an early end.
+        tally = self.usage.exits_by_source[source]
+        tally.add(seconds + exchanging, self._python_calls)
+        most = _HOPELESS_SHARE * self.usage.machine_code.count
+        if tally.seconds > _HOPELESS_SECONDS and tally.count > most:
+            self.hopeless.add(source)
+            self.end()
 
     def _call_in_python(self) -> None:
         """In a large model whose exits come thick and fast, the next calls follow suit.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
-from ..frontend import intrinsics, scratch
+from ..frontend import intrinsics, scratch, storage
 from ..frontend.context import Context
 from ..frontend.flow import branch
 from ..frontend.procedures import Procedure, native, translate
@@ -28,7 +28,7 @@ from .routines import Routine
 
 _SMALL = 200  # instructions, which are merged into the main loop to save the call
 _NOW = 2  # This is the position of the time among a procedure's parameters.
-_HARMLESS = (SCRATCH, scratch.RESULTS, intrinsics.RAW)
+_HARMLESS = (SCRATCH, scratch.RESULTS, intrinsics.RAW, storage.INDEXES)
 _RAW = Memory("q", intrinsics.RAW)
 
 

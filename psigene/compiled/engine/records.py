@@ -8,7 +8,7 @@ from ..state import cpython
 from ..state.layout import COUNTS, Layout
 from ..state.schema import Column, Schema
 from ..state.sources import Place
-from ..state.types import Kind, Variant, number_class
+from ..state.types import DICTS, Kind, Variant, number_class
 from .native import plan
 from .native.plan import Contents
 
@@ -16,7 +16,7 @@ _IMMUTABLE_TYPE = 1 << 8  # This is a flag of classes that are written in C.
 _NUMBER_SIZES = {"d": -8, "q": 8, "?": 1}
 _CONTENTS = {
     "list": Contents.LISTS,
-    "dict": Contents.DICTS,
+    **{each.__name__: Contents.DICTS for each in DICTS},
     "set": Contents.ITERABLES,
     "deque": Contents.ITERABLES,
     "ndarray": Contents.NUMPY_ARRAYS,

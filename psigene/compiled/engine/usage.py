@@ -69,6 +69,11 @@ class Usage:
     )
     """The calls that Python has made for a kernel, by routine and side exit."""
 
+    exits_by_source: dict[EventSource, Tally] = field(
+        default_factory=lambda: defaultdict(Tally)
+    )
+    """The same by source, with the exchanges that they have caused."""
+
     python: Stopwatch = field(default_factory=Stopwatch)
     """The sources that have run in Python beside a kernel."""
 

@@ -96,6 +96,9 @@ def as_number(cx: Context, value: Value) -> Scalar:
         for v in cx.schema.ordered(value.type)
         if v.kind is not Kind.NUMBER and v is not NONE
     ]
+    # The items of a tuple share one type, so `("lathe", 12.0)` is no sign of an obstacle.
+    if any(each.kind is Kind.NUMBER for each in value.type):
+        others = [v for v in others if v is HUGE_INT or hasattr(v.cls, "__neg__")]
     return cx.require(
         value, NUMBERS.values(), _no_number(others[0]) if others else None
     )

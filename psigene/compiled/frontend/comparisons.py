@@ -2,12 +2,12 @@
 
 import ast
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from types import FunctionType
 from typing import Any
 
 from ..ir.builder import FALSE, TRUE, literal, zero
-from ..ir.nodes import I1, Operand
+from ..ir.nodes import F64, I1, Operand
 from ..state.assumptions import Lookup
 from ..state.types import (
     ABSENT,
@@ -18,11 +18,12 @@ from ..state.types import (
     TEXT,
     Kind,
     Variant,
+    number_word,
 )
-from . import arithmetic, sequences
+from . import arithmetic, records, sequences
 from .context import Context
 from .exits import Obstacle
-from .flow import by_variant
+from .flow import branch, by_variant
 from .library import ordering
 from .values import (
     Generator,
@@ -43,6 +44,8 @@ _ORDERS: dict[type, tuple[str, bool]] = {
     ast.Gt: ("lt", True),
     ast.GtE: ("le", True),
 }
+EQUALITY = ("__eq__", "__ne__", "__hash__")
+_ORDER_METHODS = ("__lt__", "__le__", "__gt__", "__ge__")
 _TRUTH = ("__bool__", "__len__")
 
 
@@ -112,6 +115,7 @@ def compare(cx: Context, operator: ast.cmpop, left: Value, right: Value) -> Valu
         return number(same if isinstance(operator, ast.Is) else cx.ir.negation(same))
     if type(operator) in _ORDERS:
         op, is_swapped = _ORDERS[type(operator)]
+        left, right = _ordered_by_fields(cx, operator, left, right)
         if _are_alike_sequences(left, right):
             pair = (right, left) if is_swapped else (left, right)
             return cx.call(ordering.is_before, *pair, number(literal(op == "le")))
@@ -124,6 +128,22 @@ def compare(cx: Context, operator: ast.cmpop, left: Value, right: Value) -> Valu
         a, b = arithmetic.as_number(cx, left), arithmetic.as_number(cx, right)
         return arithmetic.order(cx, op, *((b, a) if is_swapped else (a, b)))
     return equality(cx, "eq" if isinstance(operator, ast.Eq) else "ne", left, right)
+
+
+def _ordered_by_fields(cx: Context, operator: ast.cmpop, *pair: Value) -> list[Value]:
+    """Two records as the tuples that they compare like, and other values as they are."""
+    method = _ORDER_METHODS[list(_ORDERS).index(type(operator))]
+    variant, other = (v.variant if isinstance(v, Scalar) else None for v in pair)
+    names = (
+        variant and variant is other and records.compared_fields(cx, variant, method)
+    )
+    if names:
+        return [fields_of(cx, each, names) for each in pair]
+    return [records.opened(cx, each, *_ORDER_METHODS) for each in pair]
+
+
+def fields_of(cx: Context, obj: Value, names: list[str]) -> Tuple:
+    return Tuple([cx.call(getattr, obj, cx.text(each)) for each in names])
 
 
 def _are_alike_sequences(*values: Value) -> bool:
@@ -142,9 +162,17 @@ def python_method(cx: Context, value: Value, name: str) -> FunctionType | None:
 
 
 def equality(cx: Context, op: str, left: Value, right: Value) -> Value:
+    left, right = (records.opened(cx, each, *EQUALITY) for each in (left, right))
     if _are_alike_sequences(left, right):
-        same = truth(cx, cx.call(ordering.are_equal, left, right))
+        same = truth(cx, _are_equal_sequences(cx, left, right))
         return number(same if op == "eq" else cx.ir.negation(same))
+    for this, that in (left, right), (right, left):
+        if isinstance(this, Scalar) and len({v.cls is tuple for v in this.type}) > 1:
+            return _equality_by_kind(cx, op, this, that)
+    for this, that in (left, right), (right, left):
+        if sequences.is_all(this, tuple) and isinstance(that, Scalar):
+            cx.exit_if(arithmetic.has_bit(cx, _comparable(cx, that), NUMPY))
+            return number(literal(op == "ne"))
     if not (isinstance(left, Scalar) and isinstance(right, Scalar)):
         cx.refuse(
             f"this compares {left} with {right}", "compare their items one by one"
@@ -156,7 +184,7 @@ def equality(cx: Context, op: str, left: Value, right: Value) -> Value:
             return arithmetic.order(cx, op, x, y)
         for each in (x, y):  # The class of NumPy's answer depends on its version.
             cx.exit_if(arithmetic.has_bit(cx, each, NUMPY))
-        same = FALSE if any(are_numbers) else _same_row(cx, x, y)
+        same = FALSE if any(are_numbers) else _are_equal_objects(cx, x, y)
         return number(same if op == "eq" else cx.ir.negation(same))
 
     def is_number(variant: Variant) -> bool:
@@ -172,15 +200,85 @@ def equality(cx: Context, op: str, left: Value, right: Value) -> Value:
     )
 
 
+def _are_equal_sequences(cx: Context, left: Value, right: Value) -> Value:
+    """One that is written out needs no loop, and its items may be of unlike types."""
+    written, other = (right, left) if isinstance(right, Tuple) else (left, right)
+    if not isinstance(written, Tuple):
+        return cx.call(ordering.are_equal, left, right)
+    series, count = sequences.series_of(cx, other), len(written.members)
+    pairs = (
+        (each, series.item(literal(at))) for at, each in enumerate(written.members)
+    )
+    return _and(cx, cx.ir.op("eq", series.length, count), pairs)
+
+
+def _and(cx: Context, test: Operand, pairs: Iterator[tuple[Value, ...]]) -> Value:
+    """Whether the test holds, and each pair is equal. A pair is read only if it matters."""
+
+    def rest() -> Value:
+        if (pair := next(pairs, None)) is None:
+            return number(TRUE)
+        if isinstance(one := pair[0], Scalar) and number_word(one.type) == F64:
+            cx.exit_if(cx.ir.op("ne", one.number, one.number))  # A NaN has an identity.
+        return _and(cx, truth(cx, equality(cx, "eq", *pair)), pairs)
+
+    return branch(cx, test, rest, lambda: number(FALSE))
+
+
+def _equality_by_kind(cx: Context, op: str, value: Scalar, other: Value) -> Value:
+    """For a value that may or may not be a tuple."""
+    return by_variant(
+        cx, value, lambda v: v.cls is tuple, lambda one, _: equality(cx, op, one, other)
+    )
+
+
+def _are_equal_objects(cx: Context, a: Scalar, b: Scalar) -> Operand:
+    def act(one: Scalar, variant: Variant | None) -> Value:
+        if variant is None:
+            return number(_same_row(cx, one, b))
+        return branch(
+            cx,
+            cx.is_any_of(b, [variant]),
+            lambda: cx.call(ordering.are_equal_objects, one, cx.narrowed(b, [variant])),
+            lambda: number(FALSE),
+        )
+
+    def by_fields(variant: Variant) -> Variant | None:
+        return variant if _is_dataclass(cx, variant) and variant in b.type else None
+
+    return truth(cx, by_variant(cx, a, by_fields, act))
+
+
+def are_fields_equal(cx: Context, a: Scalar, b: Scalar) -> Value:
+    names = records.compared_fields(cx, a.only, "__eq__") or []
+    return _and(cx, TRUE, ((_field(cx, a, n), _field(cx, b, n)) for n in names))
+
+
+def _field(cx: Context, obj: Scalar, name: str) -> Value:
+    """One that needs Python is no obstacle, since an earlier field mostly decides."""
+    field = records.opened(cx, cx.call(getattr, obj, cx.text(name)), *EQUALITY)
+    if not isinstance(field, Scalar) or sequences.is_all(field, list):
+        return field
+    field = arithmetic.unwrapped(cx, field, EQUALITY)
+    return cx.require(
+        field, (v for v in field.type if v.cls is tuple or _is_comparable(cx, v))
+    )
+
+
+def _is_dataclass(cx: Context, variant: Variant) -> bool:
+    is_negated = special(cx, variant, "__ne__") is vars(object)["__ne__"]
+    return is_negated and records.compared_fields(cx, variant, "__eq__") is not None
+
+
 def _comparable(cx: Context, value: Scalar) -> Scalar:
-    """Leave to Python unless it is a number, a string, or equal only to itself."""
+    """Leave to Python unless it is a number, a string, a dataclass, or equal only to itself."""
     if all(each.kind is Kind.NUMBER for each in value.type):
         return value
-    value = arithmetic.unwrapped(cx, value, ("__eq__", "__ne__", "__hash__"))
+    value = arithmetic.unwrapped(cx, value, EQUALITY)
     others = [v for v in cx.schema.ordered(value.type) if not _is_comparable(cx, v)]
     if not others:
         return value
-    remedy = "compare with `is`, or compare attributes; for a dataclass, set `eq=False`"
+    remedy = "compare with `is`, or compare attributes"
     obstacle = Obstacle(f"this compares {others[0]} by `==`", remedy)
     return cx.require(value, value.type.difference(others), obstacle)
 
@@ -192,7 +290,7 @@ def _is_comparable(cx: Context, variant: Variant) -> bool:
         special(cx, variant, name) is vars(object)[name]
         for name in ("__eq__", "__ne__")
     )
-    return variant.has_identity and all(methods)
+    return (variant.has_identity and all(methods)) or _is_dataclass(cx, variant)
 
 
 def identical(cx: Context, left: Value, right: Value) -> Operand:

@@ -14,7 +14,7 @@ from . import arithmetic, heap, iteration, sequences, storage
 from .context import Context
 from .exits import Escape
 from .flow import by_variant
-from .library import lists, primitives
+from .library import dicts, lists, primitives
 from .values import Scalar, Tuple, Value, number
 
 
@@ -24,8 +24,8 @@ def set_item(cx: Context, container: Value, index: Value, value: Value) -> None:
             sequences.set_number(cx, one, index, value)
             return
         heap.allow_changes(cx, one)
-        if variant.subject is dict:
-            cx.call(lists.set_entry, one, index, value)
+        if variant.is_dict:
+            cx.call(dicts.set_entry, one, index, value)
         else:
             at = sequences.checked_index(cx, one, sequences.length(cx, one), index)
             cx.call(lists.set_item, one, number(at), value)
@@ -36,7 +36,7 @@ def set_item(cx: Context, container: Value, index: Value, value: Value) -> None:
 def delete_item(cx: Context, container: Value, index: Value) -> None:
     def act(one: Scalar, variant: Variant) -> None:
         heap.allow_changes(cx, one)
-        cx.call(lists.pop_entry if variant.subject is dict else lists.pop, one, index)
+        cx.call(dicts.pop if variant.is_dict else lists.pop, one, index)
 
     _each_collection(cx, container, act)
 
@@ -120,6 +120,7 @@ def _source(is_key: Scalar | None) -> Source:
 
 def _extent(cx: Context, collection: Scalar, part: Value) -> Value:
     name = cx.spelled(part) or ""
+    sequences.note_reading(cx, collection.only)
     return number(storage.extent(cx, collection.only, name, collection.row))
 
 
@@ -148,7 +149,8 @@ def _put(
 def _item_at(
     cx: Context, collection: Scalar, at: Scalar, is_key: Scalar | None = None
 ) -> Value:
-    return storage.item(cx, collection.only, _source(is_key), at.number)
+    source = _source(is_key) if collection.only.is_dict else ITEMS
+    return storage.item(cx, collection.only, source, at.number)
 
 
 def _allow_unless_tuple(cx: Context, collection: Scalar) -> None:

@@ -15,15 +15,18 @@ from . import (
     containers,
     heap,
     iteration,
+    keys,
     members,
     namespaces,
     narrowing,
+    records,
     sequences,
 )
 from .context import Context, Frame, is_ours
 from .exits import DeadEnd, Escape, Restart
 from .flow import Loop, choose, leave_unless
 from .iteration import Consumer
+from .library import iterables
 from .source import Definition, assigned_in, excerpt
 from .values import (
     Arguments,
@@ -43,6 +46,7 @@ from .values import (
 MOST_NESTED = 32
 """How many calls may be within each other."""
 
+_MOST_SPREAD = 16
 _UNARY: dict[type, str] = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 _WRAPPING: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
 _DISPLAYS: dict[type, type] = {ast.Tuple: tuple, ast.List: list, ast.Set: set}
@@ -143,8 +147,8 @@ def _evaluate(cx: Context, node: ast.expr) -> Value:
             )
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
             return heap.fresh(cx, Tuple(_values(cx, items), _DISPLAYS[type(node)]))
-        case ast.Dict(keys, values) if all(keys):
-            pairs = zip(filter(None, keys), values, strict=True)
+        case ast.Dict(names, values) if all(names):
+            pairs = zip(filter(None, names), values, strict=True)
             return heap.fresh(
                 cx, Tuple([Tuple(_values(cx, [*each])) for each in pairs], dict)
             )
@@ -214,9 +218,7 @@ def bind(cx: Context, name: str, value: Value) -> None:
 
 def subscript(cx: Context, container: Value, index: Value) -> Value:
     if sequences.is_dict(container):
-        return members.look_up(
-            cx, sequences.require_dict(cx, container), index, cx.exit
-        )
+        return keys.look_up(cx, sequences.require_dict(cx, container), index)
     return sequences.item_at(cx, container, index)
 
 
@@ -259,16 +261,24 @@ def _values(cx: Context, nodes: list[ast.expr]) -> list[Value]:
     for node in nodes:
         if not isinstance(node, ast.Starred):
             values.append(evaluate(cx, node))
-        elif (
-            isinstance(spread := evaluate(cx, node.value), Tuple)
-            and spread.cls is not set
-        ):
-            values += spread.members
+        elif (spread := _spread(cx, evaluate(cx, node.value))) is not None:
+            values += spread
         else:
             cx.refuse(
                 f"`{excerpt(node)}` has no fixed length", "pass the items one by one"
             )
     return values
+
+
+def _spread(cx: Context, value: Value) -> list[Value] | None:
+    """Tuples that have all had one length so far, as positions do, are taken to keep it."""
+    if isinstance(value := records.opened(cx, value), Tuple):
+        return None if value.cls is set else value.members
+    variants = value.type if isinstance(value, Scalar) else ()
+    tables = (cx.unit.census.tables[v] for v in variants if v.cls is tuple)
+    lengths = {len(each) for table in tables for each in table.objects}
+    is_regular = len(lengths) == 1 and min(lengths) <= _MOST_SPREAD
+    return iteration.unpack(cx, value, *lengths) if is_regular else None
 
 
 def _call(cx: Context, node: ast.Call, callee: Value) -> Value:
@@ -383,8 +393,11 @@ def _contains(cx: Context, items: Value, wanted: Value) -> Operand:
         items = cx.require(items, items.type - {NONE})
     if method := comparisons.python_method(cx, items, "__contains__"):
         return comparisons.truth(cx, cx.call(method, items, wanted))
+    if isinstance(items, Scalar) and keys.has_keys(items):
+        return keys.holds(cx, items, wanted)
     if not isinstance(items, Tuple) or items.cls is dict:
-        return cx.ir.op("le", 0, members.position(cx, items, wanted))
+        at = cx.call(iterables.position, items, wanted)
+        return cx.ir.op("le", 0, arithmetic.as_index(cx, at))
     # Python finds a NaN only by its identity.
     cx.exit_unless(
         comparisons.truth(cx, comparisons.equality(cx, "eq", wanted, wanted))

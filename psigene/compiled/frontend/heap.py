@@ -13,15 +13,15 @@ from ..state.classify import variant_of
 from ..state.layout import COUNTS, EXTENTS, Count
 from ..state.schema import Column, Schema
 from ..state.sources import ITEMS, KEYS, MAXLEN, Source, part_source
-from ..state.types import Kind, Origin, Typing, Variant, Watched, key_of
+from ..state.types import DICTS, Kind, Origin, Typing, Variant, Watched, key_of
 from . import storage
 from .context import Context, is_ours
 from .exits import RARE_BRANCH, Escape
 from .flow import by_variant
-from .library import lists
+from .library import dicts, lists
 from .values import Macro, Scalar, ScratchList, Tuple, Value
 
-CHANGEABLE = (list, deque, dict)
+CHANGEABLE = (list, deque, *DICTS)
 
 
 def new_row(cx: Context, variant: Variant) -> Scalar:
@@ -122,12 +122,14 @@ def new_collection(
     start = claim(cx, variant, Count.ITEMS, room)
     for part, word in zip(EXTENTS, (start, literal(0), room), strict=True):
         set_extent(cx, new, part, word)
+    for part in ("buckets", "holes") if variant.is_dict else ():
+        set_extent(cx, new, part, literal(0))
     cx.schema.note_birth(variant, [MAXLEN])
     return new
 
 
 def sources_of(variant: Variant) -> tuple[Source, ...]:
-    return (ITEMS, KEYS) if variant.subject is dict else (ITEMS,)
+    return (ITEMS, KEYS) if variant.is_dict else (ITEMS,)
 
 
 def set_extent(cx: Context, collection: Scalar, part: str, word: Operand) -> None:
@@ -166,7 +168,7 @@ def _filled(cx: Context, value: Tuple | ScratchList, site: Hashable) -> Scalar:
     elif value.cls is dict:
         for pair in value.members:
             assert isinstance(pair, Tuple)
-            cx.call(lists.set_entry, new, *pair.members)
+            cx.call(dicts.set_entry, new, *pair.members)
     else:
         start = storage.extent(cx, new.only, "start", new.row)
         for at, member in enumerate(value.members):

@@ -3,7 +3,6 @@
 import enum
 from collections import deque, namedtuple
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property, partial
 from types import (
@@ -16,12 +15,9 @@ from types import (
 from typing import Any, NamedTuple, NoReturn
 
 from ...runtime import Simulation
-from ..ir.nodes import Operand
 from ..state.assumptions import DATA, Lookup
 from ..state.cpython import slot_offset
 from ..state.sources import (
-    ITEMS,
-    KEYS,
     MAXLEN,
     Place,
     Source,
@@ -29,14 +25,14 @@ from ..state.sources import (
     is_data_descriptor,
     part_source,
 )
-from ..state.types import ABSENT, INT, MISSING, NONE, Kind, Typing, Variant
-from . import arithmetic, heap, namespaces, sequences, storage
+from ..state.types import ABSENT, DICTS, INT, MISSING, NONE, Kind, Typing, Variant
+from . import arithmetic, heap, keys, namespaces, sequences, storage
 from .comparisons import is_ordinary, special
 from .context import Context
 from .exits import NUMPY_DRAW, RARE_BRANCH
-from .flow import branch, by_variant
-from .library import iterables, lists, objects, ordering, primitives
-from .values import Arguments, Macro, Scalar, ScratchList, Tuple, Value, number
+from .flow import by_variant
+from .library import dicts, lists, objects, ordering, primitives
+from .values import Macro, Scalar, ScratchList, Tuple, Value, number
 
 Use = Callable[[Value], Value]
 
@@ -285,6 +281,8 @@ def _refuse_member(cx: Context, owner: Scalar, name: str) -> NoReturn:
     remedy = RARE_BRANCH
     if any(each.kind is Kind.ARRAY for each in owner.type):
         remedy = "use `min`, `max`, `sum` or a loop on its items"
+    elif all(each.cls is set for each in owner.type):
+        remedy = "keep the items as the keys of a dict, which a kernel can change"
     elif all(each.kind is Kind.NUMBER for each in owner.type):
         remedy = "use a built-in function, `math` or `np.clip`"
     cx.refuse(f"this uses `{name}` of {owner}", remedy)
@@ -298,7 +296,8 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
         return cx.constant(
             TracebackType
         )  # It stands in for one, as far as tests for None go.
-    if variant is NONE:
+    # Such a variant mostly stands for another item of the same tuple, and never comes here.
+    if variant is NONE or (variant.kind is not Kind.CONSTANT and _lacks(variant, name)):
         cx.exit()
     if variant.kind is Kind.COLLECTION and (method := _method_of(subject, name)):
         return _from_library(cx, owner, name, method)
@@ -318,10 +317,8 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
             return namespaces.embedded(cx, getattr(subject, name, ABSENT)) or cx.exit()
     elif subject is Simulation:
         return _of_simulation(cx, owner, name)
-    elif subject is dict and name in ("get", "keys", "values", "items"):
-        return namespaces.built_in_method(
-            cx, owner, name, partial(_of_dict, cx, owner, name)
-        )
+    elif variant.is_dict and name in ("keys", "values", "items"):
+        return _without_arguments(cx, owner, name, partial(keys.view, cx, owner, name))
     elif (
         name == "size" and variant.kind is Kind.ARRAY and subject.__name__ == "ndarray"
     ):
@@ -330,6 +327,8 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
 
 
 def _method_of(cls: type, name: str) -> Any:
+    if cls in DICTS:
+        return dicts.METHODS.get(name)
     is_sort = cls is list and name == "sort"
     return ordering.sort if is_sort else lists.METHODS.get(cls, {}).get(name)
 
@@ -345,29 +344,3 @@ def _of_simulation(cx: Context, owner: Scalar, name: str) -> Value:
     return number(
         cx.ir.select(cx.ir.op("ne", supposed, 0.0), supposed, cx.now().number)
     )
-
-
-def _of_dict(cx: Context, mapping: Scalar, name: str, given: Arguments) -> Value:
-    if given.keywords or len(given.values) not in ((1, 2) if name == "get" else (0,)):
-        cx.exit()
-    if name == "get":
-        key, default = [*given.values, cx.constant(None)][:2]
-        return look_up(cx, mapping, key, lambda: default)
-    keys, values = (sequences.series_of(cx, mapping, each) for each in (KEYS, ITEMS))
-    if name == "items":
-        return replace(keys, item=lambda at: Tuple([keys.item(at), values.item(at)]))
-    return keys if name == "keys" else values
-
-
-def look_up(
-    cx: Context, mapping: Scalar, key: Value, otherwise: Callable[[], Value]
-) -> Value:
-    """The value that a dict has for a key."""
-    at, values = position(cx, mapping, key), sequences.series_of(cx, mapping, ITEMS)
-    return branch(cx, cx.ir.op("lt", at, 0), otherwise, lambda: values.item(at))
-
-
-def position(cx: Context, items: Value, wanted: Value) -> Operand:
-    found = cx.call(iterables.position, items, wanted)
-    assert isinstance(found, Scalar)
-    return found.number

@@ -2,15 +2,17 @@
 
 from array import array
 from collections import deque
+from functools import partial
 
 from ..ir.builder import literal
 from ..ir.nodes import Literal, Memory, Operand
-from ..state.sources import ITEMS, KEYS, Source, part_source
+from ..state.sources import ITEMS, KEYS, Source
 from ..state.types import NONE, NUMBERS, NUMPY, Kind, Variant
-from . import arithmetic, scratch, storage
+from . import arithmetic, records, scratch, storage
 from .context import Context
 from .exits import Escape, Obstacle
 from .flow import branch, by_variant
+from .library import dicts
 from .values import Scalar, ScratchList, Series, Tuple, Value, number
 
 _WRITABLE = (memoryview, array)
@@ -19,7 +21,7 @@ _ORDERED = (list, tuple, deque)
 
 def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
     """What a loop over the value goes through. `source` chooses a dict's keys or values."""
-    if isinstance(value, Series):
+    if isinstance(value := records.opened(cx, value), Series):
         return value
     if isinstance(value, Tuple) and value.cls is dict:
         raise Escape(value.origins)
@@ -30,11 +32,8 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
         return Series(value.length, lambda at: scratch.item(cx, value, at), True)
     if not isinstance(value, Scalar):
         cx.refuse(f"this goes through {value}", "write the values as a tuple or a list")
-    if value.variant and _is_named_tuple(value.variant):
-        names = value.variant.subject._fields
-        sources = map(part_source, range(len(names)))
-        return series_of(cx, Tuple([storage.read(cx, value, each) for each in sources]))
     scalar = _require_items(cx, value)
+    by_variant(cx, scalar, lambda v: _has_holes(cx, v) and v, partial(_close_holes, cx))
     is_sequence = all(
         v.kind is Kind.ARRAY or v.subject in _ORDERED for v in scalar.type
     )
@@ -46,7 +45,7 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
         )
 
     def has(at: Operand) -> Operand:
-        present = _extent(cx, scalar, "length")
+        present = _size(cx, scalar)
         if not is_all(scalar, list):  # Python may raise if any other changes in a loop.
             cx.exit_if(cx.ir.op("ne", present, length))
             for part, word in room.items():
@@ -58,7 +57,7 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
     )
     if not any(storage.is_written(cx, each, ITEMS) for each in collections):
         return Series(length, item, is_sequence)
-    room = {part: _extent(cx, scalar, part) for part in ("start", "capacity")}
+    room = {part: _extent(cx, scalar, part) for part in ("start", "length", "capacity")}
     return Series(length, item, is_sequence, has)
 
 
@@ -72,6 +71,8 @@ def is_all(value: Value, *classes: type) -> bool:
 def length(cx: Context, value: Value) -> Operand:
     if isinstance(value, Series) and not value.is_sequence:
         cx.refuse(f"this asks for the length of {value}")
+    if isinstance(value, Scalar) and is_dict(value):
+        return _size(cx, _require_items(cx, value))
     return series_of(cx, value).length
 
 
@@ -118,16 +119,14 @@ def set_number(cx: Context, container: Scalar, index: Value, value: Value) -> No
 def is_dict(value: Value) -> bool:
     if isinstance(value, Tuple) and value.cls is dict:
         raise Escape(value.origins)
-    return isinstance(value, Scalar) and any(
-        v.kind is Kind.COLLECTION and v.subject is dict for v in value.type
-    )
+    return isinstance(value, Scalar) and any(v.is_dict for v in value.type)
 
 
 def require_dict(cx: Context, value: Value) -> Scalar:
     assert isinstance(value, Scalar)
     return cx.require(
         value,
-        (v for v in value.type if v.kind is Kind.COLLECTION and v.subject is dict),
+        (v for v in value.type if v.is_dict),
     )
 
 
@@ -138,16 +137,6 @@ def _is_negative(index: Operand) -> bool:
 def _is_numpys(value: Value) -> bool:
     return isinstance(value, Scalar) and any(
         v.cls.__name__ == "ndarray" for v in value.type
-    )
-
-
-def _is_named_tuple(variant: Variant) -> bool:
-    cls = variant.subject
-    if variant.kind is not Kind.OBJECT or not hasattr(cls, "_fields"):
-        return False
-    return all(
-        getattr(cls, name, None) is vars(tuple)[name]
-        for name in ("__iter__", "__getitem__", "__len__")
     )
 
 
@@ -165,11 +154,41 @@ def _require_items(cx: Context, value: Scalar) -> Scalar:
     )
 
 
+def note_reading(cx: Context, variant: Variant) -> None:
+    """A collection is in the image only if its table has columns."""
+    if variant.kind is Kind.COLLECTION:
+        for source in (KEYS, ITEMS) if variant.is_dict else (ITEMS,):
+            storage.type_of(cx, variant, source)
+
+
+def _has_holes(cx: Context, variant: Variant) -> bool:
+    return variant.is_dict and storage.is_written(cx, variant, ITEMS)
+
+
+def _close_holes(cx: Context, one: Scalar, has_holes: object) -> None:
+    if has_holes:  # A model cannot see this change, so even a service may make it.
+        was_service, cx.is_service = cx.is_service, False
+        try:
+            cx.call(dicts.close_holes, one)
+        finally:
+            cx.is_service = was_service
+
+
+def _size(cx: Context, value: Scalar) -> Operand:
+    def holes(one: Scalar, variant: Variant | None) -> Value:
+        return number(
+            storage.extent(cx, variant, "holes", one.row) if variant else literal(0)
+        )
+
+    missing = by_variant(cx, value, lambda v: v if _has_holes(cx, v) else None, holes)
+    return cx.ir.op(
+        "sub", _extent(cx, value, "length"), arithmetic.as_index(cx, missing)
+    )
+
+
 def _extent(cx: Context, value: Scalar, part: str) -> Operand:
     def act(one: Scalar, variant: Variant) -> Value:
-        if variant.kind is Kind.COLLECTION:
-            for source in (KEYS, ITEMS) if variant.subject is dict else (ITEMS,):
-                storage.type_of(cx, variant, source)
+        note_reading(cx, variant)
         return number(storage.extent(cx, variant, part, one.row))
 
     result = by_variant(cx, value, lambda variant: variant, act)
@@ -186,7 +205,7 @@ def _item(
 ) -> Value:
     start = storage.extent(cx, variant, "start", one.row)
     if variant.kind is Kind.COLLECTION:
-        source = source if variant.subject is dict else ITEMS
+        source = source if variant.is_dict else ITEMS
         return storage.item(cx, variant, source, cx.ir.op("add", start, at))
     cx.reads_arrays |= variant.subject is not tuple and not (
         variant.subject in _WRITABLE and cx.frame.is_trusted

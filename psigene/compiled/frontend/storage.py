@@ -12,6 +12,9 @@ from .context import Context
 from .flow import assemble, by_variant, words_of
 from .values import Scalar, Value
 
+INDEXES = "indexes"
+"""The region of the hash tables. Making one changes nothing that a model could see."""
+
 
 def read(cx: Context, owner: Scalar, source: Source) -> Scalar:
     """What an object holds in a place, whichever variant the object has."""
@@ -104,7 +107,11 @@ def item(cx: Context, table: Variant, source: Source, row: Operand) -> Scalar:
 def place_of(cx: Context, table: Variant, part: str) -> tuple[Memory, Operand]:
     """The array of a table's `start`s, `length`s or `capacity`s, or that of its counts."""
     base = cx.ir.value("slot", I64, literal(cx.schema.slot((table, part))))
-    return Memory("q", f"{part} of {cx.schema.tag(table)}"), base
+    is_index = part in ("buckets", "heads", "links")
+    return (
+        Memory("q", INDEXES if is_index else f"{part} of {cx.schema.tag(table)}"),
+        base,
+    )
 
 
 def extent(cx: Context, table: Variant, part: str, row: Operand) -> Operand:

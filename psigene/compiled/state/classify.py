@@ -20,6 +20,7 @@ from .types import (
     ABSENT,
     BOOL,
     BOUND,
+    DICTS,
     FLOAT,
     INT,
     MISSING,
@@ -38,7 +39,7 @@ Classifier = Variant | Callable[[Any], Variant]
 
 _PLAIN = {float: FLOAT, int: INT, bool: BOOL, type(None): NONE, type(ABSENT): MISSING}
 _COLLECTIONS: dict[type, type] = {
-    **{cls: cls for cls in (list, tuple, set, frozenset, deque, dict)},
+    **{cls: cls for cls in (list, tuple, set, frozenset, deque, *DICTS)},
     SetInOrder: set,
     FrozenSetInOrder: frozenset,
 }

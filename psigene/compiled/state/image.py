@@ -137,6 +137,11 @@ class Image:
             counts[_ITEMS] = starts[row] + len(collection)
             capacities[row] = len(collection)
         lengths[row], start = len(collection), starts[row]
+        if variant.is_keyed:
+            self.words((variant, "buckets"))[row] = 0
+            self.words((variant, "holes"))[row] = 0
+            links = self.words((variant, "links"))[start : start + len(collection)]
+            links[:] = array("q", [0]) * len(links)
         for column in filter(lambda c: c.has_items, self.schema.columns_of(variant)):
             for at, value in enumerate(column.fetch([collection]), start):
                 if at >= start + known or value is not self.value(column, at):
@@ -149,7 +154,7 @@ class Image:
             variant, row = self._unread.pop()
             tables.add(variant)
             self._read(variant, row)
-        if any(v in self.layout.namespaces or v.subject is dict for v in tables):
+        if any(v in self.layout.namespaces or v.is_dict for v in tables):
             refuse_shared_dicts(self.layout, self._dicts_in, self.rows_of)
         if not self.schema.unique.isdisjoint(tables):
             refuse_second_rows(self.schema, self.rows_of)

@@ -21,6 +21,9 @@ COUNTS = "counts"
 EXTENTS = ("start", "length", "capacity")
 """The parts of a table of collections. An array has its stride in place of a capacity."""
 
+INDEX = {"buckets": False, "holes": False, "heads": True, "links": True}
+"""The further parts of a table of dicts or sets, and whether each has a word for each item."""
+
 SIZES = {"d": 8, "q": 8, "I": 4, "H": 2, "?": 1}
 
 _PAGE, _LINE = 4096, 64  # bytes
@@ -99,9 +102,7 @@ class Layout:
         self.growing = schema.growing
         self.arrays = [each for each in self.tables if each.kind is Kind.ARRAY]
         self.dict_tables = [
-            each
-            for each in self.tables
-            if each.subject is dict and schema.columns_of(each)
+            each for each in self.tables if each.is_dict and schema.columns_of(each)
         ]
         self.namespaces = dict.fromkeys(
             each.table for each in schema.columns if each.source.place is Place.ENTRY
@@ -145,6 +146,11 @@ class Layout:
         if (table, "start") in self.offsets:
             places = (self.offsets[table, part] for part in EXTENTS)
             found += [Stretchable(each, 8, table, Count.ROWS) for each in places]
+        if (table, "buckets") in self.offsets:
+            found += [
+                Stretchable(self.offsets[table, part], 8, table, Count(has_items))
+                for part, has_items in INDEX.items()
+            ]
         return found
 
     def _column_size(self, column: Column) -> tuple[int, int]:
@@ -159,6 +165,9 @@ class Layout:
             if ITEMS in self.schema.tables.get(variant, ()) or variant in self.arrays:
                 for part in EXTENTS:
                     self._allot((variant, part), 8 * size.row_room)
+                for part, has_items in INDEX.items() if variant.is_keyed else ():
+                    room = size.item_room if has_items else size.row_room
+                    self._allot((variant, part), 8 * room)
 
     def _allot_column(self, column: Column) -> None:
         start, _, stop = self.columns[column.number]

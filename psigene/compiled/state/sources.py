@@ -94,7 +94,7 @@ def fetcher(table: Variant, source: Source) -> Fetch:
     place, name, function = source
     if place is Place.ENTRY:
         return _entry_fetcher(table, name)
-    if place is Place.ITEMS and table.subject is dict:
+    if place is Place.ITEMS and table.is_dict:
         return lambda dicts: list(chain.from_iterable(map(dict.values, dicts)))
     if place in (Place.ITEMS, Place.KEYS):
         return lambda collections: list(chain.from_iterable(collections))

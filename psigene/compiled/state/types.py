@@ -12,6 +12,7 @@ A value takes up to three machine words:
 """
 
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from enum import Enum, auto
 from functools import lru_cache, partial
@@ -28,6 +29,7 @@ INTEGRAL, REAL, NUMPY = 1, 2, 4
 """The bits of a number's tag. The result of arithmetic has the bits of both operands."""
 
 FIRST_OBJECT_TAG = 8
+DICTS = (dict, defaultdict, Counter)
 _DEEPEST = 4
 
 
@@ -78,6 +80,15 @@ class Variant:
     @property
     def has_rows(self) -> bool:
         return self.kind not in (Kind.NUMBER, Kind.CONSTANT)
+
+    @property
+    def is_dict(self) -> bool:
+        return self.kind is Kind.COLLECTION and self.subject in DICTS
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether it is a dict or a set."""
+        return self.kind is Kind.COLLECTION and self.subject in (*DICTS, set, frozenset)
 
     @property
     def is_callable(self) -> bool:

@@ -8,6 +8,7 @@ Cheney's method, so the time that it takes does not depend on how many have died
 from enum import IntEnum
 
 from ...frontend.intrinsics import call_c, peek, poke, slot
+from ...frontend.library.dicts import HOLE
 from ...state.layout import Count
 
 
@@ -37,7 +38,10 @@ class Heap(IntEnum):
     SOURCES = 10  # For each place that a row goes to, where it comes from.
     END = 11  # of those places
     VISITED = 12
-    SIZE = 13
+    BUCKETS = 13  # This and the next two are 0 unless the rows have keys.
+    HOLES = 14
+    CHAINS = 15
+    SIZE = 16
 
 
 def collect() -> int:
@@ -46,6 +50,10 @@ def collect() -> int:
     for heap in range(heaps, end, 8 * Heap.SIZE):
         poke(heap, Heap.END, _count(heap, Count.OLD))
         poke(heap, Heap.VISITED, _count(heap, Count.OLD))
+        for row in range(_count(heap, Count.ROWS) if peek(heap, Heap.BUCKETS) else 0):
+            poke(peek(heap, Heap.BUCKETS), row, 0)
+            if peek(peek(heap, Heap.HOLES), row):
+                _close_holes(heap, row)
     for heap in range(heaps, end, 8 * Heap.SIZE):
         _follow_links(heap, 0, _count(heap, Count.OLD), 0)
     has_moved = True
@@ -61,6 +69,19 @@ def collect() -> int:
         if 2 * _count(heap, Count.ITEMS) > _count(heap, Count.ITEM_ROOM):
             _move_items(heap)
     return 0
+
+
+def _close_holes(heap: int, row: int) -> None:
+    lengths = peek(heap, Heap.LENGTHS)
+    start = end = peek(peek(heap, Heap.STARTS), row)
+    for item in range(start, start + peek(lengths, row)):
+        if peek(peek(heap, Heap.CHAINS), item) != HOLE:
+            for at in range(peek(heap, Heap.ITEM_ARRAY_COUNT)):
+                array, size = _array(heap, peek(heap, Heap.ROW_ARRAY_COUNT) + at)
+                _copy(size, array, item, array, end)
+            end += 1
+    poke(lengths, row, end - start)
+    poke(peek(heap, Heap.HOLES), row, 0)
 
 
 def _follow_links(heap: int, first: int, last: int, sources: int) -> None:

@@ -77,7 +77,7 @@ def are_all(items: Any, /) -> bool:
 
 
 def position(items: Any, wanted: Any) -> int:
-    """Where an item or a key is, or -1. It tries each, which suits small collections."""
+    """Where an item is, or -1."""
     assert wanted == wanted  # noqa: PLR0124 - Python finds a NaN only by its identity.
     at = 0
     for item in items:

@@ -1,4 +1,4 @@
-"""The methods of lists, deques and dicts.
+"""The methods of lists and deques.
 
 The items of one are side by side, with spare room behind them. When that runs out they
 move to new room, and the collector takes back the old.
@@ -8,7 +8,7 @@ from collections import deque
 from typing import Any
 
 from ....runtime.backend import marks
-from .iterables import NotGiven, position
+from .iterables import position
 from .primitives import claim, extent, item_at, put, set_extent
 
 unchecked = marks.unchecked
@@ -74,7 +74,7 @@ def pop(items: Any, index: int = -1, /) -> Any:
 
 def pop_right(items: Any, /) -> Any:
     item = pop(items)
-    _mark_for_loops(items)
+    mark_for_loops(items)
     return item
 
 
@@ -86,7 +86,7 @@ def popleft(items: Any, /) -> Any:
 
 def remove(items: Any, item: Any, /) -> None:
     _drop(items, index(items, item))
-    _mark_for_loops(items)
+    mark_for_loops(items)
 
 
 def index(items: Any, item: Any, /) -> int:
@@ -102,7 +102,7 @@ def count(items: Any, item: Any, /) -> int:
 
 def clear(items: Any, /) -> None:
     set_extent(items, "length", 0)
-    _mark_for_loops(items)
+    mark_for_loops(items)
 
 
 @unchecked
@@ -138,41 +138,6 @@ def joined(items: Any, others: Any) -> Any:
     return whole
 
 
-# Dicts
-
-
-def set_entry(mapping: Any, key: Any, value: Any) -> None:
-    assert _is_hashable(type(key))
-    if (at := position(mapping, key)) >= 0:
-        set_item(mapping, at, value)
-    else:
-        place = _lengthen(mapping)
-        put(mapping, place, key, True)
-        put(mapping, place, value)
-
-
-@marks.pure
-def _is_hashable(cls: type) -> bool:
-    return cls.__hash__ is not None
-
-
-def setdefault(mapping: Any, key: Any, default: Any = None, /) -> Any:
-    if key not in mapping:
-        set_entry(mapping, key, default)
-    return mapping[key]
-
-
-def pop_entry(mapping: Any, key: Any, default: Any = NotGiven, /) -> Any:
-    if (at := position(mapping, key)) < 0:
-        if default is NotGiven:
-            raise KeyError
-        return default
-    value = item_at(mapping, extent(mapping, "start") + at)
-    _drop(mapping, at)
-    _mark_for_loops(mapping)
-    return value
-
-
 # Room
 
 
@@ -199,16 +164,9 @@ def _move_away(items: Any) -> None:
     old, capacity = extent(items, "start"), 2 * len(items) + 4
     start = claim(items, capacity)
     for at in range(len(items)):
-        _move(items, old + at, start + at)
+        put(items, start + at, item_at(items, old + at))
     set_extent(items, "start", start)
     set_extent(items, "capacity", capacity)
-
-
-@unchecked
-def _move(items: Any, source: int, target: int) -> None:
-    put(items, target, item_at(items, source))
-    if type(items) is dict:
-        put(items, target, item_at(items, source, True), True)
 
 
 @unchecked
@@ -219,7 +177,7 @@ def _drop(items: Any, at: int) -> None:
         _drop_first(items)
         return
     for place in range(start + at, start + length - 1):
-        _move(items, place + 1, place)
+        put(items, place, item_at(items, place + 1))
     set_extent(items, "length", length - 1)
 
 
@@ -231,7 +189,7 @@ def _drop_first(items: Any) -> None:
 
 
 @unchecked
-def _mark_for_loops(items: Any) -> None:
+def mark_for_loops(items: Any) -> None:
     """By its smaller room, a loop notices the loss of an item that another has replaced."""
     if type(items) is not list and extent(items, "capacity") > len(items):
         set_extent(items, "capacity", extent(items, "capacity") - 1)
@@ -248,5 +206,4 @@ METHODS: dict[type, dict[str, Any]] = {
         "pop": pop_right,
     },
     tuple: {"count": count, "index": index},
-    dict: {"clear": clear, "pop": pop_entry, "setdefault": setdefault},
 }

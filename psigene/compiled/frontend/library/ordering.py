@@ -1,13 +1,20 @@
-"""Comparing tuples, sorting, and `heapq`."""
+"""Comparing tuples and dataclasses, sorting, and `heapq`."""
 
 import heapq
 from typing import Any
 
-from .primitives import replaces
+from ....runtime.backend import marks
+from .primitives import are_fields_equal, replaces
 
 
 def are_equal(a: Any, b: Any) -> bool:
     return len(a) == len(b) and _first_difference(a, b) == len(a)
+
+
+@marks.apart
+def are_equal_objects(a: Any, b: Any) -> Any:
+    """Of one dataclass. It is apart, since a field may lead to the same class again."""
+    return a is b or are_fields_equal(a, b)
 
 
 def is_before(a: Any, b: Any, or_equal: bool) -> Any:

@@ -22,7 +22,7 @@ def replaces(*originals: Any) -> Callable[[_Function], _Function]:
 
 
 def extent(collection: Any, part: str) -> Any:
-    """Its `start`, `length` or `capacity`."""
+    """Its `start`, `length` or `capacity`, or the number of a dict's `holes`."""
 
 
 def set_extent(collection: Any, part: str, value: int) -> None:
@@ -39,6 +39,30 @@ def put(collection: Any, position: int, value: Any, is_key: bool = False) -> Non
 
 def item_at(collection: Any, position: int, is_key: bool = False) -> Any:
     """Load an item, or a key."""
+
+
+def cell(keys: Any, part: str, position: int | None = None) -> Any:
+    """A word of the index of a dict or a set: that of an entry, or else its own."""
+
+
+def set_cell(keys: Any, part: str, word: int, position: int | None = None) -> None:
+    """Change one of those."""
+
+
+def hash_of(key: Any) -> Any:
+    """A word that equal keys share, until the collector runs."""
+
+
+def is_changed(keys: Any) -> Any:
+    """Whether the program changes such collections, which is a constant."""
+
+
+def may_be_large(keys: Any) -> Any:
+    """Whether such collections are worth an index, which is a constant."""
+
+
+def are_fields_equal(a: Any, b: Any) -> Any:
+    """Those of two objects of one dataclass."""
 
 
 def address_of_twister(generator: Any) -> Any:
