@@ -19,6 +19,7 @@ from .engine.policy import Policy
 from .engine.program import Program
 from .engine.routines import Routine, routines_of
 from .engine.usage import Tally, Usage
+from .frontend.context import is_runtimes
 from .frontend.exits import RARE_BRANCH, Exit
 from .ir.nodes import text_of
 
@@ -160,7 +161,7 @@ def _analysed(sim: Simulation, routines: list[Routine], is_thorough: bool) -> An
 def _verdict(
     translation: Translation, thorough: Translation, analysis: Analysis
 ) -> Verdict:
-    obstacles = _obstacles_among([*translation.obstacles, *thorough.obstacles])
+    obstacles = _obstacles_among(translation.obstacles, thorough.obstacles)
     compiles = translation in analysis.compiled
     if not compiles and not translation.is_blocked:
         obstacles = {_shared_turn(translation, analysis): None} | obstacles
@@ -172,17 +173,17 @@ def _event_verdicts(real: Analysis, thorough: Analysis) -> Iterator[Verdict]:
     others = thorough.left_out | thorough.kinds
     blocked = {v: kind for v, kind in real.left_out.items() if not kind.compiles}
     for variant, kind in (blocked | real.kinds).items():
-        if (
-            variant in real.kinds or real.is_frequent(variant)
-        ) and kind.is_worth_telling:
-            exits = [
-                *kind.procedure.obstacles,
-                *others.get(variant, kind).procedure.obstacles,
-            ]
-            yield Verdict(kind.title, kind.compiles, tuple(_obstacles_among(exits)))
+        recurs = variant in real.kinds or real.is_frequent(variant) or kind.is_process
+        if recurs and kind.is_worth_telling:
+            hidden = others.get(variant, kind).procedure.obstacles
+            obstacles = _obstacles_among(kind.procedure.obstacles, hidden)
+            yield Verdict(kind.title, kind.compiles, tuple(obstacles))
 
 
-def _obstacles_among(exits: list[Exit]) -> dict[Obstacle, None]:
+def _obstacles_among(met: list[Exit], hidden: list[Exit]) -> dict[Obstacle, None]:
+    """What lies `hidden` behind an obstacle within the runtime is nothing to act on."""
+    users = (e for e in hidden if not (e.origin and is_runtimes(e.origin[0])))
+    exits = [*met, *users]
     return dict.fromkeys(
         Obstacle(*each.obstacle, each.place) for each in exits if each.obstacle
     )

@@ -15,7 +15,7 @@ from .durations import Duration, seconds
 from .objects.digests import digest
 from .objects.failures import note_origin, refuse_suspended
 from .objects.links import are_all_members, check_links
-from .objects.marks import association, compilable, python_only, revision
+from .objects.marks import association, compilable, per_class, python_only, revision
 from .objects.registry import Member, Registry, describe, find_member, member_of
 from .objects.twins import Plan, plan_of, twin_of, why_not_plain
 from .scheduler.agenda import (
@@ -143,7 +143,7 @@ class Simulation:
 
     # Objects
 
-    @compilable
+    @per_class
     def add(self, obj: T, name: str | None = None) -> T:
         """Let `obj` join under `name`, which starts its patterns, and return it.
 
@@ -210,7 +210,7 @@ class Simulation:
         """
         return self.add(_twin_for(self, cls)(*args, **values))
 
-    @compilable
+    @per_class
     def remove(self, obj: object) -> None:
         """Take `obj` out. It gets no further periodic call and no further event.
 
@@ -230,13 +230,18 @@ class Simulation:
             part = part.next
         if member.obj is not obj:  # One of its parts has removed it meanwhile.
             return
-        if member.extras is not None or _as_routine(self, type(obj)) is None:
+        if _as_routine(self, type(obj)) is None:
+            self._remove_with_care(member)
+        elif member.extras is not None:
             self._see_off(member)
         if member.computations:
             self.periodic.discard(obj)
         self.registry.strike(member)
 
-    @python_only("this removes an object that a service or an override must know of")
+    @python_only("this removes an object that a service must know of")
+    def _remove_with_care(self, member: Member) -> None:
+        self._see_off(member)
+
     def _see_off(self, member: Member) -> None:
         self._note_change()
         self.registry.see_off(member)

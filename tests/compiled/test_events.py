@@ -3,7 +3,8 @@
 import tracemalloc
 from operator import attrgetter
 
-from psigene import Simulation
+from psigene import Simulation, simulation_of
+from psigene.compiled.report import explain
 
 
 def play(folder, classes, bindings, figures, equip=None):
@@ -225,3 +226,58 @@ def test_memory_stays_flat_over_millions_of_objects(folder):
         tracemalloc.stop()
     assert world.count > 1_999_000
     assert peak < 20e6
+
+
+def test_one_line_creates_and_removes_objects_of_several_classes(folder):
+    classes = """
+        import psigene
+
+        class Car:
+            def drive(self):
+                yield 0.25
+                self.world.driven += 1
+
+        class Truck:
+            def drive(self):
+                yield 0.5
+                self.world.driven += 100
+
+        class World:
+            driven, latest = 0, None
+
+            def tick(self):
+                sim = psigene.simulation_of(self)
+                if self.latest is not None:
+                    sim.remove(self.latest)
+                self.latest = sim.create(psigene.random_of(self).choice((Car, Truck)))
+                self.latest.world = self
+    """
+    bindings = """
+        Bind ContinuousComputation
+            target = World
+            compute = tick
+        End
+        Bind Process
+            target = Car
+            run = drive
+        End
+        Bind Process
+            target = Truck
+            run = drive
+        End
+    """
+    world = play(folder, classes, bindings, "driven")
+    verdicts = explain(simulation_of(world)).verdicts
+    assert [each.obstacles for each in verdicts] == [()] * 3
+
+
+def test_explain_names_a_process_that_stays_in_python(folder):
+    body = "while True:\n            for _ in {1: 2}: yield 1"
+    classes = f"class World:\n    def wait(self):\n        {body}\n"
+    sim = Simulation()
+    sim.add(
+        folder.load(classes, "Bind Process\ntarget = World\nrun = wait\nEnd").World()
+    )
+    (verdict,) = explain(sim).verdicts
+    assert (verdict.title, verdict.compiles) == ("the process World.wait", False)
+    assert len(verdict.obstacles) == 1 and "make it one" in verdict.reason

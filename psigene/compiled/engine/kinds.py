@@ -26,11 +26,14 @@ class EventKind(NamedTuple):
         return title_of(self.variant)
 
     @property
+    def is_process(self) -> bool:
+        return any(map(_is_frame, _leaves(self.variant)))
+
+    @property
     def is_worth_telling(self) -> bool:
         """The runtime's own small events are of no interest, unless they need Python."""
-        parts = list(_leaves(self.variant))
-        codes = (each for each in parts if isinstance(each, CodeType))
-        is_users = self.title in (_SENT, _CLOSING) or any(map(_is_frame, parts))
+        codes = (each for each in _leaves(self.variant) if isinstance(each, CodeType))
+        is_users = self.title in (_SENT, _CLOSING) or self.is_process
         is_runtimes_own = any(map(is_runtimes, codes)) and not is_users
         return bool(self.procedure.obstacles) or not is_runtimes_own
 

@@ -147,6 +147,15 @@ def _call_function(
             written := construction.written_out(subject, arguments.values[0])
         ):
             return call(cx, cx.constant(written), arguments)
+    if code in marks.per_class_code and _has_many_classes(arguments):
+        this, first, *rest = arguments.values
+        assert isinstance(first, Scalar)
+        return by_variant(
+            cx,
+            first,
+            lambda variant: variant.cls,
+            lambda one, _: cx.call(function, this, one, *rest, **arguments.keywords),
+        )
     if subject is begin:
         return _begin(cx, arguments)
     if (
@@ -169,6 +178,11 @@ def _call_function(
         if _is_shared(cx, code)
         else body(cx, given)
     )
+
+
+def _has_many_classes(arguments: Arguments) -> bool:
+    firsts = (each for each in arguments.values[1:2] if isinstance(each, Scalar))
+    return len({variant.cls for each in firsts for variant in each.type}) > 1
 
 
 def _begin(cx: Context, arguments: Arguments) -> Value:

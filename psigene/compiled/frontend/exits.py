@@ -12,7 +12,7 @@ RARE_BRANCH = (
     "or give it a computation of its own with a longer interval"
 )
 
-_GUARD = "a guard met an error, a first assignment, a new type or a huge int"
+_GUARD = "an exception, a new attribute, a new key of a defaultdict, a new type or a huge int"
 
 
 class Obstacle(NamedTuple):

@@ -134,8 +134,8 @@ class Stay(Part):
             self.may_be_held = self.group.has_changed = True
         yield
 
-    def note_held(self, first: int, held: list[int]) -> None:
-        """Append the places of the states that an override holds."""
-        for at, name in enumerate(self.group.definition.states):
-            if override_of(self.member.obj, name) is not None:
-                held.append(first + at)
+
+def held_places(stay: Stay, first: int) -> list[int]:
+    """Those of the states that an override holds. A kernel leaves this to Python."""
+    states = enumerate(stay.group.definition.states, first)
+    return [at for at, name in states if override_of(stay.member.obj, name) is not None]

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..objects.marks import apart, compilable
 from ..objects.registry import describe
-from .groups import Floats, Group
+from .groups import Floats, Group, held_places
 
 
 @compilable
@@ -48,7 +48,7 @@ class System:
             self.method = definition.method
         for stay in group.stays:
             if stay.may_be_held:
-                stay.note_held(self.size, self._held)
+                self._held += held_places(stay, self.size)
             for tolerance in definition.absolute_tolerances:
                 self.relative.append(definition.tolerance)
                 self.absolute.append(tolerance)

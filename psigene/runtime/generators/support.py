@@ -111,12 +111,10 @@ class _Indexing:
         return self._items[self._index]
 
 
+@python_only("this waits in a loop over what is no range, list or tuple; make it one")
 class _Iterating:
     __slots__ = ("_item", "_iterator")
 
-    @python_only(
-        "this waits in a loop over something other than a range, a list or a tuple"
-    )
     def __init__(self, items: Iterable[Any]) -> None:
         self._iterator = iter(items)
         self._item: Any = None

@@ -15,6 +15,7 @@ _Tuple = TypeVar("_Tuple", bound=tuple[Any, ...])
 compilable_code: set[CodeType] = set()
 unchecked_code: set[CodeType] = set()
 apart_code: set[CodeType] = set()
+per_class_code: set[CodeType] = set()
 pure_functions: set[object] = set()
 associations: dict[CodeType, Callable[[Any, Any], Any]] = {}
 constant_classes: set[type] = set()
@@ -58,6 +59,12 @@ def apart(function: _Function) -> _Function:
     return compilable(function)
 
 
+def per_class(method: _Function) -> _Function:
+    """As `compilable`, with code of its own for each class of the first argument."""
+    per_class_code.add(method.__code__)
+    return compilable(method)
+
+
 def pure(function: _Function) -> _Function:
     """This function takes one text or class, and always gives the same result for it."""
     pure_functions.add(function)
@@ -65,11 +72,11 @@ def pure(function: _Function) -> _Function:
 
 
 def python_only(reason: str) -> Callable[[_Function], _Function]:
-    """Give `explain` the words for why a kernel cannot run this function."""
+    """Give `explain` the words for why a kernel cannot run this function or class."""
 
-    def mark(function: _Function) -> _Function:
-        reasons[function.__code__] = reason
-        return function
+    def mark(subject: _Function) -> _Function:
+        reasons.update(dict.fromkeys(_code_in(subject), reason))
+        return subject
 
     return mark
 
