@@ -1,4 +1,4 @@
-"""One server and a queue, in two forms. Each customer takes two draws from one stream."""
+"""One server and a queue, in three forms. Each customer takes two draws from one stream."""
 
 from dataclasses import dataclass
 from random import Random
@@ -38,6 +38,24 @@ class Door:
         while True:
             yield self.desk.rng.expovariate(ARRIVALS)
             sim.create(Customer, self.desk)
+
+
+@dataclass
+class Turnstile:
+    """As a door, but a customer is only a process, as in SimPy."""
+
+    desk: Desk
+
+    def admit(self) -> Steps:
+        while True:
+            yield self.desk.rng.expovariate(ARRIVALS)
+            psigene.spawn(self.visit)
+
+    def visit(self) -> Steps:
+        with self.desk.request() as turn:
+            yield turn
+            yield self.desk.rng.expovariate(SERVICE)
+        self.desk.served += 1
 
 
 @dataclass

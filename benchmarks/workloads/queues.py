@@ -10,7 +10,7 @@ import simpy
 from psigene import Simulation, Steps
 from psigene.runtime import Backend
 
-from generated.counter_model import Desk, Door, Inbox
+from generated.counter_model import Desk, Door, Inbox, Turnstile
 
 from ..counter import ARRIVALS, SERVICE
 from ..harness import Figure, Trial, race, ratio
@@ -38,10 +38,10 @@ def customers_in_simpy(end: float) -> Trial:
     return Trial(partial(env.run, end), lambda: served[0])
 
 
-def customers_in_psigene(backend: Backend) -> Runner:
+def customers_in_psigene(backend: Backend, entrance: type = Door) -> Runner:
     sim = Simulation(backend=backend)
     desk = sim.add(Desk(Random(0)))
-    sim.add(Door(desk))
+    sim.add(entrance(desk))
     return Runner(sim.run, lambda: desk.served)
 
 
@@ -123,9 +123,10 @@ def against_cimba(end: float) -> Figure:
 
 def measure(quick: bool) -> Iterator[Figure]:
     count = 20_000 if quick else 200_000
-    end = count / ARRIVALS
+    end, spawned = count / ARRIVALS, partial(customers_in_psigene, entrance=Turnstile)
     for form, in_simpy, in_psigene, in_python in (
         ("customers", customers_in_simpy, customers_in_psigene, 1.25),
+        ("spawned", customers_in_simpy, spawned, 1.25),
         ("two processes", pair_in_simpy, pair_in_psigene, 1),
     ):
         theirs = partial(in_simpy, end)
