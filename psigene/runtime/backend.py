@@ -5,6 +5,7 @@ The runtime imports no back end. One announces itself by adding to `engine_maker
 
 from .behaviour.observers import differs, has_other_hooks, observers_of
 from .behaviour.randomness import MULTIPLIER, Stream
+from .equations.solver import Solver
 from .generators.support import Frame
 from .objects import marks
 from .objects.containers import plain_class
@@ -35,6 +36,7 @@ __all__ = [
     "PeriodicSource",
     "Progress",
     "SetInOrder",
+    "Solver",
     "Stream",
     "Timers",
     "Timing",

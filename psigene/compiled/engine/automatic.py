@@ -209,11 +209,13 @@ class Automatic(Policy):
             yield from self._stays_promising(launcher.analysis(heaviest))
         ):
             return False
+        before = self.usage.compiling.seconds
         with standing_by():
             analysis = launcher.analysis()
             if not (yield from self._stays_promising(analysis)):
                 return False
-            launcher.compile((yield from self._program(analysis)))
+            program = yield from self._program(analysis)
+            launcher.compile(program, self.usage.compiling.seconds - before)
             yield from self._wait()
         return True
 

@@ -1,7 +1,7 @@
 """Guessing, without translating a model, whether the disk has its machine code.
 
-A *footprint* is an empty file beside that code, named after the model's computations and
-the files of its classes. A wrong guess costs only time.
+A *footprint* is a file beside that code, named after the model's computations and the files
+of its classes. It holds the seconds that translating took. A wrong guess costs only time.
 """
 
 import hashlib
@@ -15,14 +15,16 @@ from ..llvm import cache
 from .programs import classes_in
 
 
-def has_footprint(simulation: Simulation) -> bool:
-    return os.path.exists(_path(simulation))
+def read_footprint(simulation: Simulation) -> float | None:
+    with suppress(OSError, ValueError):
+        return float(_path(simulation).read_bytes())
+    return None
 
 
-def leave_footprint(simulation: Simulation) -> None:
+def leave_footprint(simulation: Simulation, seconds: float) -> None:
     with suppress(OSError):
         cache.folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-        _path(simulation).touch()
+        _path(simulation).write_text(f"{seconds:.3f}", "ascii")
 
 
 def _path(simulation: Simulation) -> Path:

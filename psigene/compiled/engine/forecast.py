@@ -9,14 +9,18 @@ from functools import cache, cached_property
 from time import perf_counter
 
 from ...runtime import Simulation
-from ...runtime.backend import NEVER, EventSource, PeriodicSource
+from ...runtime.backend import NEVER, EventSource, PeriodicSource, Solver
 from .programs import History, classes_in, history_of
 from .usage import Stopwatch
 
-_TRANSLATING, _TRANSLATING_A_SOURCE = 0.3, 0.03  # with a margin, and loading the code
-_COMPILING, _COMPILING_A_SOURCE = 0.3, 0.07
-_LINKING, _LINKING_AN_OBJECT = 0.3e-3, 3e-6
-_TRANSLATING_EVENTS, _COMPILING_EVENTS, _LINKING_EVENTS = 0.4, 0.7, 4e-3
+_LOADING = 0.3  # the compiler's own code, with a margin
+_PROGRAM, _A_SOURCE, _EVENTS, _EQUATIONS = (
+    0.6,
+    0.1,
+    1.8,
+    1.6,
+)  # translating and compiling
+_LINKING, _LINKING_EVENTS, _LINKING_AN_OBJECT = 0.3e-3, 4e-3, 3e-6
 _LINKING_MARGIN = 5
 _EXCHANGE, _EXCHANGING_AN_OBJECT = 6e-6, 5e-9
 _PYTHON_CALL = 0.12e-6  # with a few attributes
@@ -49,7 +53,6 @@ class Forecast:
         self.pace = 0.0
         """Its seconds for each simulated nanosecond, of late."""
 
-        self._is_on_disk: bool | None = None
         self.stopwatch = Stopwatch()
         self.blocked: set[EventSource] = set()
         """The sources whose calls are known to need Python most of the time."""
@@ -85,21 +88,25 @@ class Forecast:
 
     def repays_compiling(self, outlook: float) -> bool:
         """Whether that much Python outlasts the making of a program by a good margin."""
-        sources = len(self._simulation.periodic.sources)
-        translating = _TRANSLATING + _TRANSLATING_A_SOURCE * sources
-        compiling = _COMPILING + _COMPILING_A_SOURCE * sources
-        if self.history.has_events:
-            translating += _TRANSLATING_EVENTS
-            compiling += _COMPILING_EVENTS
-        translating = slowness() * translating + 3 * self.linking()
-        compiling *= slowness()
-        if outlook < translating or outlook > translating + compiling:
-            return outlook > translating
-        if self._is_on_disk is None:
-            from .footprints import has_footprint
+        outlook -= 3 * self.linking()
+        if outlook < slowness() * _LOADING:
+            return False
+        if self._footprint is not None:
+            return outlook > slowness() * _LOADING + self._footprint
+        simulation = self._simulation
+        cost = (
+            _PROGRAM
+            + _A_SOURCE * len(simulation.periodic.sources)
+            + _EVENTS * self.history.has_events
+            + _EQUATIONS * (Solver in simulation.services)
+        )
+        return outlook > slowness() * cost
 
-            self._is_on_disk = has_footprint(self._simulation)
-        return self._is_on_disk
+    @cached_property
+    def _footprint(self) -> float | None:
+        from .footprints import read_footprint
+
+        return read_footprint(self._simulation)
 
     def heaviest(self) -> PeriodicSource | None:
         """The source without which nothing could be gained, if there are many others."""

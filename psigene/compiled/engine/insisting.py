@@ -58,8 +58,9 @@ class Insisting(Policy):
         with standing_by():
             analysis = self._launcher.analysis()
             yield from self._stepwise(analysis.steps())
-            self._launcher.compile((yield from self._program(analysis)))
-            self._translating += self.usage.compiling.seconds - before
+            program = yield from self._program(analysis)
+            self._translating += (seconds := self.usage.compiling.seconds - before)
+            self._launcher.compile(program, seconds)
             yield from self._wait()
 
     def _wait(self) -> Plan:

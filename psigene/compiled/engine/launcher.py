@@ -72,13 +72,16 @@ class Launcher:
             has_timers=source is None,
         )
 
-    def compile(self, program: Program) -> None:
-        """Have the machine code made in the background. Later launches find the program."""
+    def compile(self, program: Program, translating: float) -> None:
+        """Have the machine code made in the background. Later launches find the program.
+
+        `translating` is the seconds that it has taken to make the program.
+        """
         self.program = program
         programs.keep(program, in_place_of=self._found)
         self._found = program
         if self._codes():
-            leave_footprint(self._simulation)
+            leave_footprint(self._simulation, translating)
 
     @property
     def is_waiting(self) -> bool:
