@@ -6,6 +6,7 @@ The runtime imports no back end. One announces itself by adding to `engine_maker
 from .behaviour.observers import differs, has_other_hooks, observers_of
 from .behaviour.randomness import MULTIPLIER, Stream
 from .equations.solver import Solver
+from .generators.sources import nested_code, source_unit_of
 from .generators.support import Frame
 from .objects import marks
 from .objects.containers import plain_class
@@ -47,12 +48,14 @@ __all__ = [
     "has_other_hooks",
     "key_of",
     "marks",
+    "nested_code",
     "observers_of",
     "override_of",
     "plain_class",
     "refuse_suspended",
     "refuse_suspending",
     "revision",
+    "source_unit_of",
     "timer_rank",
     "to_nanoseconds",
     "turn_of",

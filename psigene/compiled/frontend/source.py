@@ -1,14 +1,13 @@
-"""The syntax tree of a live function, from source that is proved to be its own."""
+"""The definition of a live function in its source, and the functions around it."""
 
 import ast
 import linecache
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from ...runtime.backend import marks
+from ...runtime.backend import marks, nested_code, source_unit_of
 
 Definition = ast.FunctionDef | ast.Lambda
 _LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp)
@@ -23,7 +22,7 @@ def definition_of(code: CodeType) -> Definition | None:
 def code_within(outer: CodeType, node: Definition) -> CodeType | None:
     """The code of a function that is written within another."""
     name = getattr(node, "name", "<lambda>")
-    candidates = (each for each in _nested(outer) if each.co_name == name)
+    candidates = (each for each in nested_code(outer) if each.co_name == name)
     found = (
         each
         for each in candidates
@@ -85,7 +84,7 @@ def _scopes_of(code: CodeType) -> list[Definition]:
     if "<locals>" in code.co_qualname:
         for outer, tree in list(marks.rewritten.items()):
             if outer.co_filename == code.co_filename and any(
-                each is code for each in _nested(outer)
+                each is code for each in nested_code(outer)
             ):
                 return _scopes_in(ast.Module([tree], []), code, is_anywhere=True)
     return _find(code, code.co_filename)
@@ -101,13 +100,9 @@ def has_source(code: CodeType) -> bool:
 
 @lru_cache(maxsize=4096)
 def _find(code: CodeType, filename: str) -> list[Definition]:
-    linecache.checkcache(filename)
-    text = "".join(linecache.getlines(filename))
-    for tree, compiled in _units(text, code.co_firstlineno):
-        # Code objects compare by bytecode, constants and lines, but not by file.
-        if code in compiled:
-            return _scopes_in(tree, code)
-    return []
+    """The file is part of the key, since code objects compare without it."""
+    unit = source_unit_of(code)
+    return _scopes_in(unit, code) if unit else []
 
 
 def _scopes_in(
@@ -127,37 +122,6 @@ def _scopes_in(
             )
         ]
     return max(found, key=len, default=[])
-
-
-def _units(text: str, line: int) -> Iterator[tuple[ast.AST, set[CodeType]]]:
-    """The file; then the one statement, as a notebook would have compiled it."""
-    if whole := _compiled(text):
-        yield whole
-        for node in whole[0].body:
-            if line <= (node.end_lineno or 0):
-                yield ast.Module([node], []), _codes_of(ast.Module([node], []))
-                return
-
-
-@lru_cache(maxsize=64)
-def _compiled(text: str) -> tuple[ast.Module, set[CodeType]] | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
-            return tree, _codes_of(tree)
-    except (SyntaxError, ValueError):
-        return None
-
-
-def _codes_of(tree: ast.Module) -> set[CodeType]:
-    return set(_nested(compile(tree, "", "exec", dont_inherit=True)))
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from _nested(constant)
 
 
 def _definitions(
