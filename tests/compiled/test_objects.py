@@ -6,6 +6,7 @@ import tracemalloc
 import pytest
 from psigene import observable, observe
 from psigene.compiled.engine import kernel_run
+from psigene.runtime.overrides import override
 
 TANK = """
 import pydantic
@@ -359,3 +360,52 @@ def test_a_long_run_neither_leaks_nor_drops_references(make_bench, monkeypatch):
     assert counts[0] == counts[1]
     assert sizes[1] - sizes[0] < 10 * cycle  # This is less than a byte for each call.
     assert bench.compiled_calls == 12 * cycle * 4 / 5
+
+
+@pytest.mark.parametrize("is_overridden", [False, True])
+def test_a_forced_assignment_meets_observers_and_overrides(agree, is_overridden):
+    source = """
+        class Dial:
+            interval = 1.0
+            def __init__(self):
+                self.x, self.changes = 0.0, 0
+            def step(self, dt):
+                object.__setattr__(self, "x", self.x + dt)
+            def on_change(self, old, new):
+                self.changes += 1
+    """
+
+    def scenario(bench):
+        cls = observable("x")(bench.model.Dial)
+        watched, free = bench.start(cls()), bench.start(cls())
+        if is_overridden:
+            override(watched, "x", 0.5)
+        else:
+            observe(watched.on_change, "x")
+        bench.run(10)
+        bench.note(watched.x, watched.changes, free.x)
+
+    assert agree(source, scenario).compiled_calls >= 10
+
+
+def test_objects_that_come_and_go_may_share_a_dict(agree):
+    source = """
+        from psigene import simulation_of
+
+        class Guest:
+            interval, has_left = 1.0, False
+            def step(self, dt):
+                if self.has_left:
+                    simulation_of(self).remove(self)
+    """
+
+    def scenario(bench):
+        first, second = (bench.start(bench.model.Guest()) for _ in range(2))
+        bench.run(3)
+        second.__dict__ = vars(first)
+        bench.run(6)
+        bench.start(bench.model.Guest())
+        bench.run(9)
+        bench.note(len(list(bench.sim)))
+
+    agree(source, scenario)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ...runtime import Duration, Simulation, Timer, member_of, seconds, to_period
+from ...runtime import Duration, Simulation, Timer, find_member, seconds, to_period
 from ...runtime.backend import Batches, PeriodicSource, Timing, Turn, key_of, turn_of
 from ..state.classify import variant_of
 from ..state.types import Variant
@@ -43,7 +43,7 @@ class Backlog:
         found: list[tuple[Turn, Any]] = [
             (turn_of(key), timers.pending[key]) for key in self._keys
         ]
-        found += (call for each in routines for call in _calls_of(each))
+        found += (call for each in routines for call in _calls_of(each, simulation))
         self._turns = [turn for turn, _ in found]
         self._leaves = max(4, 1 << len(found).bit_length())
         entries = [entry for _, entry in found] + [None] * (self._leaves - len(found))
@@ -162,10 +162,10 @@ class Backlog:
         return ((leaf, turn) for leaf, turn in enumerate(turns) if turn[0] < HORIZON)
 
 
-def _calls_of(routine: Routine) -> Iterator[tuple[Turn, Call]]:
+def _calls_of(routine: Routine, simulation: Simulation) -> Iterator[tuple[Turn, Call]]:
     for objects, (due, wait, interval, period) in routine.batches:
         for obj in objects:
-            member = member_of(obj)
+            member = find_member(obj) or simulation.registry.search_for(obj)
             call = Call(
                 routine.computation, obj, member, wait, float(seconds(interval)), period
             )

@@ -25,6 +25,20 @@ _PLAIN_SETTERS = ("object", "SimpleNamespace", "BaseException")
 def assign(cx: Context, owner: Value, name: str, value: Value) -> None:
     if not isinstance(owner, Scalar):
         cx.refuse(f"this assigns to `{name}` of {owner}")
+    if _may_be_hooked(cx, owner, name):
+        cx.call(objects.assign, owner, cx.text(name), value)
+    else:
+        store(cx, owner, name, value)
+
+
+def force(cx: Context, owner: Scalar, name: str, value: Value) -> None:
+    """Assign as `object.__setattr__` does."""
+    if _may_be_hooked(cx, owner, name):
+        cx.call(objects.require_no_hooks, owner, cx.text(name))
+    store(cx, owner, name, value, is_forced=True)
+
+
+def _may_be_hooked(cx: Context, owner: Scalar, name: str) -> bool:
     sources = [
         Source(Place.ASSOCIATED, name, each) for each in (override_of, observers_of)
     ]
@@ -33,14 +47,11 @@ def assign(cx: Context, owner: Value, name: str, value: Value) -> None:
         for each in cx.schema.ordered(owner.type)
         if each.kind is Kind.OBJECT and each.site is None and not _is_runtimes(each)
     ]
-    if any(
+    return any(
         storage.type_of(cx, table, source) != {NONE}
         for table in tables
         for source in sources
-    ):
-        cx.call(objects.assign, owner, cx.text(name), value)
-    else:
-        store(cx, owner, name, value)
+    )
 
 
 def _is_runtimes(variant: Variant) -> bool:

@@ -207,7 +207,7 @@ def _store(cx: Context, obj: Scalar, name: Value, value: Value) -> Value:
 
 
 def _force(cx: Context, obj: Value, name: Value, value: Value, /) -> Value:
-    assignments.store(cx, heap.kept(cx, obj), _name(cx, name), value, is_forced=True)
+    assignments.force(cx, heap.kept(cx, obj), _name(cx, name), value)
     return cx.constant(None)
 
 

@@ -145,9 +145,12 @@ class Registry:
         """The place of a member in the order of adding, whatever became of its record."""
         member = getattr(obj, RESERVED, None)
         if member is None or member.obj is not obj:
-            # The object shares its `__dict__`, or has had another's copied into it.
-            member = next(each for each in self.everyone() if each.obj is obj)
+            member = self.search_for(obj)
         return member.serial
+
+    def search_for(self, obj: object) -> Member:
+        """The record of a member that shares its `__dict__`, or has a copy of another's."""
+        return next(each for each in self.everyone() if each.obj is obj)
 
     def everyone(self) -> list[Member]:
         """The members that are present, listed or not."""

@@ -41,6 +41,11 @@ def assign(obj: object, name: str, value: object) -> None:
             observer(old, new)
 
 
+def require_no_hooks(obj: object, name: str) -> None:
+    """Whether a forced assignment meets them depends on the class, so Python makes it."""
+    assert override_of(obj, name) is None and observers_of(obj, name) is None
+
+
 def require_set_field(model: Any, name: str) -> None:
     """Only Python makes the first assignment to a field, since pydantic notes that."""
     assert name in model.__pydantic_fields_set__
