@@ -18,6 +18,7 @@ from ..runtime import (
     name_of,
     seconds,
     simulation_of,
+    when,
 )
 from ..runtime.objects.marks import unchecked
 from ..runtime.offers import Offer
@@ -75,6 +76,8 @@ class Sampler:
         self.limit = self.capacity  # the rows at which they are handed over
         self.sums = [0.0] * (self.width - 1)
         self.weight = 0.0  # of what is in the sums
+        self._trials: list[float] = []  # as the sums, for the time ahead
+        self._tried = 0.0
         self.steps = 0
         self.steps_per_row = 1
         self.is_following = False
@@ -112,6 +115,9 @@ class Sampler:
     def follow(self) -> None:
         self.is_following = True
         simulation_of(self).follow(self)
+        if self.averages:
+            self._trials = [0.0] * len(self.sums)
+            when(self, self.settle, self.settle).level = self
 
     def settle(self) -> bool:
         return False
@@ -121,14 +127,34 @@ class Sampler:
             self.sample(simulation_of(self).now)
         return wait
 
-    @unchecked
     def catch_up(self, elapsed: int) -> None:
-        if self.is_following and self.averages and elapsed > 0:
-            buffer, sums, first = self.buffer, self.sums, self.rows * self.width + 1
+        """The means wait for `let_pass`, when all other followers have caught up."""
+
+    @unchecked
+    def try_out(self, seconds: float) -> None:
+        if self.is_following:
+            buffer, trials, first = (
+                self.buffer,
+                self._trials,
+                self.rows * self.width + 1,
+            )
             self._read(buffer, first)
-            for at in range(len(sums)):
-                sums[at] += elapsed * buffer[first + at]
-            self.weight += elapsed
+            for at in range(len(trials)):
+                trials[at] += seconds * buffer[first + at]
+            self._tried += seconds
+
+    def forget_trials(self) -> None:
+        for at in range(len(self._trials)):
+            self._trials[at] = 0.0
+        self._tried = 0.0
+
+    def let_pass(self, elapsed: int) -> None:
+        if not self._tried and elapsed > 0:  # The values have held all the while.
+            self.try_out(elapsed / 1e9)
+        for at in range(len(self.sums)):
+            self.sums[at] += self._trials[at]
+        self.weight += self._tried
+        self.forget_trials()
 
     def hand_over(self) -> None:
         rows, self.rows = self.rows, 0

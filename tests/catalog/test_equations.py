@@ -605,3 +605,68 @@ def test_a_state_has_one_equation(bind, sim):
 )
 def test_refusals(folder, text, words):
     assert words in folder.refusal(MODEL, text)
+
+
+COOLING = """
+Bind StateMachine
+    target = Body
+    transitions =
+        | from | to   | when        | action      |
+        | hot  | cool | self.x < 50 | self.note() |
+End
+Bind Process
+    target = Body
+    run = wait
+End
+Bind Tally as heat
+    target = Body
+    level = self.x
+End
+"""
+WAITING = """
+    def wait(self):
+        yield lambda: self.x < 30
+        self.note()
+"""
+
+
+@pytest.mark.parametrize(
+    ("backend", "every"), [("python", None), ("python", 700), ("compiled", 700)]
+)
+def test_conditions_and_levels_follow_a_state_between_instants(folder, backend, every):
+    cooling = binding("x | (20 - self.x) / 300") + COOLING
+    sim = Simulation(backend=backend)
+    cup = sim.add(folder.load(MODEL + WAITING, cooling).Body(x=90.0), "cup")
+    means = every and Recorder(sim, "cup.x", every=every, mode="means")
+    for end in 100, 3500:
+        sim.run(end)
+
+    def mean(start, end):
+        return 20 + 21_000 * (math.exp(-start / 300) - math.exp(-end / 300)) / (
+            end - start
+        )
+
+    assert cup.log == approx([300 * math.log(7 / 3), 300 * math.log(7)], rel=1e-5)
+    assert cup.heat_mean == approx(mean(0, 3500), rel=1e-5)
+    assert (cup.heat_maximum, cup.heat_minimum) == (90, cup.x)
+    if means:
+        exact = [mean(start, start + 700) for start in range(0, 3500, 700)]
+        assert means.to_dataframe()["cup.x"].tolist() == approx(exact, rel=1e-5)
+
+
+def test_conditions_that_chatter_are_an_error(folder):
+    switch = """
+        Bind StateMachine
+            target = Body
+            transitions =
+                | from | to   | when       | action      |
+                | up   | down | self.x > 1 | self.k = -1 |
+                | down | up   | self.x < 1 | self.k = 1  |
+        End
+    """
+    sim = Simulation()
+    sim.add(folder.load(MODEL, binding("x | self.k") + switch).Body(), "slider")
+    with pytest.raises(
+        RuntimeError, match=r"a condition of slider chatters at t = 1\.0"
+    ):
+        sim.run(2)

@@ -35,7 +35,8 @@ def when(
     """Call `action()` once, when `test()` is true, unless `obj` is removed before.
 
     The test is made in each instant from this one on, after the events of priority 9
-    and again if any follow. Returns the Condition, which can be cancelled. Raises
+    and again if any follow. With differential equations it is also tried between
+    instants, so it must change nothing. Returns the Condition, which can be cancelled. Raises
     LookupError if `obj` is in no simulation, and TypeError for a generator or for what
     cannot be called.
     """

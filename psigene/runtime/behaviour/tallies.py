@@ -132,6 +132,7 @@ class LevelTally(Part):
         self._timers: Timers | None = None
         self._value = math.nan  # until the first look
         self._since = 0
+        self._trials: list[float] = []  # Each value is followed by its seconds.
 
     def start(self, obj: object, read: Callable[[], float]) -> None:
         """Take the level from `read()` in every instant, until `obj` is removed.
@@ -142,7 +143,7 @@ class LevelTally(Part):
         member = member_of(obj)
         self._read, self._timers = read, member.simulation.timers
         self.next, member.parts = member.parts, self
-        when(obj, self._look, self._look)
+        when(obj, self._look, self._look).level = self
 
     def so_far(self) -> Tally:
         """Return a Tally up to now. Its `count` is of spans, and its `total` an integral."""
@@ -161,6 +162,31 @@ class LevelTally(Part):
         """Internal: the object leaves, and the statistics stay as they are."""
         self._change_to(math.nan)
         self._read = self._timers = None
+
+    def try_out(self, seconds: float) -> None:
+        """Internal: note what the level will be for some of the time ahead."""
+        if (read := self._read) is not None:
+            self._trials.append(float(read()))
+            self._trials.append(seconds)
+
+    def forget_trials(self) -> None:
+        """Internal: drop those notes."""
+        self._trials.clear()
+
+    def let_pass(self, elapsed: int) -> None:
+        """Internal: count those notes, if the level has changed continuously."""
+        trials, timers, read = self._trials, self._timers, self._read
+        places = range(0, len(trials), 2)
+        if timers and read and any(trials[at] != self._value for at in places):
+            # The ends have no weight, but may be the least or the greatest.
+            self._past._add(
+                self._value, (timers.time() - elapsed - self._since) / SECOND
+            )
+            for at in places:
+                self._past._add(_finite(trials[at]), trials[at + 1])
+            self._value, self._since = _finite(read()), timers.time()
+            self._past._add(self._value, 0.0)
+        trials.clear()
 
     def _look(self) -> bool:
         """As a test that never passes, it is called in every instant."""

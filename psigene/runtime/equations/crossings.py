@@ -43,8 +43,9 @@ class Crossing:
     """
 
     __slots__ = (
-        *("_action", "_approach", "_false_since", "_kept", "_repeats", "_row", "_text"),
+        *("_action", "_approach", "_false_since", "_kept", "_repeats", "_row"),
         *("holds", "is_due", "level", "margin", "member", "slope", "tolerance"),
+        *("spare_repeats", "text"),
     )
 
     def __init__(
@@ -55,14 +56,14 @@ class Crossing:
         member: Member,
         tolerance: float,
     ) -> None:
-        self._action, self._row, self._text = action, row, text
+        self._action, self._row, self.text = action, row, text
         self.member, self.tolerance = member, tolerance
         self.margin = self.slope = self.level = 0.0  # The slope is per nanosecond.
         self.holds = True  # So one that is true from the start does not fire.
         self.is_due = False
         self._false_since = -inf
         self._approach = 0.0  # the margin at which it has just fired, if still falling
-        self._repeats = 0
+        self._repeats = self.spare_repeats = 0
         self._kept = (self.margin, self.level, self.holds, self._false_since)
 
     def take(self, margin: float, now: float) -> None:
@@ -103,7 +104,8 @@ class Crossing:
     def __call__(self) -> None:
         if self.member.obj is not None:
             self._action(self._row)
-        if self._repeats >= _MOST_REPEATS and self.member.obj is not None:
+        is_endless = self._repeats >= _MOST_REPEATS + self.spare_repeats
+        if is_endless and self.member.obj is not None:
             raise RuntimeError(
                 f"{self!r} chatters at t = {self.member.simulation.now:.12g} s: it comes "
                 "true again and again, and next to no time passes; let its action bring "
@@ -112,4 +114,5 @@ class Crossing:
 
     def __repr__(self) -> str:
         name = "an object" if self.member.obj is None else describe(self.member.obj)
-        return f"the crossing `{self._text}` of {name}"
+        what = f"the crossing `{self.text}`" if self.text else "a condition"
+        return f"{what} of {name}"

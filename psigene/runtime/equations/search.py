@@ -12,6 +12,7 @@ from .crossings import Crossing
 from .groups import Floats
 from .steps import Step
 from .system import System
+from .watch import Watch
 
 _PROBE = 1e-6  # seconds along the rates, at most, to see which way the margins go
 _STRAIGHT = 0.25  # the share of a margin by which a sample may miss the straight line
@@ -25,6 +26,7 @@ class Search:
     def __init__(self, system: System) -> None:
         self._system = system
         self.crossings: list[Crossing] = []
+        self.watch: Watch | None = None  # Its crossing is the last.
         self.time = 0
         self.stride = 1e3
         self._ahead = inf  # how far it is to the next zero, by the slopes
@@ -32,17 +34,21 @@ class Search:
         self._margins: Floats = []
 
     def lay_out(self, crossings: list[Crossing]) -> None:
+        if self.watch is not None:
+            crossings.append(self.watch.crossing)
         self.crossings = crossings
         self._values = [0.0] * self._system.size
         self._margins = [0.0] * len(crossings)
 
     def look_at_present(self, now: float) -> None:
-        self._system.margins_as_they_are(now, self._margins)
+        self._system.margins(now, self._margins)
+        if self.watch is not None:  # The instant has just seen to all that passed.
+            self._margins[-1] = inf
         self._take(now)
 
     def look_at_end(self, step: Step, time: int) -> bool:
         """Go on to the end of `step`, which is at `time`. Return whether any is due."""
-        self._system.margins(step.end, step.new, self._margins)
+        self._measure(step.end, step.new)
         self.time = time
         return self._take(self._system.origin + step.end)
 
@@ -60,6 +66,11 @@ class Search:
         for at, crossing in enumerate(self.crossings):
             slope = (margins[at] - crossing.margin) / (span * 1e9)
             crossing.slope = slope if is_defined and isfinite(slope) else 0.0
+
+    def read_levels(self, step: Step) -> None:
+        """`step` is one of the solution, and has its curve."""
+        if self.watch is not None:
+            self.watch.read_levels(step, self._values)
 
     def start(self) -> None:
         self.time = 0
@@ -91,10 +102,16 @@ class Search:
     def _sample(self, time: float) -> bool:
         """Return False if a condition is not defined at these trial values."""
         try:
-            self._system.margins(time, self._values, self._margins)
+            self._measure(time, self._values)
         except Exception:  # noqa: BLE001 - a true step meets it again, if it is real
             return False
         return True
+
+    def _measure(self, time: float, values: Floats) -> None:
+        self._system.suppose(time, values)
+        self._system.margins(self._system.origin + time, self._margins)
+        if self.watch is not None:
+            self._margins[-1] = self.watch.margin()
 
     def _share_to_first_hit(self) -> float:
         """How far towards the sample the first crossing fires; infinity if none does."""

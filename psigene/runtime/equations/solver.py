@@ -18,6 +18,7 @@ from .groups import Floats, Group, ObservedGroup, Stay, is_observed
 from .search import Search
 from .stepper import Stepper
 from .system import System
+from .watch import Watch
 
 METHODS = ("auto", "explicit", "stiff")
 _HORIZON = 10**18  # nanoseconds to look ahead at most
@@ -107,7 +108,7 @@ class Solver:
 
     def attach(self) -> None:
         simulation = simulation_of(self)
-        self._timers = simulation.timers
+        self._timers, self._instants = simulation.timers, simulation.instants
         self._system = system = System(simulation)
         self._stepper, self._search = Stepper(system), Search(system)
         self._present: Floats = []
@@ -134,7 +135,11 @@ class Solver:
     # As a follower
 
     def settle(self) -> bool:
-        if self._system.has_changed():
+        if self._search.watch is None and self._instants.conditions:
+            member = self._instants.conditions[0].member
+            self._search.watch = Watch(self._instants, self._system, member)
+            self._lay_out()
+        elif self._system.has_changed():
             self._lay_out()
         if not self._search.crossings:
             return False
@@ -202,7 +207,7 @@ class Solver:
                 crossing.fire(self._timers.time() / 1_000_000_000, is_located)
                 self._timers.arm(0, crossing, FIRST, 0)
                 has_fired = True
-                if crossing.margin == -inf:
+                if crossing.margin == -inf and crossing.text:
                     # Nothing tells how soon it will be false again.
                     self._search.stride = 1.0
         return has_fired
@@ -226,6 +231,8 @@ class Solver:
         self._stepper.proposal, self._search.stride = self._proposal, self._stride
         for crossing in self._search.crossings:
             crossing.rewind()
+        if self._search.watch is not None:
+            self._search.watch.forget_trials()
 
     @apart
     def _integrate(self, end: int, may_stop: bool) -> int:
@@ -253,11 +260,15 @@ class Solver:
         stepper.shape()
         last = end if step.end == end / 1e9 else min(floor(step.end * 1e9), end)
         if not (hit := search.walk(step, last, 0.25e9 * proposal)):
+            search.read_levels(step)
             return 0
         # The curve is less exact than a step, so the step is taken again up to there.
         step.take_back()
         while step.end < hit / 1e9:
             stepper.advance(hit / 1e9, inf)
+            if search.watch is not None:
+                stepper.shape()
+                search.read_levels(step)
         if not search.look_at_end(step, hit):
             return 0
         search.take_slopes(step, stepper.proposal)

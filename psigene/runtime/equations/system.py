@@ -76,13 +76,13 @@ class System:
         for at in self._held:
             rates[at] = 0.0
 
-    def margins(self, time: float, values: Floats, margins: Floats) -> None:
+    def suppose(self, time: float, values: Floats) -> None:
+        """Put `values` into the objects, as those of a trial at `time`."""
         self.write(values)
         self.simulation.suppose_time(self.origin + time)
-        self.margins_as_they_are(self.origin + time, margins)
 
     @apart
-    def margins_as_they_are(self, now: float, margins: Floats) -> None:
+    def margins(self, now: float, margins: Floats) -> None:
         at = 0
         for group in self.groups:
             at = group.margins(now, margins, at)

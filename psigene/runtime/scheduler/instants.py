@@ -43,6 +43,22 @@ class Follower(Protocol):
         """
 
 
+class Level(Protocol):
+    """What weights a value by the time for which it holds.
+
+    A follower may change the value between two instants, and then shows it some trials.
+    """
+
+    def try_out(self, seconds: float) -> None:
+        """The value that it would read now stands for so much of the time ahead."""
+
+    def forget_trials(self) -> None:
+        """The time ahead is to be gone through anew."""
+
+    def let_pass(self, elapsed: int) -> None:
+        """That time is over. The trials, if there are any, have covered just that."""
+
+
 @compilable
 class Condition:
     """The handle of an action that waits for its test to pass.
@@ -50,17 +66,27 @@ class Condition:
     Made by `when`.
     """
 
-    __slots__ = ("action", "is_waiting", "member", "test")
+    __slots__ = ("action", "is_waiting", "level", "member", "test")
 
     def __init__(
         self, member: Member, test: Callable[[], object], action: Callable[[], object]
     ) -> None:
         self.member, self.test, self.action = member, test, action
         self.is_waiting = True
+        self.level: Level | None = None  # If there is one, the test only reads that.
 
     def cancel(self) -> None:
         """Prevent the action. Cancelling twice, or too late, is harmless."""
         self.is_waiting = False
+
+    def would_pass(self) -> bool:
+        """Internal: try the test, with no effect. An error is for the true test to raise."""
+        if not self.is_waiting or self.level is not None or self.member.obj is None:
+            return False
+        try:
+            return bool(self.test())
+        except Exception:  # noqa: BLE001
+            return True
 
     def _passes(self) -> bool:
         self.is_waiting = False  # A test that raises counts as made.
@@ -79,7 +105,7 @@ class Instants:
 
     def __init__(self, timers: Timers) -> None:
         self._timers = timers
-        self._conditions: list[Condition] = []
+        self.conditions: list[Condition] = []
         self._followers: list[Follower] = []
         self._opening: Timer | None = None
         self._closing: Timer | None = None
@@ -89,7 +115,7 @@ class Instants:
         self._rounds = 0
 
     def wait_for(self, condition: Condition) -> None:
-        self._conditions.append(condition)
+        self.conditions.append(condition)
         self._take_part()
 
     def follow(self, follower: Follower) -> None:
@@ -100,7 +126,7 @@ class Instants:
         """Events are about to run up to `end`. Anything may have changed before."""
         self.suspend()
         self.is_running, self._end = True, end if end < NEVER else -1
-        if not (self._conditions or self._followers):
+        if not (self.conditions or self._followers):
             return
         # As an event it can be a kernel's work, but a step would take it for its instant.
         if self._end > self._timers.time() or self._timers.is_more_due():
@@ -137,16 +163,19 @@ class Instants:
             self._close_in(0, BEFORE_RECORDING)
 
     def _open(self) -> None:
-        since, self._since = self._since, -1
+        elapsed, self._since = self._timers.time() - self._since, -1
         for follower in self._followers:
-            follower.catch_up(self._timers.time() - since)
+            follower.catch_up(elapsed)
+        for condition in self.conditions:
+            if (level := condition.level) is not None and condition.is_waiting:
+                level.let_pass(elapsed)
 
     def _close(self) -> None:
         """Test the conditions, and look ahead unless more is due in this instant."""
         passed = self._act_on_conditions()
         if passed is not None:
             self._rounds += 1
-            if self._rounds > _MOST_ROUNDS + len(self._conditions):
+            if self._rounds > _MOST_ROUNDS + len(self.conditions):
                 raise _endless(passed)
             self._close_in(0, BEFORE_RECORDING)
         elif self._have_followers_reacted():
@@ -160,14 +189,14 @@ class Instants:
     def _act_on_conditions(self) -> Condition | None:
         """Return the last one that has passed."""
         passed, has_ended = None, False
-        for at in range(len(self._conditions)):  # An action may add more.
-            condition = self._conditions[at]
+        for at in range(len(self.conditions)):  # An action may add more.
+            condition = self.conditions[at]
             if condition.is_waiting and condition._passes():
                 passed = condition
                 refuse_suspended(condition.action())
             has_ended = has_ended or not condition.is_waiting
         if has_ended:
-            self._conditions = [each for each in self._conditions if each.is_waiting]
+            self.conditions = [each for each in self.conditions if each.is_waiting]
         return passed
 
     def _have_followers_reacted(self) -> bool:
@@ -188,7 +217,7 @@ class Instants:
             self._since = now
         if wait is not None and self._followers:
             self._opening = self._timers.arm(wait, self._open, FIRST, 0)
-        if wait is not None and (self._followers or self._conditions):
+        if wait is not None and (self._followers or self.conditions):
             self._close_in(wait, BEFORE_RECORDING)
 
     def _close_in(self, wait: int, priority: int) -> None:
