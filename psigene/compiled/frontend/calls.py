@@ -212,9 +212,16 @@ def _is_shared(cx: Context, code: CodeType) -> bool:
         code
     ):
         cx.unit.recursive.add(code)
+    # A `yield from` calls the other step in many places, which would multiply at each level.
+    if _is_step(code) and _is_step(cx.frame.code):
+        return True
     # The runtime's short functions need their constant arguments, such as names.
     is_deep = len(stack) > (MOST_NESTED if is_ours(code) else _MOST_INLINED)
     return code in marks.apart_code or code in cx.unit.recursive or is_deep
+
+
+def _is_step(code: CodeType) -> bool:
+    return code in marks.rewritten and code.co_varnames[1:3] == ("_value_", "_error_")
 
 
 def _inline(

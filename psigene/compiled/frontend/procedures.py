@@ -41,16 +41,17 @@ class Procedures:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self._by_name: dict[str, Procedure] = {}
+        self._sizes: dict[str, int] = {}
         self._returning: set[str] = set()
 
     def settle(self, roots: Sequence[str]) -> Iterator[None]:
         """Translate these and all that they invoke, until no type grows. Each step is short."""
         outdated = self.unit.census.schema.outdated
         outdated.update(set(roots) - self._by_name.keys())
-        # Callees go first, since their results tell their callers' types.
-        while name := next(filter(self._is_due, self.reached_from(roots)[::-1]), None):
+        while name := self._next_due(roots):
             outdated.discard(name)
             self._by_name[name] = translate(self.unit, name, *self.unit.bodies[name])
+            self._sizes[name] = self._by_name[name].function.size
             self._by_name[name].function.is_shared = name not in roots
             yield
         self._find_returning(self.reached_from(roots))
@@ -88,6 +89,11 @@ class Procedures:
 
     def function(self, name: str) -> Function:
         return self._by_name[name].function
+
+    def _next_due(self, roots: Sequence[str]) -> str | None:
+        """Small ones go first, then callees, so that the large ones are seldom done again."""
+        due = filter(self._is_due, self.reached_from(roots)[::-1])
+        return min(due, key=lambda name: self._sizes.get(name, 0), default=None)
 
     def _is_due(self, name: str) -> bool:
         schema = self.unit.census.schema

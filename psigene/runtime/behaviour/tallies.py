@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 
-from ..objects.marks import compilable
+from ..objects.marks import apart, compilable
 from ..objects.parts import Part
 from ..objects.registry import member_of
 from ..scheduler.nanoseconds import SECOND
@@ -90,6 +90,7 @@ class Tally:
         if self._has_bins:
             self._add_to_bin(value, weight)
 
+    @apart
     def _add_to_bin(self, value: float, weight: float) -> None:
         key, keys = _key_of(value), self._keys
         at = bisect_left(keys, key)
@@ -173,6 +174,7 @@ class LevelTally(Part):
         """Internal: drop those notes."""
         self._trials.clear()
 
+    @apart
     def let_pass(self, elapsed: int) -> None:
         """Internal: count those notes, if the level has changed continuously."""
         trials, timers, read = self._trials, self._timers, self._read
@@ -198,6 +200,7 @@ class LevelTally(Part):
         timers = self._timers
         return 0.0 if timers is None else (timers.time() - self._since) / SECOND
 
+    @apart
     def _change_to(self, value: float) -> None:
         if (held := self._held()) > 0 and not math.isnan(self._value):
             self._past._add(self._value, held)

@@ -188,6 +188,7 @@ class Solver:
             group.report(self._present, stepper.step.new)
         self._fire(is_located=True)
 
+    @apart
     def _lay_out(self) -> None:
         system = self._system
         system.lay_out()

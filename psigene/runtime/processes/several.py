@@ -9,7 +9,7 @@ from ..scheduler.timers import Timer
 from .process import Process, Until, Wait, check_duration
 
 
-@compilable
+@apart
 def first_of(*waits: Any) -> Wait:
     """Return a wait for the first of `waits`, each of which a process could yield.
 
@@ -22,7 +22,7 @@ def first_of(*waits: Any) -> Wait:
     return _FirstOf([_as_wait(each) for each in waits])
 
 
-@compilable
+@apart
 def all_of(*waits: Any) -> Wait:
     """Return a wait for all of `waits`, each of which a process could yield.
 

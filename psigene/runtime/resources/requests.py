@@ -115,6 +115,7 @@ class Line:
         if claim._timer is not None:
             claim._timer.cancel()
 
+    @apart
     def refuse(self, claim: Claim) -> None:
         self.withdraw(claim)
         claim._state = REFUSED
