@@ -20,7 +20,7 @@ from .engine.program import Program
 from .engine.routines import Routine, routines_of
 from .engine.usage import Tally, Usage
 from .frontend.context import is_runtimes
-from .frontend.exits import RARE_BRANCH, Exit
+from .frontend.exits import RARE_BRANCH, TOO_LONG, Exit
 from .ir.nodes import text_of
 
 __all__ = ["Cost", "Explanation", "Obstacle", "Verdict", "explain"]
@@ -172,18 +172,28 @@ def _event_verdicts(real: Analysis, thorough: Analysis) -> Iterator[Verdict]:
     """A callback that stays in Python only because it is rare gets none."""
     others = thorough.left_out | thorough.kinds
     blocked = {v: kind for v, kind in real.left_out.items() if not kind.compiles}
-    for variant, kind in (blocked | real.kinds).items():
+    told: dict[Obstacle, None] = {}
+    kinds = sorted(
+        (blocked | real.kinds).items(), key=lambda each: not each[1].is_process
+    )
+    for variant, kind in kinds:
         recurs = variant in real.kinds or real.is_frequent(variant) or kind.is_process
-        if recurs and kind.is_worth_telling:
-            hidden = others.get(variant, kind).procedure.obstacles
-            obstacles = _obstacles_among(kind.procedure.obstacles, hidden)
+        hidden = others.get(variant, kind).procedure.obstacles
+        obstacles = _obstacles_among(kind.procedure.obstacles, hidden)
+        if kind.is_process:
+            told |= obstacles
+        elif (
+            kind.compiles
+        ):  # It may only wake a process, whose obstacles have been told.
+            obstacles = {each: None for each in obstacles if each not in told}
+        if recurs and (kind.is_users or obstacles):
             yield Verdict(kind.title, kind.compiles, tuple(obstacles))
 
 
 def _obstacles_among(met: list[Exit], hidden: list[Exit]) -> dict[Obstacle, None]:
     """What lies `hidden` behind an obstacle within the runtime is nothing to act on."""
     users = (e for e in hidden if not (e.origin and is_runtimes(e.origin[0])))
-    exits = [*met, *users]
+    exits = [*met, *(each for each in users if each.obstacle != TOO_LONG)]
     return dict.fromkeys(
         Obstacle(*each.obstacle, each.place) for each in exits if each.obstacle
     )

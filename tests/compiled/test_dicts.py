@@ -128,7 +128,9 @@ def test_a_large_dict_keeps_its_order_through_changes_on_both_sides(agree, key):
 
 
 TALLIES = """
-import collections, dataclasses, heapq
+import collections, dataclasses, enum, heapq
+
+Size = enum.Enum("Size", "SMALL LARGE")
 
 @dataclasses.dataclass
 class Shop:
@@ -178,6 +180,7 @@ BODIES = {
         "n % 2 and self.log.append(heapq.heappop(self.jobs).size)"
     ),
     "pairs of text and number": "self.log.append(sum(2 * t for _, t in ROUTE))",
+    "the members of an enum": "self.log.append([each.value + n for each in list(Size)][-1])",
     "a spread tuple": "self.log.append(distance(*self.place)); self.place = n, -n",
 }
 

@@ -327,6 +327,7 @@ def test_a_breakpoint_shows_the_variables_under_their_names(stage):
             psigene.Interrupt,
             "why.*\n.*except",
         ),
+        ("yield self.desk.request() | 5", TypeError, "first_of"),
         ("self.tank.get(1); yield 2", RuntimeError, "without yielding"),
         ("t = self.desk.request(); t.release(); t.release()", RuntimeError, "already"),
         ("t = self.desk.request(); t.release(); yield t", RuntimeError, "new one"),

@@ -90,6 +90,20 @@ def test_those_who_wait_for_a_removed_object_are_turned_away(play):
         """) == [(0, "a", True), (3, "b", False), (3, None)]
 
 
+def test_a_forgotten_yield_is_noticed_although_the_turn_has_come(stage, sim):
+    stage("""
+        def run(self):
+            spawn(self.use), spawn(self.use)
+            yield 0
+
+        def use(self):
+            with self.desk.request():
+                yield 10
+        """)
+    with pytest.raises(RuntimeError, match="desk was never yielded"):
+        sim.run()
+
+
 def test_a_request_needs_a_process_and_a_yield(stage, sim):
     actor = stage("""
         def run(self):

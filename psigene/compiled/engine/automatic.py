@@ -17,6 +17,7 @@ from .usage import Stopwatch
 Decision = Generator[Pause | None, None, bool]
 
 _GLANCE, _WINDOW, _TRIAL = 0.002, 0.02, 0.04  # seconds of running
+_SURVEY = 0.1  # Events come unevenly, so their pace takes this long to tell.
 _USUAL_SURPRISES = 2  # Each is a new type, which calls for another program.
 _MOST_STEPS = 6  # towards one kernel, if the model keeps changing while it compiles
 # After a failed attempt, Python runs this many times as long as that has taken.
@@ -58,6 +59,8 @@ class Automatic(Policy):
         history.attempts += 1
         history.next_attempt = history.python_seconds + _WINDOW * 2**history.attempts
         history.is_promising = yield from self._time_sources()
+        if history.is_promising and history.has_events and history.attempts == 1:
+            yield from self._run_python(_SURVEY)
         # The timing may have shown that a program is dearer than was thought.
         while history.is_promising and not self._repays_a_kernel():
             yield from self._run_python(_WINDOW)
@@ -66,7 +69,11 @@ class Automatic(Policy):
     def _rest(self, wasted: float) -> Plan:
         """Let Python run for so long that a failed attempt hardly counts."""
         self.experience, self._excluded = None, frozenset()
-        self.usage.why_python = "too much would stay in Python for a kernel to pay"
+        self.usage.why_python = (
+            "compiling would take longer than the run"
+            if self._forecast.is_too_dear
+            else "too much would stay in Python for a kernel to pay"
+        )
         history = self._forecast.history
         seconds = max(_WINDOW * 2**history.attempts, _PATIENCE * wasted)
         history.is_promising = False
@@ -221,8 +228,10 @@ class Automatic(Policy):
 
     def _stays_promising(self, analysis: Any) -> Decision:
         """Translate, and see how often the obstacles that turn up are met."""
-        forecast, blocked = self._forecast, set()
+        forecast, blocked, before = self._forecast, set(), self.usage.compiling.seconds
         for _ in self._stepwise(analysis.steps()):
+            if not forecast.affords(self.usage.compiling.seconds - before, self._end):
+                return False
             stuck = (each for each in analysis.translations if each.is_blocked)
             blocked = {each.routine.source for each in stuck}
             if not forecast.promises_gain(blocked):

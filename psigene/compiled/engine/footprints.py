@@ -1,7 +1,8 @@
 """Guessing, without translating a model, whether the disk has its machine code.
 
 A *footprint* is a file beside that code, named after the model's computations and the files
-of its classes. It holds the seconds that translating took. A wrong guess costs only time.
+of its classes. It holds the seconds of Python that a kernel must save: those of
+translating, or far more if that was given up. A wrong guess costs only time.
 """
 
 import hashlib

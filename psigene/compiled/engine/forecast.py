@@ -20,11 +20,13 @@ _PROGRAM, _A_SOURCE, _EVENTS, _EQUATIONS = (
     1.8,
     1.6,
 )  # translating and compiling
+_WHOLE_TO_TRANSLATING = 3  # LLVM takes about twice as long again.
 _LINKING, _LINKING_EVENTS, _LINKING_AN_OBJECT = 0.3e-3, 4e-3, 3e-6
 _LINKING_MARGIN = 5
 _EXCHANGE, _EXCHANGING_AN_OBJECT = 6e-6, 5e-9
 _PYTHON_CALL = 0.12e-6  # with a few attributes
 _COMPILED_SHARE = 0.05  # of Python's time
+_MEMORY = 0.3  # seconds of running
 _NOTABLE_SHARE = 0.05
 _WORTHWHILE = 0.7  # A kernel must promise to bring the time down to this share.
 _REFERENCE_LOOP = 25e-6  # This is what `slowness` measures on that machine.
@@ -53,6 +55,8 @@ class Forecast:
         self.pace = 0.0
         """Its seconds for each simulated nanosecond, of late."""
 
+        self._recent = 0.0, 0.0  # seconds and simulated time, of which the older fade
+        self.is_too_dear = False
         self.stopwatch = Stopwatch()
         self.blocked: set[EventSource] = set()
         """The sources whose calls are known to need Python most of the time."""
@@ -68,8 +72,14 @@ class Forecast:
     def note(self, seconds: float, simulated: int) -> None:
         self.seconds += seconds
         self.history.python_seconds += seconds
+        kept = math.exp(-seconds / _MEMORY)
+        self._recent = (
+            kept * self._recent[0] + seconds,
+            kept * self._recent[1] + simulated,
+        )
         if simulated:
-            self.pace = seconds / simulated
+            # The last window may have had a burst of events, and the first ones a warm-up.
+            self.pace = min(seconds / simulated, self._recent[0] / self._recent[1])
             self.history.pace = self.pace / self._size()
 
     def ahead(self, end: int) -> float:
@@ -101,6 +111,18 @@ class Forecast:
             + _EQUATIONS * (Solver in simulation.services)
         )
         return outlook > slowness() * cost
+
+    def affords(self, translating: float, end: int) -> bool:
+        """Whether to go on after so many seconds. If not, later processes are warned."""
+        whole = _WHOLE_TO_TRANSLATING * translating
+        is_cached = self._footprint is not None and translating < 2 * self._footprint
+        self.is_too_dear = not is_cached and whole > max(self.outlook(end), _PROGRAM)
+        if self.is_too_dear:
+            from .footprints import leave_footprint
+
+            self._footprint = 2 * whole
+            leave_footprint(self._simulation, self._footprint)
+        return not self.is_too_dear
 
     @cached_property
     def _footprint(self) -> float | None:

@@ -30,12 +30,16 @@ class EventKind(NamedTuple):
         return any(map(_is_frame, _leaves(self.variant)))
 
     @property
-    def is_worth_telling(self) -> bool:
-        """The runtime's own small events are of no interest, unless they need Python."""
-        codes = (each for each in _leaves(self.variant) if isinstance(each, CodeType))
-        is_users = self.title in (_SENT, _CLOSING) or self.is_process
-        is_runtimes_own = any(map(is_runtimes, codes)) and not is_users
-        return bool(self.procedure.obstacles) or not is_runtimes_own
+    def is_users(self) -> bool:
+        """False for the runtime's own small events, such as the end of a patience."""
+        if self.title in (_SENT, _CLOSING) or self.is_process:
+            return True
+        parts = list(_leaves(self.variant))
+        codes = [each for each in parts if isinstance(each, CodeType)]
+        is_known = any(isinstance(each, Computation | Machine) for each in parts)
+        return not any(map(is_runtimes, codes)) and bool(
+            codes or is_known or any(map(_is_users_class, parts))
+        )
 
     @property
     def compiles(self) -> bool:

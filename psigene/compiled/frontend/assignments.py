@@ -121,7 +121,7 @@ def _shun_first_assignment(
 def _meaning(
     cx: Context, variant: Variant, name: str, is_forced: bool
 ) -> tuple[Hashable, bool]:
-    if variant is NONE:
+    if variant is NONE or variant.kind in (Kind.NUMBER, Kind.COLLECTION):
         return None, False
     if variant.kind is not Kind.OBJECT:
         return (

@@ -22,6 +22,7 @@ class Obstacle(NamedTuple):
     remedy: str = RARE_BRANCH
 
 
+TOO_LONG = Obstacle("this computation is too long to compile", "split it into several")
 NUMPY_DRAW = Obstacle(
     "this draws a random number with NumPy",
     "draw it from `psigene.random_of(self)`, a `random.Random` or the module `random`",

@@ -2,21 +2,23 @@
 
 from array import array
 from collections import deque
+from enum import EnumType
 from functools import partial
 
 from ..ir.builder import literal
 from ..ir.nodes import Literal, Memory, Operand
-from ..state.sources import ITEMS, KEYS, Source
+from ..state.sources import ITEMS, KEYS, Place, Source
 from ..state.types import NONE, NUMBERS, NUMPY, Kind, Variant
 from . import arithmetic, records, scratch, storage
 from .context import Context
 from .exits import Escape, Obstacle
 from .flow import branch, by_variant
 from .library import dicts
-from .values import Scalar, ScratchList, Series, Tuple, Value, number
+from .values import Scalar, ScratchList, Series, Tuple, Value, known, number
 
 _WRITABLE = (memoryview, array)
 _ORDERED = (list, tuple, deque)
+_MEMBERS = Source(Place.FIXED, "members", lambda cls, _: tuple(cls))
 
 
 def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
@@ -32,7 +34,7 @@ def series_of(cx: Context, value: Value, source: Source = KEYS) -> Series:
         return Series(value.length, lambda at: scratch.item(cx, value, at), True)
     if not isinstance(value, Scalar):
         cx.refuse(f"this goes through {value}", "write the values as a tuple or a list")
-    scalar = _require_items(cx, value)
+    scalar = _require_items(cx, _members_of_enum(cx, value))
     by_variant(cx, scalar, lambda v: _has_holes(cx, v) and v, partial(_close_holes, cx))
     is_sequence = all(
         v.kind is Kind.ARRAY or v.subject in _ORDERED for v in scalar.type
@@ -79,7 +81,7 @@ def length(cx: Context, value: Value) -> Operand:
 def item_at(cx: Context, container: Value, index: Value) -> Value:
     """`container[index]`, for a sequence."""
     series = series_of(cx, container)
-    if not series.is_sequence:
+    if not series.is_sequence or type(known(container)) is EnumType:
         cx.refuse(f"this indexes {container}")
     return series.item(checked_index(cx, container, series.length, index))
 
@@ -138,6 +140,12 @@ def _is_numpys(value: Value) -> bool:
     return isinstance(value, Scalar) and any(
         v.cls.__name__ == "ndarray" for v in value.type
     )
+
+
+def _members_of_enum(cx: Context, value: Scalar) -> Scalar:
+    """Any other value stays as it is."""
+    is_enum = type(known(value)) is EnumType
+    return storage.read(cx, value, _MEMBERS) if is_enum else value
 
 
 def _require_items(cx: Context, value: Scalar) -> Scalar:

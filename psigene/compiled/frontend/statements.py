@@ -12,7 +12,7 @@ from ..ir.nodes import Operand
 from ..state.types import MISSING
 from . import assignments, comparisons, containers, heap, iteration, members
 from .context import Context, is_ours
-from .exits import DeadEnd
+from .exits import TOO_LONG, DeadEnd
 from .expressions import assign, bind, closure, condition, evaluate, given, subscript
 from .flow import (
     RESULT,
@@ -90,9 +90,7 @@ class Body:
     def _statement(self, node: ast.stmt) -> None:
         cx = self._cx
         if cx.ir.size > MOST_INSTRUCTIONS:
-            cx.refuse(
-                "this computation is too long to compile", "split it into several"
-            )
+            cx.exit(TOO_LONG)
         match node:
             case ast.Assign(targets, value):
                 result = evaluate(cx, value)

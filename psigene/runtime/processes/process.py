@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from datetime import timedelta
 from inspect import isgenerator, isgeneratorfunction
 from numbers import Real
-from typing import Any
+from typing import Any, NoReturn
 
 from ..behaviour.later import when
 from ..generators.support import Frame, close
@@ -59,6 +59,13 @@ class Wait:
     """What a process can yield, other than a time or a condition."""
 
     __slots__ = ()
+
+    def __or__(self, other: object) -> NoReturn:
+        raise TypeError(
+            "write `first_of(a, b)` for `a | b`, and `all_of(a, b)` for `a & b`"
+        )
+
+    __ror__ = __and__ = __rand__ = __or__
 
     def _watch(self, process: "Process") -> bool:
         """Return True if the wait is over already, or else call `process._wake` when it is."""
@@ -308,10 +315,7 @@ class Process(Happening, Part):
         if not self._has_happened:
             self._end(None)
         if isinstance(error, Interrupt):
-            error.add_note(
-                "the process was interrupted; put the `yield` in a `try` with "
-                "`except psigene.Interrupt`"
-            )
+            _note_uncaught(error)
 
 
 @compilable
@@ -374,9 +378,17 @@ def _not_a_wait(yielded: Any) -> TypeError:
         remedy = "a condition is a function, as in `yield lambda: self.level > 3`"
     elif isinstance(yielded, list | tuple):
         remedy = (
-            "to wait for several things, use `psigene.first_of` or `psigene.all_of`"
+            "to wait for several things, write `psigene.first_of(*things)` or "
+            "`psigene.all_of(*things)`"
         )
     return TypeError(f"a process cannot wait for {yielded!r}; {remedy}")
+
+
+def _note_uncaught(interrupt: Interrupt) -> None:
+    interrupt.add_note(
+        "the process was interrupted; put the `yield` in a `try` with "
+        "`except psigene.Interrupt`"
+    )
 
 
 def _forgotten_yield() -> RuntimeError:

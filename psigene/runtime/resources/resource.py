@@ -45,16 +45,17 @@ class Request(Claim):
     has run out or the resource has been removed.
     """
 
-    __slots__ = ("_resource", "_was_yielded")
+    __slots__ = ("_owes_a_wait", "_resource")
 
     def __init__(self, resource: "Resource", process: Process, priority: float) -> None:
         self._resource, self._line, self._process = resource, resource._line, process
         self._priority, self._state, self._since = priority, IDLE, 0
-        self._timer, self._was_yielded = None, False
+        self._timer, self._owes_a_wait = None, False
 
     @property
     def is_granted(self) -> bool:
         """Whether it holds a unit at present."""
+        self._owes_a_wait = False  # Asking is as good as waiting.
         return self._state == GRANTED
 
     def release(self) -> None:
@@ -76,15 +77,16 @@ class Request(Claim):
         self._state, self._process = RELEASED, None
         if state == GRANTED:
             self._resource._take_back(self)
-        elif state == QUEUED and error is None and self._was_ignored():
+        if self._owes_a_wait and error is None and self._was_ignored(state):
             raise RuntimeError(
                 f"the request for {self._resource._name()} was never yielded, so the "
                 "process went on without its turn; write `yield turn` within "
                 "`with ....request() as turn`"
             )
 
-    def _was_ignored(self) -> bool:
-        return not self._was_yielded and self._since < self._line.timers.time()
+    def _was_ignored(self, state: int) -> bool:
+        has_lasted = self._since < self._line.timers.time()
+        return state == GRANTED or (state == QUEUED and has_lasted)
 
     def _watch(self, process: Process) -> bool:
         if process is not self._process:
@@ -92,11 +94,11 @@ class Request(Claim):
                 f"this request for {self._resource._name()} has been released, or belongs "
                 "to another process; make a new one"
             )
-        self._was_yielded = True
+        self._owes_a_wait = False
         return self._state != QUEUED
 
     def _mention(self, process: Process) -> None:
-        self._was_yielded = True
+        self._owes_a_wait = False
 
     def _unwatch(self, process: Process) -> None:
         """It keeps its place until it is released."""
@@ -138,6 +140,7 @@ class Resource(Station):
         if level.value + 1.0 <= self._capacity:
             level.add(1.0, now)
         elif not (self._holders and preempt and self._preempt(self._holders, request)):
+            request._owes_a_wait = True
             line.join(request, span, now)
             return request
         line.granted += 1

@@ -149,5 +149,6 @@ class Station(Part):
             )
         return RuntimeError(
             f"`{call}` of {self._name()} was called outside a process, so nothing could wait "
-            "for it; call it in a generator that is bound to Process or given to `spawn`"
+            "for it; call it, with its parentheses, in a generator that is bound to Process "
+            "or given to `spawn`"
         )
