@@ -74,9 +74,11 @@ class Sampler:
         self.rows = 0
         self.handed = 0  # the rows before those
         self.limit = self.capacity  # the rows at which they are handed over
-        self.sums = [0.0] * (self.width - 1)
+        self.sums = array("d", [0.0]) * (self.width - 1)
         self.weight = 0.0  # of what is in the sums
-        self._trials: list[float] = []  # as the sums, for the time ahead
+        # A follower's sums, and those for the time ahead. A kernel can undo only lists here.
+        self._integrals: list[float] = []
+        self._trials: list[float] = []
         self._tried = 0.0
         self.steps = 0
         self.steps_per_row = 1
@@ -116,7 +118,7 @@ class Sampler:
         self.is_following = True
         simulation_of(self).follow(self)
         if self.averages:
-            self._trials = [0.0] * len(self.sums)
+            self._integrals, self._trials = ([0.0] * len(self.sums) for _ in range(2))
             when(self, self.settle, self.settle).level = self
 
     def settle(self) -> bool:
@@ -151,8 +153,8 @@ class Sampler:
     def let_pass(self, elapsed: int) -> None:
         if not self._tried and elapsed > 0:  # The values have held all the while.
             self.try_out(elapsed / 1e9)
-        for at in range(len(self.sums)):
-            self.sums[at] += self._trials[at]
+        for at in range(len(self._trials)):
+            self._integrals[at] += self._trials[at]
         self.weight += self._tried
         self.forget_trials()
 
@@ -176,12 +178,16 @@ class Sampler:
     def _bind(self) -> None:
         bind = _reader(tuple(attribute for _, attribute in self.groups))
         self._read = bind(*(objects for objects, _ in self.groups))
-        self._offer = Offer((), self._step, self._make_room, lambda: None)
+        self._offer = Offer((), self._step, self._make_room, lambda: None, [self.sums])
 
     def _average(self, first: int) -> bool:
         """Count a step. After the last, put the means in the place of the row."""
         buffer, sums = self.buffer, self.sums
-        if not self.is_following:
+        if self.is_following:
+            for at in range(len(sums)):
+                sums[at] += self._integrals[at]
+                self._integrals[at] = 0.0
+        else:
             for at in range(len(sums)):
                 sums[at] += buffer[first + at]
             self.weight += 1.0
