@@ -167,6 +167,15 @@ def in_psigene(problem: Problem, backend: Backend) -> tuple[float, Any]:
     return min(times), states_of(problem, objects)
 
 
+def under_way(problem: Problem) -> float:
+    """The seconds for a span, once machine code has started. Later spans take as many steps."""
+    sim = Simulation(backend="compiled")
+    for each in problem.build():
+        sim.add(each)
+    sim.run(problem.span)
+    return min(seconds_of(partial(sim.advance, problem.span)) for _ in range(2))
+
+
 def loosest_tolerance(problem: Problem, method: str, exact: Any, error: float) -> float:
     """The first, in steps of a third of a decade, at which SciPy is as exact."""
     for thirds in range(12, 37):
@@ -183,7 +192,7 @@ def race(problem: Problem) -> Iterator[Figure]:
     compiled, again = in_psigene(problem, "compiled")
     if not np.array_equal(found, again):
         raise AssertionError(f"{problem.label}: the back ends give different results")
-    error = error_of(found, exact)
+    error, pace = error_of(found, exact), under_way(problem)
     tolerances = {
         method: loosest_tolerance(problem, method, exact, error)
         for method in problem.methods
@@ -199,6 +208,7 @@ def race(problem: Problem) -> Iterator[Figure]:
         target = problem.at_least if style == "NumPy" else -math.inf
         yield ratio(label, peer | {"Python": python})
         yield ratio(label, peer | {"compiled": compiled}, at_least=target)
+        yield ratio(label, peer | {"under way": pace})
 
 
 def measure(quick: bool) -> Iterator[Figure]:

@@ -1,22 +1,20 @@
 """M/M/1 at load 0.9, with a process for each customer and as two processes."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 from random import Random
+from tempfile import TemporaryDirectory
 
-import cimba
 import simpy
 from psigene import Simulation, Steps
 from psigene.runtime import Backend
 
 from generated.counter_model import Desk, Door, Inbox, Turnstile
 
+from ..commands import output_of
 from ..counter import ARRIVALS, SERVICE
 from ..harness import Figure, Trial, race, ratio
-from ..long_runs import LongRun, Runner, outrun, seconds_of
-
-MEAN_WAITING = ARRIVALS**2 / (SERVICE * (SERVICE - ARRIVALS))
+from ..long_runs import LongRun, Runner, outrun
 
 
 def customers_in_simpy(end: float) -> Trial:
@@ -72,52 +70,10 @@ def pair_in_psigene(backend: Backend) -> Runner:
     return Runner(sim.run, lambda: (inbox.served, round(inbox.stayed / sim.now, 4)))
 
 
-class PairInCimba(cimba.Model):
-    """Its queue is only a count, which is cimba's fastest form."""
-
-    gap: cimba.Input[float] = cimba.inputs.dist.exponential(mean=1 / ARRIVALS)
-    work: cimba.Input[float] = cimba.inputs.dist.exponential(mean=1 / SERVICE)
-    inbox: cimba.Container
-    waiting: cimba.Output[float]
-
-    @cimba.process
-    def arrive(self) -> None:
-        while True:
-            cimba.hold(self.gap.next())
-            self.inbox.put(1)
-
-    @cimba.process
-    def serve(self) -> None:
-        while True:
-            self.inbox.get(1)
-            cimba.hold(self.work.next())
-
-    @cimba.on_end
-    def report(self) -> None:
-        self.waiting = self.inbox.mean_level()
-
-
-def run_cimba(end: float) -> None:
-    """It draws other numbers, so it is checked against the formula."""
-    model, window = PairInCimba(), cimba.Window(duration=end)
-    results = cimba.Experiment(model, replications=1, window=window, seed=1).run()
-    if not math.isclose(
-        results[model].waiting.values.item(), MEAN_WAITING, rel_tol=0.1
-    ):
-        raise AssertionError("cimba's queue is not that of M/M/1")
-
-
-def against_cimba(end: float) -> Figure:
-    """Whole runs, of which the first on each side has compiled."""
-    rounds = [
-        (
-            seconds_of(partial(run_cimba, end)),
-            seconds_of(pair_in_psigene("compiled").trial(end).run),
-        )
-        for _ in range(4)
-    ]
-    theirs, ours = map(min, zip(*rounds, strict=True))
-    times = {"cimba": theirs, "psigene": ours}
+def against_cimba() -> Figure:
+    with TemporaryDirectory() as cache:
+        theirs, ours = output_of(cache, "-m", "benchmarks.counter_in_cimba").split()
+    times = {"cimba": float(theirs), "psigene": float(ours)}
     return ratio("two processes, to cimba", times, at_least=2)
 
 
@@ -137,4 +93,4 @@ def measure(quick: bool) -> Iterator[Figure]:
         yield race(f"{form}, Python", theirs, ours, count, quick, at_least=in_python)
         compiled = LongRun(in_psigene("compiled"), end)
         yield outrun(f"{form}, compiled", "SimPy", theirs, compiled, count, 50)
-    yield against_cimba(5e6)
+    yield against_cimba()

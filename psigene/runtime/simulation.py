@@ -302,7 +302,8 @@ class Simulation:
     def _forget_answers(self) -> None:
         self._routine.clear()
         self._twins.clear()
-        revision.number += 1
+        revision.memberships += 1
+        self.registry.changes += 1
 
     def _note_change(self) -> None:
         self.periodic.recall()

@@ -102,7 +102,7 @@ class Forecast:
         if outlook < slowness() * _LOADING:
             return False
         if self._footprint is not None:
-            return outlook > slowness() * _LOADING + self._footprint
+            return outlook > slowness() * _LOADING + 1.5 * self._footprint
         simulation = self._simulation
         cost = (
             _PROGRAM

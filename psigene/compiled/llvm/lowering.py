@@ -5,6 +5,7 @@ from typing import Any
 from llvmlite import ir
 
 from ..ir.nodes import F64, I1, I64, Function, Instruction, Literal, Memory, Operand
+from ..passes.effects import effects_of
 from .symbols import PREFIX
 
 _DOUBLE, _LONG, _BYTE = ir.DoubleType(), ir.IntType(64), ir.IntType(8)
@@ -24,12 +25,24 @@ _INTRINSICS = {"abs": "fabs"} | {
 
 
 def lower(functions: list[Function]) -> Any:
-    module = _Module()
+    module, slots = _Module(), _early_slots(functions)
     for function in functions:
-        module.declare(function)
+        module.declare(function, slots)
     for function in functions:
         _Body(module, function).write()
     return module.llvm
+
+
+def _early_slots(functions: list[Function]) -> int:
+    """How much of the directory LLVM may load ahead of loops and branches.
+
+    That speeds up periodic computations. With the many branches of events and machines,
+    it would load hundreds of addresses only to put them on the stack.
+    """
+    if any(each.is_shared for each in functions):
+        return 0
+    effects = map(effects_of, functions)
+    return 1 + max((at for e in effects for at in e.reads | e.writes), default=0)
 
 
 class _Module:
@@ -42,11 +55,14 @@ class _Module:
         self._root = llvm.add_metadata(["regions"])
         self._regions: dict[str, Any] = {}
 
-    def declare(self, function: Function) -> None:
+    def declare(self, function: Function, early_slots: int) -> None:
         words = [_WORDS[each.word] for each in function.blocks[0].parameters]
         shape = ir.FunctionType(_LONG, [_POINTER, *words])
         declared = ir.Function(self.llvm, shape, function.name)
         declared.attributes.add("nounwind")
+        if early_slots:
+            declared.args[0].attributes.dereferenceable = 8 * early_slots
+            declared.args[0].attributes.align = 8
         if function.is_exported or function.is_apart:
             declared.attributes.add("noinline")
         elif not function.is_shared:
@@ -146,8 +162,6 @@ class _Body:
     # Memory
 
     def _slot(self, instruction: Instruction, index: Any) -> Any:
-        # LLVM is not told that this load is safe anywhere. It would move hundreds of
-        # them ahead of each loop, only to put them on the stack.
         place = self._builder.gep(self._llvm.args[0], [index], source_etype=_LONG)
         address = self._builder.load(place, typ=_LONG)
         address.set_metadata("invariant.load", self._module.nothing)

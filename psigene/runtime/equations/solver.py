@@ -22,7 +22,6 @@ from .watch import Watch
 
 METHODS = ("auto", "explicit", "stiff")
 _HORIZON = 10**18  # nanoseconds to look ahead at most
-_FIRST_STEPS = 24  # The first look ahead is short, since no kernel has started by then.
 
 _Transfer = Callable[[Floats, int], None]
 _Evaluation = Callable[[float, Floats, int], None]
@@ -113,7 +112,6 @@ class Solver:
         self._stepper, self._search = Stepper(system), Search(system)
         self._present: Floats = []
         self._proposal = self._stride = 0.0  # as they were at the last instant
-        self._most_steps = _FIRST_STEPS  # of one look ahead
         self._reached = 0  # where the stepper stands, or -1 if that is between two
         simulation.follow(self)
 
@@ -240,8 +238,7 @@ class Solver:
         """Go to `end`, or if it `may_stop`, to a crossing or for some steps. Return the time."""
         stepper, search, step = self._stepper, self._search, self._stepper.step
         # The work is bounded, so that a run can be stopped and a post is answered.
-        usual = 8 + 400 // self._system.size
-        steps_left, self._most_steps = min(self._most_steps, usual), usual
+        steps_left = 8 + 400 // self._system.size
         while step.end < end / 1e9:
             steps_left -= 1
             if steps_left == 0 and may_stop:

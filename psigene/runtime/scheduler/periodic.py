@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from ..durations import DEFAULT_STEP, Duration, seconds
-from ..objects.marks import constant, interned, revision
+from ..objects.marks import constant, interned
 from ..objects.registry import Registry, describe, member_of
 from ..objects.tracing import text_of
 from .agenda import DEFAULT_PRIORITY, Agenda, rank_of
@@ -256,7 +256,6 @@ class Periodic:
         source = self._dropped.get((computation, rank)) or PeriodicSource(
             self.agenda, self._registry, rank, computation.call, computation.interval
         )
-        revision.number += 1
         self.sources[computation][priority] = self.agenda.sources[rank] = source
         return source
 
