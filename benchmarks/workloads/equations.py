@@ -168,7 +168,7 @@ def in_psigene(problem: Problem, backend: Backend) -> tuple[float, Any]:
 
 
 def under_way(problem: Problem) -> float:
-    """The seconds for a span, once machine code has started. Later spans take as many steps."""
+    """The seconds for a span, once machine code has started. It takes about as many steps."""
     sim = Simulation(backend="compiled")
     for each in problem.build():
         sim.add(each)

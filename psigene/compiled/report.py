@@ -136,7 +136,9 @@ def as_it_stands(sim: Simulation) -> Explanation:
     """Of the computations that have started, without running anything."""
     routines = routines_of(sim)
     with sim.instants.taking_part():
-        real, thorough = (_analysed(sim, routines, each) for each in (False, True))
+        real = _analysed(sim, routines, is_thorough=False)
+        is_clear = not real.unit.exits.has_obstacles
+        thorough = real if is_clear else _analysed(sim, routines, is_thorough=True)
     others = {each.routine: each for each in thorough.translations}
     verdicts = [
         _verdict(each, others.get(each.routine, each), real)

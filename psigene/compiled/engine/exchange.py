@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from ...runtime.backend import unhooked
+from ...support.collector import collector_paused
 from ..frontend.procedures import library_code
 from ..llvm.machine_code import MachineCode
 from ..state import cpython
@@ -93,7 +94,10 @@ class Exchange:
     def write_back(self) -> None:
         if self.collector:
             self.collector.collect()
-            self._spare_births -= make_newborn(self.image)
+            with (
+                collector_paused()
+            ):  # Python's would go through the image again and again.
+                self._spare_births -= make_newborn(self.image)
         self._write_back(self._address)
         while self._changes:
             number, row = divmod(self._changes.pop(), ALL_ROWS + 1)

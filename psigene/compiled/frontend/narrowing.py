@@ -48,6 +48,11 @@ def narrow(cx: Context, test: ast.expr, outcome: bool, evaluate: Evaluate) -> No
                     lambda variant: _type_of(cx, variant, name, wanted) >= wanted,
                     lambda variant: _type_of(cx, variant, name, frozenset()) == wanted,
                 )
+            elif outcome and (types := _types_of_variable(cx, right)):
+                keep(
+                    owner,
+                    lambda variant: bool(_type_of(cx, variant, name, types) & types),
+                )
         case ast.Compare(subject, [ast.Is()], [right]):
             if (value := fixed(right)) is None or isinstance(value, type):
                 keep(subject, lambda variant: variant is constant(value))
@@ -81,6 +86,14 @@ def _fixed(cx: Context, node: ast.expr, evaluate: Evaluate) -> Any:
             value = evaluate(cx, node)
             return NotImplemented if isinstance(value, Tuple) else known(value)
     return NotImplemented
+
+
+def _types_of_variable(cx: Context, node: ast.expr) -> frozenset[Variant]:
+    """Empty unless it is a variable whose values each have just one variant."""
+    name = cx.frame.mangled(node.id) if isinstance(node, ast.Name) else None
+    value = cx.frame.variables.get(name)
+    is_clear = isinstance(value, Scalar) and all(v.has_identity for v in value.type)
+    return value.type if isinstance(value, Scalar) and is_clear else frozenset()
 
 
 def _is_at_hand(cx: Context, node: ast.Name) -> bool:

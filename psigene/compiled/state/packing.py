@@ -41,7 +41,8 @@ def _size_of(census: Census, variant: Variant, is_growing: bool) -> Size:
     if variant in schema.born or is_outgrown:
         spare_rows = max(2 * rows + LEAST_ROOM, min(busy_rows, MOST_ROOM))
     if is_growing or is_outgrown:
-        spare_items = max(3 * items + LEAST_ROOM, min(busy_items, MOST_ROOM))
+        # Even an empty list takes room for four items when it gets its first.
+        spare_items = max(3 * items + 4 * rows + LEAST_ROOM, min(busy_items, MOST_ROOM))
     row_room = 1 if variant.kind is Kind.CONSTANT else rows + spare_rows
     return Size(rows, items, row_room, items + spare_items if column else 0)
 

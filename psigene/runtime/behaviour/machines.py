@@ -98,7 +98,8 @@ class Machine(_Fields):
         member = getattr(obj, RESERVED, None)
         part = member.parts if type(member) is Member and member.obj is obj else None
         while part is not None:
-            if type(part) is _Run and part.machine is self:
+            # The last test lets a compiler tell apart classes whose machines are equal.
+            if type(part) is _Run and part.machine is self and part.obj is obj:
                 return part
             part = part.next
         return None

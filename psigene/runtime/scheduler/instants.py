@@ -164,6 +164,7 @@ class Instants:
 
     def _open(self) -> None:
         elapsed, self._since = self._timers.time() - self._since, -1
+        self._opening = None
         for follower in self._followers:
             follower.catch_up(elapsed)
         for condition in self.conditions:
