@@ -137,8 +137,7 @@ def as_it_stands(sim: Simulation) -> Explanation:
     routines = routines_of(sim)
     with sim.instants.taking_part():
         real = _analysed(sim, routines, is_thorough=False)
-        is_clear = not real.unit.exits.has_obstacles
-        thorough = real if is_clear else _analysed(sim, routines, is_thorough=True)
+        thorough = _analysed(sim, routines, True) if _has_obstacles(real) else real
     others = {each.routine: each for each in thorough.translations}
     verdicts = [
         _verdict(each, others.get(each.routine, each), real)
@@ -158,6 +157,13 @@ def _analysed(sim: Simulation, routines: list[Routine], is_thorough: bool) -> An
     for _ in analysis.steps():
         pass
     return analysis
+
+
+def _has_obstacles(analysis: Analysis) -> bool:
+    kinds = (analysis.left_out | analysis.kinds).values()
+    return any(each.obstacles for each in analysis.translations) or any(
+        kind.procedure.obstacles for kind in kinds
+    )
 
 
 def _verdict(
@@ -184,9 +190,8 @@ def _event_verdicts(real: Analysis, thorough: Analysis) -> Iterator[Verdict]:
         obstacles = _obstacles_among(kind.procedure.obstacles, hidden)
         if kind.is_process:
             told |= obstacles
-        elif (
-            kind.compiles
-        ):  # It may only wake a process, whose obstacles have been told.
+        elif kind.compiles:
+            # It may only wake a process, whose obstacles have been told.
             obstacles = {each: None for each in obstacles if each not in told}
         if recurs and (kind.is_users or obstacles):
             yield Verdict(kind.title, kind.compiles, tuple(obstacles))

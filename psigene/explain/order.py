@@ -23,9 +23,8 @@ class Activity(NamedTuple):
     classes: list[UserClass]
     priority: str  # Python source
     call: str
-    computation: (
-        Computation[Any] | None
-    )  # None for a timer's callback, and for a service
+    # It is None for a timer's callback, and for a service.
+    computation: Computation[Any] | None
     mention: Mention | None = None
 
     @property

@@ -20,7 +20,7 @@ from ..runtime import (
     simulation_of,
     when,
 )
-from ..runtime.objects.marks import unchecked
+from ..runtime.backend import marks
 from ..runtime.offers import Offer
 from .columns import Column
 
@@ -94,7 +94,7 @@ class Sampler:
         vars(self).update(state)
         self._bind()
 
-    @unchecked
+    @marks.unchecked
     def sample(self, now: float) -> None:
         try:
             self.record(now)
@@ -132,7 +132,7 @@ class Sampler:
     def catch_up(self, elapsed: int) -> None:
         """The means wait for `let_pass`, when all other followers have caught up."""
 
-    @unchecked
+    @marks.unchecked
     def try_out(self, seconds: float) -> None:
         if self.is_following:
             buffer, trials, first = (

@@ -55,9 +55,8 @@ class Summary:
         rows: Block = {k: [*self._last.get(k, ()), *v] for k, v in block.items()}
         spans = list(map(sub, rows["time"][1:], rows["time"]))
         for total in self._totals:
-            if (
-                total.figure.column in rows
-            ):  # A final value comes with the last row only.
+            # A final value comes with the last row only.
+            if total.figure.column in rows:
                 total.add(rows, spans)
         self._last = {name: values[-1:] for name, values in block.items()}
 

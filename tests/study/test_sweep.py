@@ -328,9 +328,8 @@ def test_variants_of_the_house_share_one_kernel(folder, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(folder.root))
     vary = {"kitchen.setpoint": ["18", "20.5", "50"]}
     results = sweep(HOUSE, vary, until="1 d", backend="compiled", workers=2)
-    assert (
-        len(list(folder.root.glob("psigene/*.o"))) == 2
-    )  # the exchange, and the house
+    # One is the exchange, and the other is the house.
+    assert len(list(folder.root.glob("psigene/*.o"))) == 2
     cool, warm, refused = results.rows
     assert cool["energy_kwh"] < warm["energy_kwh"]
     assert cool["hours_too_cold"] > warm["hours_too_cold"]

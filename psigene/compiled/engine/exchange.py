@@ -94,9 +94,8 @@ class Exchange:
     def write_back(self) -> None:
         if self.collector:
             self.collector.collect()
-            with (
-                collector_paused()
-            ):  # Python's would go through the image again and again.
+            # Python's collector would go through the image again and again.
+            with collector_paused():
                 self._spare_births -= make_newborn(self.image)
         self._write_back(self._address)
         while self._changes:

@@ -80,9 +80,5 @@ class Exits:
             self._exits.append(exit)
         return self._numbers[exit]
 
-    @property
-    def has_obstacles(self) -> bool:
-        return any(each.obstacle for each in self._exits)
-
     def __getitem__(self, number: int) -> Exit:
         return self._exits[(number - self.FIRST) // 2]

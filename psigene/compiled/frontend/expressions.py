@@ -395,9 +395,8 @@ def _contains(cx: Context, items: Value, wanted: Value) -> Operand:
         return comparisons.truth(cx, cx.call(method, items, wanted))
     if isinstance(items, Scalar) and keys.has_keys(items):
         return keys.holds(cx, items, wanted)
-    if isinstance(
-        known(items), type
-    ):  # What `in` means for an enum depends on Python's version.
+    # What `in` means for an enum depends on Python's version.
+    if isinstance(known(items), type):
         cx.refuse(f"this looks for something in {items}")
     if not isinstance(items, Tuple) or items.cls is dict:
         at = cx.call(iterables.position, items, wanted)

@@ -293,9 +293,8 @@ def _of_builtin(cx: Context, owner: Scalar, variant: Variant, name: str) -> Valu
     if name == "__class__":
         return cx.constant(variant.cls)
     if name == "__traceback__" and issubclass(variant.cls, BaseException):
-        return cx.constant(
-            TracebackType
-        )  # It stands in for one, as far as tests for None go.
+        # It stands in for one, as far as tests for None go.
+        return cx.constant(TracebackType)
     # Such a variant mostly stands for another item of the same tuple, and never comes here.
     if variant is NONE or (variant.kind is not Kind.CONSTANT and _lacks(variant, name)):
         cx.exit()

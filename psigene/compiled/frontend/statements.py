@@ -43,9 +43,8 @@ class Body:
         """The loops around the present statement, each with its `break`s beside it."""
 
         self._cleanups = 0  # the `finally` and `with` blocks around it
-        self._handled: list[Value] = (
-            []
-        )  # the exceptions of the `except` blocks around it
+        # These are the exceptions of the `except` blocks around it.
+        self._handled: list[Value] = []
 
     def translate(self, statements: Sequence[ast.stmt]) -> Value:
         """Go on where the function has returned, and give its result."""

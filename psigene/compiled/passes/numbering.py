@@ -14,9 +14,8 @@ def number_values(function: Function) -> None:
     """The blocks must be in reverse postorder, as `remove_dead_code` leaves them."""
     instructions = list(function.instructions())
     has_calls = any(each.op in ("call", "invoke") for each in instructions)
-    accesses = (
-        ("store", "load") if has_calls else ("store",)
-    )  # A call may change anything.
+    # A call may change anything.
+    accesses = ("store", "load") if has_calls else ("store",)
     changing = {each.detail.region for each in instructions if each.op in accesses}
     dominators = _dominators(function)
     known: dict[int, dict[Hashable, Operand | None]] = {}

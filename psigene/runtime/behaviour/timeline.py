@@ -122,9 +122,8 @@ def timetable(switches: Mapping[str, T]) -> Timeline[T]:
     points, periods = {}, set()
     for moment, value in switches.items():
         day, _, clock = moment.rpartition(" ")
-        seconds = time_of_week(
-            datetime.fromisoformat(f"2001-01-01T{clock}")
-        )  # a Monday
+        # That day was a Monday.
+        seconds = time_of_week(datetime.fromisoformat(f"2001-01-01T{clock}"))
         points[seconds + (_DAYS.index(day) * 86400 if day else 0)] = value
         periods.add(7 * 86400.0 if day else 86400.0)
     if len(periods) != 1:

@@ -30,9 +30,8 @@ class WallClock:
         self._era_end = self._epoch + _ERA - (self._epoch - _FIRST_ERA) % _ERA
         self._offsets = _offsets_around(self._zone, self._epoch)
         if start and self._zone:
-            start = datetime.fromtimestamp(
-                self._epoch, self._zone
-            )  # It may be skipped.
+            # The zone's clock may skip the time that was given.
+            start = datetime.fromtimestamp(self._epoch, self._zone)
         self._lead = time_of_week(start) - self._offsets.at(self._epoch)
 
     def __deepcopy__(self, memo: object) -> "WallClock":

@@ -250,9 +250,8 @@ class MethodCaches(Keeper):
             entries = entries_of(value)
             exhaust(map(entries.pop, self.read(value)))
             entries.update(saved)
-        elif self.read(
-            value
-        ):  # It had no results of theirs, and cannot drop just some.
+        elif self.read(value):
+            # It had no results of theirs, and cannot drop just some.
             value.cache_clear()
 
 
