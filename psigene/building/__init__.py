@@ -11,6 +11,7 @@ from .network.joining import (
     add_source,
 )
 from .network.parts import Boundary, IdealController, Junction, Mass, Source
+from .network.pieces import Link, Node
 from .network.service import ThermalNetwork, network
 
 if TYPE_CHECKING:
@@ -44,8 +45,10 @@ __all__ = [
     "Epw",
     "IdealController",
     "Junction",
+    "Link",
     "Location",
     "Mass",
+    "Node",
     "Playback",
     "Series",
     "Source",

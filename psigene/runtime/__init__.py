@@ -24,7 +24,7 @@ from .generators.frames import begin, frame_class_of
 from .generators.rewriting import Unrewritable
 from .objects.hooks import add_hook
 from .objects.parts import Part
-from .objects.registry import Member, describe, find_member, member_of, name_of
+from .objects.registry import Member, Piece, describe, find_member, member_of, name_of
 from .objects.twins import CODE_FORMAT, plan_of, require_format, twin, unit_of
 from .overrides import is_overridden
 from .processes.events import Event, receive
@@ -67,6 +67,7 @@ __all__ = [
     "Member",
     "MonotonicClock",
     "Part",
+    "Piece",
     "Preemption",
     "Process",
     "Request",

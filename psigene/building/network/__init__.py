@@ -2,7 +2,7 @@
 
 From the objects to the numbers:
 
-- `service` collects the objects, each with one of the `parts`.
+- `service` collects the objects, each with one of the `parts`, and their `pieces`.
 - `layout` numbers them, and notes where each of their `quantities` is read from.
 - `sparsity` plans the solution from the links alone, in the order that `ordering` finds.
 

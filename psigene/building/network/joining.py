@@ -15,7 +15,7 @@ from .service import network
 
 T = TypeVar("T")
 Quantity = Callable[[T], float]
-Node = Callable[[T], object] | None
+Relation = Callable[[T], object] | None
 
 
 def add_mass(obj: T, *, temperature: Quantity[T], capacity: Quantity[T]) -> None:
@@ -29,13 +29,13 @@ def add_boundary(obj: T, *, temperature: Quantity[T]) -> None:
 
 
 def add_junction(
-    obj: T, *, a: Node[T] = None, b: Node[T], conductance: Quantity[T]
+    obj: T, *, a: Relation[T] = None, b: Relation[T], conductance: Quantity[T]
 ) -> None:
     """Join the node `a`, by default `obj`, to `b` with a `conductance` in W/K."""
     _join(obj, Junction, _node(a), _node(b), text_of(conductance))
 
 
-def add_source(obj: T, *, mass: Node[T] = None, power: Quantity[T]) -> None:
+def add_source(obj: T, *, mass: Relation[T] = None, power: Quantity[T]) -> None:
     """Put a `power` in W into `mass`, which is by default `obj`."""
     _join(obj, Source, _node(mass), text_of(power))
 
@@ -43,9 +43,9 @@ def add_source(obj: T, *, mass: Node[T] = None, power: Quantity[T]) -> None:
 def add_ideal_controller(
     obj: T,
     *,
-    sensor: Node[T] = None,
-    heats: Node[T] = None,
-    cools: Node[T] = None,
+    sensor: Relation[T] = None,
+    heats: Relation[T] = None,
+    cools: Relation[T] = None,
     heat_below: Quantity[T],
     cool_above: Quantity[T],
     max_heating: Quantity[T],
@@ -74,5 +74,5 @@ def _part(kind: Callable[..., Part], formulas: tuple[str, ...]) -> Part:
     return kind(*formulas)
 
 
-def _node(link: Node[T]) -> str:
+def _node(link: Relation[T]) -> str:
     return text_of(link) if link else "self"

@@ -4,7 +4,7 @@ from itertools import chain
 from operator import eq, is_
 from typing import Any, NamedTuple
 
-from ...runtime import describe, find_member, formulas
+from ...runtime import Piece, describe, find_member, formulas
 from . import quantities
 from .parts import Boundary, IdealController, Junction, Mass, Part, Source
 from .quantities import BoundQuantity
@@ -154,6 +154,8 @@ def _not_a_node(obj: object, relation: str, target: object) -> str:
     link = describe(obj) if relation == "self" else f"{describe(obj)}.{relation}"
     if target is None:
         return f"{link} is None, but must lead to a thermal mass or boundary"
+    if isinstance(target, Piece):
+        target = target.owner
     if hasattr(target, "__dict__") and not find_member(target):
         return f"{link} leads to {describe(target)} that was never added to the simulation, or has left it"
     return (

@@ -8,6 +8,7 @@ from ...runtime import (
     DEFAULT_STEP,
     Computation,
     Duration,
+    Piece,
     active_object,
     describe,
     formulas,
@@ -72,7 +73,7 @@ class ThermalNetwork:
         The part is a Mass, a Boundary, a Junction, a Source or an IdealController. Each
         of its fields says how to get a value from `obj`, such as `"capacity"`.
         """
-        simulation_of(self).mind(obj)
+        simulation_of(self).mind(_owner_of(obj))
         self._newcomers.append((part, obj))
         if isinstance(part, Boundary):
             self._thermometers[obj.__class__] = part.temperature
@@ -155,8 +156,12 @@ class ThermalNetwork:
 
     def _regroup(self) -> None:
         simulation = simulation_of(self)
+
+        def is_present(obj: object) -> bool:
+            return obj.is_present if isinstance(obj, Piece) else obj in simulation
+
         members = (obj for _, objects in self._groups for obj in objects)
-        if not self._newcomers and all(map(simulation.__contains__, members)):
+        if not self._newcomers and all(map(is_present, members)):
             return
         # Parts compare as tuples, so the key has their type too.
         groups = {(type(part), part): list(objects) for part, objects in self._groups}
@@ -164,15 +169,19 @@ class ThermalNetwork:
             groups.setdefault((type(part), part), []).append(obj)
         self._groups = tuple(
             # An object that left and came back has joined twice.
-            (part, tuple({id(o): o for o in objects if o in simulation}.values()))
+            (part, tuple({id(o): o for o in objects if is_present(o)}.values()))
             for (_, part), objects in groups.items()
         )
         self._newcomers, self._is_checked = [], False
 
 
 def network(obj: object) -> ThermalNetwork:
-    """Return the network of the simulation that `obj` is in.
+    """Return the network of the simulation that `obj` is in, or its owner if it is a Piece.
 
     Raises LookupError if it is in none.
     """
-    return simulation_of(obj).service(ThermalNetwork)
+    return simulation_of(_owner_of(obj)).service(ThermalNetwork)
+
+
+def _owner_of(obj: object) -> object:
+    return obj.owner if isinstance(obj, Piece) else obj

@@ -87,8 +87,28 @@ def name_of(obj: object) -> str:
     return member.name or str(member.simulation.registry.name_of(member))
 
 
+class Piece:
+    """A part of an `owner` that is not added itself, such as a node within a wall.
+
+    Messages call it by its `label`, as in "the inner face of north_wall". It counts as
+    present until its owner leaves. Raises LookupError if the owner is in no simulation.
+    """
+
+    def __init__(self, owner: object, label: str) -> None:
+        self.owner, self.label = owner, label
+        self._stay = member_of(owner).serial  # An owner that comes back has new pieces.
+
+    @property
+    def is_present(self) -> bool:
+        """Whether its owner has stayed in the simulation since it was made."""
+        member = find_member(self.owner)
+        return member is not None and member.serial == self._stay
+
+
 def describe(obj: object) -> str:
     """Name an object in a message, whether or not it is in a simulation."""
+    if isinstance(obj, Piece):
+        return f"{obj.label} of {describe(obj.owner)}"
     return name_of(obj) if find_member(obj) else f"a {type(obj).__name__}"
 
 
