@@ -21,6 +21,7 @@ print(*{{name.partition(".")[0] for name in sys.modules.keys() - before}})
         "import psigene",
         "from psigene.cli import main; main(['--help'])",
         "import generated.house",
+        "import psigene.parts.generated",
     ],
 )
 def test_nothing_but_the_standard_library_is_loaded(statement):

@@ -5,14 +5,26 @@ The API is the `__all__` of MODULES, and these members of its classes:
 - each method and property without an underscore, unless its docstring starts `Internal:`;
 - the constructor, unless the class's docstring says what an object is `Made by` instead;
 - the attributes that have a docstring, or that the class's docstring describes.
+
+A ready part has a table instead, which is read from its twin.
 """
 
+import dataclasses
+import inspect
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import griffe
+from psigene.parts import generated
+from psigene.runtime import DEFAULT_STEP, plan_of
+from psigene.study.attributes import (
+    attributes_of,
+    is_read_only,
+    split,
+)
+from psigene.study.attributes import parameters_of as keywords_of
 
 CHECKOUT = Path(__file__).parents[1]
 PAGE = CHECKOUT / "docs" / "reference.md"
@@ -20,6 +32,7 @@ MODULES = [
     "psigene",
     "psigene.study",
     "psigene.building",
+    "psigene.parts",
     "psigene.live",
     "psigene.live.mqtt",
     "psigene.live.remote",
@@ -81,9 +94,15 @@ def parameters_of(item: griffe.Object) -> list[griffe.Parameter] | None:
     return list(item.parameters)[1 if item.is_class or is_method else 0 :]
 
 
+def is_part(item: griffe.Object) -> bool:
+    return item.is_class and item.path.startswith("psigene.parts.")
+
+
 def gaps_in(item: griffe.Object) -> Iterator[str]:
     if not text_of(item):
         yield f"{item.path} has no docstring"
+        return
+    if is_part(item):
         return
     members = list(public_members(item))
     quoted = " ".join(re.findall(r"`([^`]+)`", text_of(item)))
@@ -134,8 +153,35 @@ def signature(name: str, item: griffe.Object) -> str:
     return line if len(line) <= _WIDEST else "\n".join(lines)
 
 
+def table_of(part: type) -> Iterator[str]:
+    yield "| attribute | type | unit | default |\n| --- | --- | --- | --- |"
+    units = plan.units if (plan := plan_of(part)) else {}
+    for name, annotated in attributes_of(part).items():
+        hint, notes = split(annotated)
+        unit = next((n for n in notes if isinstance(n, str)), units.get(name, ""))
+        kind = re.sub(r"\b(\w+\.)+", "", inspect.formatannotation(hint))
+        kind = "Duration" if "timedelta" in kind else kind.replace("|", "\\|")
+        if not kind.startswith(("ActiveObject", "SimEvent")):
+            yield f"| `{name}` | `{kind}` | {unit} | {default_of(part, name)} |"
+
+
+def default_of(part: type, name: str) -> str:
+    if is_read_only(part, name) or name not in keywords_of(part):
+        return "computed"
+    default = keywords_of(part)[name].default
+    field = getattr(part, "__dataclass_fields__", {}).get(name)
+    if field and field.default_factory is not dataclasses.MISSING:
+        default = field.default_factory()
+    if default is inspect.Parameter.empty:
+        return "required"
+    return "1 step" if default is DEFAULT_STEP else f"`{default!r}`"
+
+
 def paragraphs(heading: str, name: str, item: griffe.Object) -> Iterator[str]:
     yield heading
+    if is_part(item):
+        yield from (text_of(item), "\n".join(table_of(getattr(generated, name))))
+        return
     if (shown := signature(name, item)) != name:
         yield f"```py\n{shown}\n```"
     yield text_of(item)

@@ -13,6 +13,7 @@ from .network.joining import (
 from .network.parts import Boundary, IdealController, Junction, Mass, Source
 from .network.pieces import Link, Node
 from .network.service import ThermalNetwork, network
+from .supply import Supply
 
 if TYPE_CHECKING:
     from .series.reading import UNREAD, Playback, Series
@@ -53,6 +54,7 @@ __all__ = [
     "Series",
     "Source",
     "Sunlight",
+    "Supply",
     "ThermalNetwork",
     "add_boundary",
     "add_ideal_controller",

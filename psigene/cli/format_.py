@@ -81,5 +81,6 @@ def _project_files(folder: Path) -> list[Path]:
             files.append(path)
             # A syntax error is ignored here, and reported when the file is formatted.
             with Report().collecting():
-                files += read_bindings(path, Report()).included
+                file = read_bindings(path, Report())
+                files += [each for each in file.included if each not in file.packaged]
     return list(dict.fromkeys(path.resolve() for path in files))

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ..generator.emit.files import origin_of
 from ..generator.pedit import Text
 from ..generator.project import Project, project_root
+from ..runtime import find_in_package
 from ..support.diagnostics import Mistake, Source
 from .sketch import includes_of, sketch_bindings
 
@@ -28,7 +30,7 @@ def is_pedit(path: Path) -> bool:
 
 
 def is_scenario(source: Source) -> bool:
-    """Other tools' files have a `model` too, so it must name a module of the project."""
+    """Other tools' files have a `model` too, so it must name a module of the project, or a generated one."""
     if source.path.suffix.lower() != ".toml":
         return False
     if model := model_of(source):
@@ -36,7 +38,15 @@ def is_scenario(source: Source) -> bool:
             project, package = Project.around(source.path), model.text.split(".")[0]
             if package == project.output.name or project.owns(package):
                 return True
+            if is_installed(model):
+                return True
     return bool(_UNTIL.search(_before_tables(source)))
+
+
+def is_installed(model: Text) -> bool:
+    """Whether it is a generated module that a package brings."""
+    file = find_in_package(f"{model.text.replace('.', '/')}.py")
+    return file is not None and origin_of(file) is not None
 
 
 def model_of(scenario: Source) -> Text | None:

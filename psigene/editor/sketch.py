@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..generator.pedit import Assignment, Bind, BindingFile, TableRow, Text
+from ..generator.pedit.includes import locate
 from ..support.diagnostics import Mistake, Place, Source
 
 _CODE = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\\.|[^#])*""")
@@ -60,8 +61,9 @@ def includes_of(source: Source) -> Iterator[tuple[Path, Text]]:
     """Each file that is included directly, with the words that name it."""
     for found, line in _statements(source) if "Include" in source.text else ():
         if found["file"]:
-            name = found["file"].strip("\"'").replace("\\", "/")
-            yield (source.path.parent / name).resolve(), line.part(*found.span("file"))
+            yield locate(found["file"], source.path).path, line.part(
+                *found.span("file")
+            )
 
 
 def _sketch_into(file: BindingFile, source: Source) -> None:

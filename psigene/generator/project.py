@@ -1,6 +1,7 @@
 """The project root, and what `[tool.psigene]` says about it."""
 
 import keyword
+import os
 import re
 import tomllib
 from contextlib import suppress
@@ -15,6 +16,7 @@ _DEFAULTS: dict[str, Any] = {
     "paths": [],
     "catalogs": [],
     "output": "generated",
+    "outputs": {},
 }
 
 
@@ -28,6 +30,7 @@ class Project:
     catalogs: tuple[Path, ...]
     output: Path
     wildcards: tuple[str, ...] = ()  # that have given the bindings
+    outputs: tuple[tuple[Path, Path], ...] = ()  # binding files, each with its module
 
     @classmethod
     def around(cls, path: Path) -> "Project":
@@ -50,9 +53,15 @@ class Project:
             import_paths=(*folders("paths"), root),
             catalogs=(root, *folders("catalogs")),
             output=(root / settings["output"]).resolve(),
+            outputs=tuple(
+                ((root / binding).resolve(), (root / module).resolve())
+                for binding, module in settings["outputs"].items()
+            ),
         )
 
     def output_for(self, binding_file: Path) -> Path:
+        if module := dict(self.outputs).get(binding_file.resolve()):
+            return module
         name = re.sub(r"\W", "_", binding_file.stem)
         if not name.isidentifier() or keyword.iskeyword(name):
             raise Mistake(
@@ -100,11 +109,28 @@ def _read_settings(path: Path) -> dict[str, Any]:
         if key == "output":
             if not isinstance(value, str) or not value.isprintable():
                 raise Mistake("`output` must be a folder's name, in quotes", place)
+        elif key == "outputs":
+            _check_outputs(path.parent, value, place)
         elif not isinstance(value, list) or not all(isinstance(v, str) for v in value):
             raise Mistake(f"`{key}` must be a list of paths", place, 'as in ["one"]')
         else:
             _check_paths(path.parent, key, value, place)
     return _DEFAULTS | settings
+
+
+def _check_outputs(root: Path, outputs: Any, place: Place | None) -> None:
+    if not isinstance(outputs, dict) or not all(map(_is_module, outputs.values())):
+        help = 'as in { "works/parts.bind" = "works/generated.py" }'
+        raise Mistake("`outputs` must give a .py file for a binding file", place, help)
+    for each in outputs:
+        if not os.path.isfile(root / each):
+            message = f"`outputs` names {each!r}, which is not in the project"
+            raise Mistake(message, place)
+
+
+def _is_module(path: Any) -> bool:
+    is_path = isinstance(path, str) and path.isprintable()
+    return is_path and path.endswith(".py") and Path(path).stem.isidentifier()
 
 
 def _check_paths(root: Path, key: str, paths: list[str], place: Place | None) -> None:

@@ -23,6 +23,7 @@ from .generators.checking import check_generator
 from .generators.frames import begin, frame_class_of
 from .generators.rewriting import Unrewritable
 from .objects.hooks import add_hook
+from .objects.packages import find_in_package
 from .objects.parts import Part
 from .objects.registry import Member, Piece, describe, find_member, member_of, name_of
 from .objects.twins import CODE_FORMAT, plan_of, require_format, twin, unit_of
@@ -96,6 +97,7 @@ __all__ = [
     "count_of",
     "define",
     "describe",
+    "find_in_package",
     "find_member",
     "first_of",
     "frame_class_of",

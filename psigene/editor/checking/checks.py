@@ -24,7 +24,7 @@ from ...support.diagnostics import (
     Source,
     reading_unsaved,
 )
-from ..documents import model_of
+from ..documents import is_installed, model_of
 from ..outline import ClassOutline, Outline
 from ..sketch import sketch_bindings
 from .importer import KeptImporter
@@ -180,7 +180,9 @@ class _ScenarioCheck(_Check):
         # The model may also be a module that the user has written.
         name = f"{model.text.replace('.', '/')}.py"
         is_there = any((home / name).is_file() for home in self.project.import_paths)
-        return BindingFile(Path(name), [model] if is_there else [])
+        return BindingFile(
+            Path(name), [model] if is_there or is_installed(model) else []
+        )
 
     def _add_classes(self, outline: Outline) -> None:
         if self._file:

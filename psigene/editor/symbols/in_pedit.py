@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...generator.pedit import Kind, Pattern
+from ...generator.pedit.includes import locate
 from ...generator.project import Project
 from ...support.diagnostics import Mistake, Place, Source
 from ..outline import Outline
@@ -107,7 +108,7 @@ def _own_roles(description: Source) -> Iterator[Symbol]:
 
 
 def _files(including: Path, folder: str) -> Iterator[Symbol]:
-    for path in sorted((including.parent / folder).glob("*")):
+    for path in sorted(locate(folder, including).path.glob("*")):
         if path.suffix == ".bind" and path != including:
             yield Symbol(path.name, "File", place=_top_of(path))
         elif path.is_dir() and any(path.glob("*.bind")):

@@ -62,7 +62,7 @@ def load_model(file: BindingFile, importer: ProjectImporter, report: Report) -> 
             modules.append(importer.load(name))
     if report.failures > failures:
         raise Reported
-    return Model(file.path, modules)
+    return Model(file, modules)
 
 
 class Binder:

@@ -26,7 +26,7 @@ class DraftCache:
 
     def __init__(self, binding_file: Path, project: Project) -> None:
         self.inputs = Inputs(project.output)
-        self._project = project
+        self._project, self._folder = project, binding_file.parent
         name = _digest(binding_file.absolute())
         self._file = user_cache_path("psigene") / "drafts" / f"{name}.json"
         variables = sorted(
@@ -59,6 +59,7 @@ class DraftCache:
         modules = [getattr(m, "__dict__", {}) for m in list(sys.modules.values())]
         return [
             *(each["__file__"] for each in modules if each.get("__file__")),
+            self._folder,
             *sys.path,
             *self._project.import_paths,
             *self._project.catalogs,

@@ -1,8 +1,10 @@
 """Reading a binding file and those that it includes."""
 
+import posixpath
 from pathlib import Path
 
 from ...support.diagnostics import Mistake, Report, Source
+from .includes import locate
 from .records import BindingFile, Text
 from .syntax import Reader
 
@@ -34,7 +36,7 @@ def _read_into(
 
 
 def _include(file: BindingFile, name: Text, report: Report, chain: list[Path]) -> None:
-    path = (chain[-1].parent / name.text.strip("\"'").replace("\\", "/")).resolve()
+    path, spelling, is_packaged = locate(name.text, chain[-1])
     if path in chain:
         circle = " includes ".join(each.name for each in [*chain, path])
         raise Mistake(f"the includes go in a circle: {circle}", name.place)
@@ -42,4 +44,7 @@ def _include(file: BindingFile, name: Text, report: Report, chain: list[Path]) -
         raise Mistake(f"includes are nested over {MAX_INCLUDE_DEPTH} deep", name.place)
     if path not in file.included:
         file.included.append(path)
+        if is_packaged or chain[-1] in file.packaged:
+            folder = "" if is_packaged else posixpath.dirname(file.packaged[chain[-1]])
+            file.packaged[path] = posixpath.normpath(posixpath.join(folder, spelling))
         _read_into(file, Source.read(path, name.place), report, [*chain, path])

@@ -153,3 +153,5 @@ class BindingFile:
     modules: list[Text] = field(default_factory=list)
     binds: list[Bind] = field(default_factory=list)
     included: list[Path] = field(default_factory=list)
+    # Those that were found in a package have a name that is the same on any machine.
+    packaged: dict[Path, str] = field(default_factory=dict)

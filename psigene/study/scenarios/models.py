@@ -27,21 +27,31 @@ def current_code(project: Project, near: Path) -> AbstractContextManager[None]:
 
 def bindings_behind(modules: Iterable[str], project: Project, near: Path) -> list[Path]:
     """The binding files of those modules that are generated, or have yet to be."""
-    from ...generator.emit.files import origin_of
-
     package = project.module_name(project.output / "any.py").rpartition(".")[0]
     loose = [*project.bindings, *near.glob("*.bind"), *project.root.glob("*.bind")]
+    placed = {project.module_name(file): binding for binding, file in project.outputs}
     found = []
-    for home, _, name in (module.rpartition(".") for module in modules):
-        file = project.output / f"{name}.py"
-        if home == package and (origin := origin_of(file)):
-            if not (project.root / origin).is_file():
-                message = f"{shown(file)} is left over, since {origin} is gone"
-                raise Mistake(message, help="use the module that has taken its place")
-            found.append(project.root / origin)
+    for module in modules:
+        home, _, name = module.rpartition(".")
+        if module in placed:
+            found += [placed[module]] if project.owns(module.partition(".")[0]) else []
+        elif home == package and (origin := _origin(name, project)):
+            found.append(origin)
         elif home == package:
             found += [b for b in loose if b.stem.replace("-", "_") == name][:1]
     return list(dict.fromkeys(found))
+
+
+def _origin(name: str, project: Project) -> Path | None:
+    from ...generator.emit.files import origin_of
+
+    file = project.output / f"{name}.py"
+    if not (origin := origin_of(file)):
+        return None
+    if not (project.root / origin).is_file():
+        message = f"{shown(file)} is left over, since {origin} is gone"
+        raise Mistake(message, help="use the module that has taken its place")
+    return project.root / origin
 
 
 def refuse_stale(bindings: list[Path]) -> None:
@@ -53,6 +63,8 @@ def refuse_stale(bindings: list[Path]) -> None:
 
 def class_modules(bindings: list[Path]) -> list[str]:
     """What the binding files list under `Classes`."""
+    if not bindings:
+        return []
     from ...generator.pedit import read_bindings
 
     files = [read_bindings(path, Report()) for path in bindings]

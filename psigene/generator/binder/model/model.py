@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from pathlib import Path
 from types import ModuleType
 
 from ....support.diagnostics import Mistake, suggest
-from ...pedit import Text
+from ...pedit import BindingFile, Text
 from ..reflection.spelling import Speller
 from .inspection import Inspector
 from .records import Addition, Binding, ClassMember, Statement, UserClass
@@ -16,8 +15,8 @@ from .records import Addition, Binding, ClassMember, Statement, UserClass
 class Model:
     """All the classes and bindings of one binding file, with ways to look them up."""
 
-    def __init__(self, path: Path, modules: list[ModuleType]) -> None:
-        self.path = path  # of the binding file
+    def __init__(self, file: BindingFile, modules: list[ModuleType]) -> None:
+        self.path, self.packaged = file.path, file.packaged
         declared = list(
             dict.fromkeys(c for module in modules for c in _classes_in(module))
         )

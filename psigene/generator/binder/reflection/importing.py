@@ -10,9 +10,13 @@ from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import TYPE_CHECKING
 
 from ....support.diagnostics import Mistake, Place, Source, suggest
-from ...pedit import Text
+
+if TYPE_CHECKING:
+    # A scenario of ready parts is to run without loading the parser.
+    from ...pedit import Text
 
 _HERE = Path(__file__)
 
@@ -68,7 +72,7 @@ class ProjectImporter(MetaPathFinder):
             spec.loader = _FreshLoader(name, spec.origin)
         return spec
 
-    def load(self, name: Text) -> ModuleType:
+    def load(self, name: "Text") -> ModuleType:
         try:
             return importlib.import_module(name.text)
         except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code
@@ -101,7 +105,7 @@ class ProjectImporter(MetaPathFinder):
     def _evict(self) -> dict[str, ModuleType]:
         return {name: sys.modules.pop(name) for name in self.loaded()}
 
-    def _not_found(self, name: Text, missing: str) -> Mistake:
+    def _not_found(self, name: "Text", missing: str) -> Mistake:
         package, dot, last = missing.rpartition(".")
         folders = getattr(sys.modules.get(package), "__path__", self.folders)
         known = [package + dot + each.name for each in pkgutil.iter_modules(folders)]

@@ -59,9 +59,8 @@ def label_of(model: Model, binding: Binding, class_name: str) -> str:
     label += f": {', '.join(shown)}" if shown else ""
     path = written.place.source.path if written.place else model.path
     if path != model.path:
-        label += (
-            f" (in {os.path.relpath(path, model.path.parent).replace(os.sep, '/')})"
-        )
+        name = model.packaged.get(path) or os.path.relpath(path, model.path.parent)
+        label += f" (in {name.replace(os.sep, '/')})"
     return label
 
 

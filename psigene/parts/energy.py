@@ -1,0 +1,56 @@
+"""What uses, stores and counts electricity."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+
+@dataclass(eq=False)
+class Load:
+    """Something that draws `electricity`, and heats no zone."""
+
+    electricity: Annotated[float, "W"] = 0.0
+
+
+@dataclass(eq=False)
+class Battery:
+    """Stores what its `parts` have to spare, and covers what they lack.
+
+    Without a list, they are all that have `electricity`. A `setpoint` takes the place of
+    that rule. It and the battery's own `electricity` are positive while it charges.
+    """
+
+    capacity: Annotated[float, "kWh"]
+    max_charge: Annotated[float, "W"] = 5000.0
+    max_discharge: Annotated[float, "W"] = 5000.0
+    charge_efficiency: float = 0.95
+    discharge_efficiency: float = 0.95
+    parts: list[Any] = field(default_factory=list)
+    setpoint: Annotated[float | None, "W"] = None
+    stored: Annotated[float, "kWh"] = 0.0
+    electricity: Annotated[float, "W"] = 0.0
+
+
+@dataclass(eq=False)
+class Meter:
+    """Counts the electricity and the fuel of its `parts`, with their cost and emissions.
+
+    Without a list, they are all that have `electricity` or `fuel`. Prices are for a kWh,
+    in any one currency. `power` is what came from the grid in the last step.
+    """
+
+    import_price: float = 0.30
+    export_price: float = 0.08
+    fuel_price: float = 0.10
+    emission_factor: Annotated[float, "kg/kWh"] = 0.40
+    fuel_emission_factor: Annotated[float, "kg/kWh"] = 0.20
+    parts: list[Any] = field(default_factory=list)
+    power: Annotated[float, "W"] = 0.0
+    imported: Annotated[float, "kWh"] = 0.0
+    exported: Annotated[float, "kWh"] = 0.0
+    burnt: Annotated[float, "kWh"] = 0.0
+    cost: float = 0.0
+    emissions: Annotated[float, "kg"] = 0.0
+
+    def end_warm_up(self) -> None:
+        """Count from zero."""
+        self.imported = self.exported = self.burnt = self.cost = self.emissions = 0.0
