@@ -5,6 +5,7 @@ import time as _time
 from .compiled.engine import engine_for
 from .runtime import (
     DEFAULT_STEP,
+    UNSET,
     ActiveObject,
     Clock,
     Computation,
@@ -69,6 +70,7 @@ _IMPORT_TIME = _time.time()
 
 __all__ = [
     "DEFAULT_STEP",
+    "UNSET",
     "ActiveObject",
     "Clock",
     "Computation",

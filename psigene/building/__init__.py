@@ -16,16 +16,28 @@ from .network.service import ThermalNetwork, network
 from .supply import Supply
 
 if TYPE_CHECKING:
+    from .fabric.designs import WallDesign, WindowDesign
+    from .fabric.rooms import Room
+    from .fabric.service import add_glazing, add_wall, add_zone
+    from .fabric.walls import Wall
+    from .fabric.windows import Window
     from .series.reading import UNREAD, Playback, Series
     from .weather.annual import NO_WEATHER, Annual
     from .weather.epw import Epw, Location, read_epw
+    from .weather.site import Site
     from .weather.sky import Aperture, Sunlight, add_window, sky
 else:
-    # Few models use both readers, so each is loaded when it is first asked for.
+    # Few models use all of these, so each is loaded when it is first asked for.
     _MODULES = {
+        ".fabric.designs": ("WallDesign", "WindowDesign"),
+        ".fabric.rooms": ("Room",),
+        ".fabric.service": ("add_glazing", "add_wall", "add_zone"),
+        ".fabric.walls": ("Wall",),
+        ".fabric.windows": ("Window",),
         ".series.reading": ("UNREAD", "Playback", "Series"),
         ".weather.annual": ("NO_WEATHER", "Annual"),
         ".weather.epw": ("Epw", "Location", "read_epw"),
+        ".weather.site": ("Site",),
         ".weather.sky": ("Aperture", "Sunlight", "add_window", "sky"),
     }
 
@@ -51,17 +63,26 @@ __all__ = [
     "Mass",
     "Node",
     "Playback",
+    "Room",
     "Series",
+    "Site",
     "Source",
     "Sunlight",
     "Supply",
     "ThermalNetwork",
+    "Wall",
+    "WallDesign",
+    "Window",
+    "WindowDesign",
     "add_boundary",
+    "add_glazing",
     "add_ideal_controller",
     "add_junction",
     "add_mass",
     "add_source",
+    "add_wall",
     "add_window",
+    "add_zone",
     "network",
     "read_epw",
     "sky",

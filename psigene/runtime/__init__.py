@@ -26,7 +26,7 @@ from .objects.hooks import add_hook
 from .objects.packages import find_in_package
 from .objects.parts import Part
 from .objects.registry import Member, Piece, describe, find_member, member_of, name_of
-from .objects.twins import CODE_FORMAT, plan_of, require_format, twin, unit_of
+from .objects.twins import CODE_FORMAT, UNSET, plan_of, require_format, twin, unit_of
 from .overrides import is_overridden
 from .processes.events import Event, receive
 from .processes.process import Interrupt, Process, Steps, Wait
@@ -50,6 +50,7 @@ __all__ = [
     "CODE_FORMAT",
     "DEFAULT_PRIORITY",
     "DEFAULT_STEP",
+    "UNSET",
     "VERSION",
     "ActiveObject",
     "Backend",

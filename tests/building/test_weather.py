@@ -1,6 +1,7 @@
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pytest
 from psigene import Simulation
 from psigene.building import read_epw
@@ -53,6 +54,16 @@ def with_field(lines, position, value, rows):
         cells[position] = str(value)
         lines[8 + row] = ",".join(cells)
     return lines
+
+
+def means(sim, seconds, *reads):
+    """Of each reading over the next so many seconds, from samples 10 minutes apart."""
+    start, rows = sim.now, []
+    for middle in range(300, seconds, 600):
+        sim.run(until=start + middle)
+        rows.append([read() for read in reads])
+    sim.run(until=start + seconds)
+    return list(np.mean(rows, axis=0))
 
 
 def test_calendar(app, tmp_path):
@@ -130,11 +141,12 @@ def test_small_faults_are_mended(app, tmp_path):
     sim = Simulation()
     outside = sim.add(app.Outside(file=save(tmp_path, lines)))
     sim.run(until=4 * HOUR)
-    assert (outside.temperature, outside.sunshine) == (pytest.approx(0.004), 0)
+    assert outside.temperature == pytest.approx(0.004)
+    assert means(sim, HOUR // 2, lambda: outside.sunshine) == [0]
     for hour in 11, 13:
         sim.run(until=hour * HOUR)
         assert outside.temperature == pytest.approx(hour / 1000)
-        assert outside.sunshine == 100
+        assert means(sim, HOUR, lambda: outside.sunshine) == pytest.approx([100])
 
 
 @pytest.mark.parametrize(
@@ -154,9 +166,9 @@ def test_global_radiation_is_derived(app, shared, tmp_path, blank):
     with_field(lines, DIRECT, 9999, [*range(6), *range(18, 30)])  # two nights
     sim = Simulation(start=datetime(2023, 6, 21))
     outside = sim.add(app.Outside(file=save(tmp_path, lines)))
-    for hour, mean in enumerate(read_epw(file).global_horizontal[171 * 24 :][:24]):
-        sim.run(until=hour * HOUR)
-        assert outside.sunshine == pytest.approx(mean, abs=10)
+    for measured in read_epw(file).global_horizontal[171 * 24 :][:24]:
+        found = means(sim, HOUR, lambda: outside.sunshine)
+        assert found == pytest.approx([measured], abs=10)
 
 
 @pytest.mark.parametrize(
@@ -170,10 +182,12 @@ def test_pvgis_rows_are_in_utc(app, shared, tmp_path, old, new):
     moved = save(tmp_path, file.read_text().replace(old, new).splitlines())
     sim = Simulation(start=datetime(2023, 6, 21, tzinfo=UTC))
     skylight, outside = sim.add(app.Window(tilt=0)), sim.add(app.Outside(file=moved))
-    for hour in range(1, 24):
-        sim.run(until=(hour - 0.3) * HOUR)
-        assert outside.sunshine == year.global_horizontal[first + hour]
-        assert skylight.power == pytest.approx(outside.sunshine, abs=4)
+    sim.run(until=(1.5 - 0.8239) * HOUR)  # The first value is of 01:10:34.
+    for hour in range(1, 23):
+        total, gain = means(sim, HOUR, lambda: outside.sunshine, lambda: skylight.power)
+        assert total == pytest.approx(year.global_horizontal[first + hour], abs=4)
+        assert gain == pytest.approx(total, abs=8)
+    for hour in range(24, 48):
         sim.run(until=hour * HOUR)
         assert outside.temperature == year.dry_bulb[first + hour]
 
@@ -185,10 +199,10 @@ def test_a_skylight_gets_the_measured_radiation(app, shared):
     sim = Simulation(start=datetime(2023, 6, 21))
     skylight = sim.add(app.Window(tilt=0))
     outside = sim.add(app.Outside(file=file))
-    for hour, mean in enumerate(measured):
-        sim.run(until=hour * HOUR + 60)
-        assert outside.sunshine == mean
-        assert skylight.power == pytest.approx(mean, abs=15)
+    for mean in measured:
+        total, gain = means(sim, HOUR, lambda: outside.sunshine, lambda: skylight.power)
+        assert total == pytest.approx(mean)
+        assert gain == pytest.approx(mean, abs=15)
     stored = (skylight.temperature - 20) * 1e6
     assert stored == pytest.approx(measured.sum() * HOUR, rel=0.02)
 
@@ -234,15 +248,14 @@ def test_a_late_link_chooses_the_weather(app, tmp_path):
 
 def test_turning_a_window_is_never_ignored(app, sim):
     sim.add(app.Outside())
-    window = sim.add(app.Window())
+    window, north = sim.add(app.Window()), sim.add(app.Window(azimuth=0))
     sim.run(until=12 * HOUR)
     facing_south, window.azimuth = window.power, 0
-    with pytest.raises(ValueError, match="turned during the run"):
-        sim.run(until=13 * HOUR)
-    sim.remove(window)
-    sim.add(window)
-    sim.step()
-    assert 0 < window.power < facing_south
+    sim.run(until=13 * HOUR)
+    assert 0 < window.power == north.power < facing_south
+    window.tilt = 200
+    with pytest.raises(ValueError, match="its tilt is 200"):
+        sim.step()
 
 
 def test_another_weather_is_never_ignored(app, sim):

@@ -60,6 +60,7 @@ class ThermalNetwork:
         self._newcomers: list[tuple[Part, Any]] = []
         self._balance: _LaidOut | None = None
         self._thermometers: dict[type, str] = {}
+        self._builders: list[Any] = []
         self._started = False
         self._is_checked = False  # whether these groups were once found solvable
         self._owed = 0.0  # the seconds of steps that failed
@@ -80,6 +81,11 @@ class ThermalNetwork:
         elif isinstance(part, Mass):
             self._thermometers.setdefault(obj.__class__, part.temperature)
 
+    def wait_for(self, service: object) -> None:
+        """Have `service` prepared before the network is, so that it can link its pieces."""
+        if service not in self._builders:
+            self._builders.append(service)
+
     def temperature_of(self, node: object) -> float:
         """Return the temperature of `node`, whatever its class calls it.
 
@@ -91,6 +97,8 @@ class ThermalNetwork:
 
     def prepare(self) -> None:
         """Internal: note who has come and gone, and refuse a network without a solution."""
+        for builder in self._builders:
+            builder.prepare()
         self._regroup()
         if not self._is_checked:
             dt = to_period(self._period(), "the network's interval") / 10**9

@@ -1,6 +1,7 @@
 """Values that come again each year, by the Gregorian calendar."""
 
 import math
+from array import array
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -9,45 +10,55 @@ EPOCH = datetime(2000, 3, 1)
 _FOUR_YEARS, _FOUR_CENTURIES = 1461, 146_097  # days
 
 
-@dataclass(frozen=True)
+Span = tuple[int, int, float]
+
+
+@dataclass(frozen=True, eq=False)
 class Annual:
     """A quantity of the weather, which comes again each year.
 
     Made by the climate that `sky` describes.
     """
 
-    # There is a value for each of the equal steps from 1 March to 29 February. It holds
-    # throughout its step, or is reached at the end of it if `linear`. NaN marks a step
-    # that is not covered, and `uncovered` is the error for it.
-    values: tuple[float, ...]
+    # There is a value for the end of each of the equal steps from 1 March to 29 February.
+    # NaN marks a step that is not covered, and `uncovered` is the error for it.
+    values: "array[float]"
     per_day: int
-    linear: bool = False
     delay: float = 0.0  # seconds from midnight to the first step of a day
     uncovered: str = ""
+    slack: float = 0.0  # the share of a step by which a period outlasts its last value
 
     def __deepcopy__(self, memo: object) -> "Annual":
-        return self  # It is immutable and long, so copies share it.
+        return self  # It never changes and is long, so copies share it.
 
     def at(self, seconds: float) -> float:
         """Return the value so many `seconds` after the start of 1 March 2000, in standard time.
 
         Raises ValueError for a time of year that the weather does not cover.
         """
+        return self.within(self.span(seconds))
+
+    def span(self, seconds: float) -> Span:
+        """Internal: the indices before and after a time, and how far it is between them."""
         steps = (seconds - self.delay) * self.per_day / 86400.0
         step = math.floor(steps)
-        index = self._index(step)
-        value = self.values[index]
-        if not self.linear and not math.isnan(value):
-            return value
-        before = self.values[index - 1 if index else self._index(step - 1)]
-        between = before + (steps - step) * (value - before)
-        if not math.isnan(between):
-            return between
-        # A period has no value before its first step, and its last moment is covered.
-        edge = before if math.isnan(value) and steps == step else value
-        if math.isnan(edge):
-            raise ValueError(self.uncovered)
-        return edge
+        after, share = self._index(step), steps - step
+        before = after - 1 if after else self._index(step - 1)
+        if math.isnan(self.values[after]):
+            if share > self.slack or math.isnan(self.values[before]):
+                raise ValueError(self.uncovered)
+            return before, before, 0.0
+        if math.isnan(self.values[before]):
+            if share < self.slack:
+                raise ValueError(self.uncovered)
+            return after, after, 0.0
+        return before, after, share
+
+    def within(self, span: Span) -> float:
+        """Internal: the value in a span of this Annual, or of one with the same steps."""
+        before, after, share = span
+        first = self.values[before]
+        return first + share * (self.values[after] - first)
 
     def _index(self, step: int) -> int:
         # Counted in quarter days, all centuries are equally long, and so are all years.
@@ -62,5 +73,5 @@ def day_of_year(day: date) -> int:
     return (day.replace(year=2000) - EPOCH.date()).days % 366
 
 
-NO_WEATHER = Annual((0.0,) * 366, 1)
+NO_WEATHER = Annual(array("d", [0.0] * 366), 1)
 """An Annual of zeros, which an input holds until its file is read."""

@@ -1,18 +1,24 @@
 """The weather of a file, laid over the calendar."""
 
 import math
+from array import array
 from datetime import datetime, time, timedelta
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...support.extras import require
+from . import atmosphere
 from .annual import EPOCH, Annual, day_of_year
+from .daylight import SunTable
 from .epw import RADIATION, Epw, Records, parse_epw
 from .rows import name_of
 
+# The modules that load NumPy are imported late, so that a missing one gets a message.
 if TYPE_CHECKING:
     from .sun import Sun
+
+_SUNS_AN_HOUR = 6  # A straight line between two of them misses the sun by under 0.02°.
 
 
 class Climate:
@@ -21,7 +27,7 @@ class Climate:
     def __init__(self, year: Epw) -> None:
         self.year = year
         self._columns: dict[str, Annual] = {}
-        self._surfaces: dict[tuple[float, float], Annual] = {}
+        self._radiation: dict[str, Records] = {}
 
     def __deepcopy__(self, memo: object) -> "Climate":
         return self
@@ -36,61 +42,90 @@ class Climate:
 
     def column(self, name: str) -> Annual:
         if name not in self._columns:
-            values = self._complete(name)
-            self._columns[name] = self._annual(values, is_radiation=name in RADIATION)
+            self._columns[name] = (
+                self._of_middles(self._spread(name))
+                if name in RADIATION
+                else self._of_ends(self._records(name))
+            )
         return self._columns[name]
 
-    def irradiance(self, azimuth: float, tilt: float) -> Annual:
-        """W/m² on a surface."""
-        if (azimuth, tilt) not in self._surfaces:
-            values = self._sun.on_surface(azimuth, tilt, *self._radiation)
-            self._surfaces[azimuth, tilt] = self._annual(values, is_radiation=True)
-        return self._surfaces[azimuth, tilt]
-
     @cached_property
-    def _radiation(self) -> list[Records]:
-        return [self._complete(name) for name in RADIATION]
+    def sun_table(self) -> SunTable:
+        from .perez import split_diffuse
 
-    def _complete(self, name: str) -> Records:
+        sun, (total, direct, diffuse) = self._sun, map(self._spread, RADIATION)
+        around, dome, horizon = split_diffuse(sun, direct, diffuse)
+        columns = sun.east, sun.north, sun.up, direct + around, dome, horizon, total
+        return SunTable(*map(self._of_middles, columns))
+
+    def _records(self, name: str) -> Records:
         """A column to compute with: each of its values is there, and in range."""
-        from .repairs import repaired, require_whole  # It loads NumPy.
+        from .repairs import repaired, require_whole
 
-        values = repaired(self.year, name, lambda: self._sun.height)
+        if name == "sky_temperature":
+            return atmosphere.sky_temperature(self._records("horizontal_infrared"))
+        if name == "sky_depression":
+            return self._records("dry_bulb") - self._records("sky_temperature")
+        if name == "air_density":
+            pressure = atmosphere.pressure_at(self.year.location.elevation)
+            return atmosphere.air_density(pressure, self._records("dry_bulb"))
+        values = repaired(self.year, name, self._mean_sun_height)
         return require_whole(self.year, name, values)
+
+    def _spread(self, name: str) -> Records:
+        """A column of radiation, with a value for each place of the sun."""
+        from .subhourly import spread
+
+        if name not in self._radiation:
+            self._radiation[name] = spread(self._records(name), self._sun.up > 0)
+        return self._radiation[name]
+
+    def _mean_sun_height(self) -> Records:
+        heights: Records = self._sun.height.reshape(len(self.year.lines), -1).mean(1)
+        return heights
 
     @cached_property
     def _sun(self) -> "Sun":
-        require("pvlib", "the position of the sun", extra="building")
-        from .sun import Sun
+        from .sun import sun_in
 
-        return Sun(self.year, self._radiation_delay)
+        parts = math.ceil(_SUNS_AN_HOUR / self.year.per_hour)
+        return sun_in(self.year, self._radiation_delay, parts)
 
     @cached_property
     def _radiation_delay(self) -> float:
         """Hours from where the file has its radiation to where it belongs."""
+        from .sun import fitted_offset
+
         year = self.year
         if not year.is_pvgis:
             return 0.0
         offset = year.irradiance_offset
         if offset is None:
-            require("pvlib", "the position of the sun", extra="building")
-            from .sun import fitted_offset
-
             offset = fitted_offset(year)
         # The value is of one moment, which becomes the middle of its step.
         return year.location.utc_offset + offset + 0.5 / year.per_hour
 
-    def _annual(self, records: Records, *, is_radiation: bool) -> Annual:
-        year, per_day = self.year, 24 * self.year.per_hour
-        rows = records.reshape(-1, per_day).tolist()
-        days = dict(zip(map(day_of_year, year.days), rows, strict=True))
-        unknown = [math.nan] * per_day
-        days.setdefault(365, days.get(364, unknown))  # 29 February repeats the 28th.
-        values = tuple(each for day in range(366) for each in days.get(day, unknown))
+    def _of_ends(self, records: Records) -> Annual:
         # PVGIS stamps the values of 00:00 UTC with 01:00.
-        other_delay = year.location.utc_offset - 1 if year.is_pvgis else 0.0
-        delay = self._radiation_delay if is_radiation else other_delay
-        return Annual(values, per_day, not is_radiation, delay * 3600, _uncovered(year))
+        hours = self.year.location.utc_offset - 1 if self.year.is_pvgis else 0.0
+        return self._annual(records, hours, early=0.0)
+
+    def _of_middles(self, values: Records) -> Annual:
+        return self._annual(values, self._radiation_delay, early=0.5)
+
+    def _annual(self, values: Records, hours: float, early: float) -> Annual:
+        """The steps start so many `hours` late, and each value is `early` by a share of one."""
+        import numpy as np
+
+        days = list(map(day_of_year, self.year.days))
+        rows = values.reshape(len(days), -1)
+        table = np.full((366, per_day := rows.shape[1]), np.nan)
+        table[days] = rows
+        if 365 not in days:
+            table[365] = table[364]  # 29 February repeats the 28th.
+        delay = hours * 3600 - early * 86400 / per_day
+        flat = array("d", table.tobytes())
+        return Annual(flat, per_day, delay, _uncovered(self.year), slack=early)
 
 
 def climate_of(file: Path | str | None) -> Climate:
@@ -106,7 +141,7 @@ def _measured(path: Path, content: bytes) -> Climate:
 
 @cache
 def _synthetic() -> Climate:
-    require("pvlib", "synthetic weather", extra="building")
+    require("numpy", "synthetic weather", extra="building")
     from .synthetic import synthetic_year
 
     return Climate(synthetic_year())

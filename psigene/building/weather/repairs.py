@@ -5,9 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ...support.tables import error_at
+from . import atmosphere
 from .epw import FIELDS, RADIATION, Epw, Records
 
 LONGEST_GAP = 6  # hours
+_USUAL_COVER = 5.0  # tenths, for a file that tells nothing of clouds
 
 
 def repaired(year: Epw, name: str, sun_height: Callable[[], Records]) -> Records:
@@ -16,16 +18,33 @@ def repaired(year: Epw, name: str, sun_height: Callable[[], Records]) -> Records
     `sun_height` gives the cosine of the zenith angle, and is called only if needed.
     """
     column = _clipped(year, name)
-    if name == "global_horizontal" and not column.any():
-        column[:] = np.nan  # EnergyPlus does not read it, so some files leave it 0.
-    if name in RADIATION and np.isnan(column).any():
-        derived = np.where(sun_height() > 0, np.nan, 0.0)
-        if name == "global_horizontal":
-            direct, diffuse = (repaired(year, n, sun_height) for n in RADIATION[1:])
-            total = direct * sun_height() + diffuse
-            derived = np.where(np.isnan(total), derived, total)
-        column = np.where(np.isnan(column), derived, column)
+    # EnergyPlus does without these, so some files leave them 0.
+    if name in ("global_horizontal", "horizontal_infrared") and not column.any():
+        column[:] = np.nan
+    if np.isnan(column).any():
+        column = np.where(np.isnan(column), _derived(year, name, sun_height), column)
     return _bridged(year, column)
+
+
+def _derived(year: Epw, name: str, sun_height: Callable[[], Records]) -> Records:
+    """What the other columns tell of this one; NaN where they tell nothing."""
+
+    def other(name: str) -> Records:
+        return repaired(year, name, sun_height)
+
+    if name == "dew_point":
+        return atmosphere.dew_point(other("dry_bulb"), other("relative_humidity"))
+    if name == "horizontal_infrared":
+        cover = np.nan_to_num(other("opaque_sky_cover"), nan=_USUAL_COVER)
+        air, dew_point = other("dry_bulb"), other("dew_point")
+        return atmosphere.estimated_infrared(air, dew_point, cover)
+    if name not in RADIATION:
+        return np.full(len(year.lines), np.nan)
+    at_night = np.where(sun_height() > 0, np.nan, 0.0)
+    if name != "global_horizontal":
+        return at_night
+    total = other("direct_normal") * sun_height() + other("diffuse_horizontal")
+    return np.where(np.isnan(total), at_night, total)
 
 
 def require_whole(year: Epw, name: str, column: Records) -> Records:

@@ -1,4 +1,4 @@
-"""The service that gives each window the sun of its weather."""
+"""The service that gives each plane the sun of its weather."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...runtime import describe, formulas, simulation_of
 from ...runtime.formulas import text_of
-from .annual import NO_WEATHER
 from .climate import Climate, climate_of
+from .daylight import Plane, darkness
+from .site import Site
 
 T = TypeVar("T")
 
@@ -18,8 +19,8 @@ class Aperture(NamedTuple):
     It reads the relation `weather`, where None stands for the simulation's only one, and
     `area`, `azimuth`, `tilt`, `g_value` and `shading_factor`. It writes:
 
-    - `irradiance`: an Annual of W/m² on the window.
-    - `offset`: the seconds to add to the simulated time, for a look into that Annual.
+    - `irradiance`: an object whose `at(time)` gives the W/m² on the window, as an Annual does.
+    - `offset`: the seconds to add to the simulated time for that.
     - `faced`: the azimuth and the tilt that it was computed for.
     - `linked`: the value of `weather` that it was computed for.
     """
@@ -46,68 +47,71 @@ _LIMITS = {
 
 
 class Sunlight:
-    """The sun on one window, which the sky fills in before the first event."""
+    """The sun on one plane, which the sky fills in before the first event."""
 
     def __init__(self) -> None:
-        self._irradiance, self._offset = NO_WEATHER, 0.0
-        self._azimuth, self._tilt = 0.0, 0.0
+        self._plane, self._offset = Plane(darkness(), 0.0, 0.0), 0.0
         self._weather: object = None
 
     def at(
         self, now: float, azimuth: float, tilt: float = 90.0, weather: object = None
     ) -> float:
-        """Return the W/m² at the time `now`.
+        """Return the W/m² at the time `now`, for an `azimuth` and a `tilt` in degrees.
 
-        Raises ValueError unless `azimuth`, `tilt` and `weather` are still those of the window.
+        Raises ValueError for an angle out of range, or if `weather` is not what it was.
         """
-        if azimuth != self._azimuth or tilt != self._tilt:
-            raise ValueError("it was turned during the run; remove it and add it again")
         if weather is not self._weather:
             raise ValueError(
                 "its weather changed during the run; remove it and add it again"
             )
-        return self._irradiance.at(now + self._offset)
+        plane = self._plane
+        if azimuth != plane.azimuth or tilt != plane.tilt:
+            plane.turn(azimuth, tilt)
+        return plane.at(now + self._offset)
 
 
 class Sky:
-    """Pairs windows with weather once their links are complete."""
+    """Pairs planes with weather once their links are complete."""
 
     is_selective = True
 
     def __init__(self) -> None:
-        self._weathers: list[tuple[object, Climate]] = []
+        self._sites: list[Site] = []
         self._windows: list[tuple[Any, Aperture]] = []
 
     def add_weather(self, obj: object, file: Path | str | None) -> Climate:
-        simulation_of(self).mind(obj)
+        simulation = simulation_of(self)
+        simulation.mind(obj)
         climate = climate_of(file)
-        self._weathers = [each for each in self._weathers if each[0] is not obj]
-        self._weathers.append((obj, climate))
+        self._sites = [each for each in self.sites() if each.owner is not obj]
+        self._sites.append(Site(obj, climate, climate.offset(simulation.start)))
         return climate
 
     def add_window(self, obj: object, aperture: Aperture) -> None:
         simulation_of(self).mind(obj)
         self._windows.append((obj, aperture))
 
+    def sites(self) -> list[Site]:
+        return [each for each in self._sites if each.is_present]
+
+    def site_of(self, weather: object) -> Site:
+        return site_for(weather, weather, self.sites())
+
     def prepare(self) -> None:
-        simulation = simulation_of(self)
-        self._weathers = [each for each in self._weathers if each[0] in simulation]
+        simulation, self._sites = simulation_of(self), self.sites()
         self._windows = [each for each in self._windows if each[0] in simulation]
-        climates = {id(obj): climate for obj, climate in self._weathers}
         for window, aperture in self._windows:
             link = aperture.weather
             weather = formulas.read([window], link)[0] if link else None
-            climate = _climate_for(window, link, weather, climates)
+            site = site_for(window, weather, self._sites)
             if aperture.linked:
                 _write(window, aperture.linked, weather)
             given = {name: _checked(window, aperture, name) for name in _LIMITS}
-            irradiance = climate.irradiance(given["azimuth"], given["tilt"])
-            _write(window, aperture.irradiance, irradiance)
-            for attribute, angle in zip(
-                aperture.faced, ("azimuth", "tilt"), strict=True
-            ):
-                _write(window, attribute, given[angle])
-            _write(window, aperture.offset, climate.offset(simulation.start))
+            angles = given["azimuth"], given["tilt"]
+            _write(window, aperture.irradiance, Plane(site.daylight(), *angles))
+            for attribute, angle in zip(aperture.faced, angles, strict=True):
+                _write(window, attribute, angle)
+            _write(window, aperture.offset, site.offset)
 
 
 def sky(obj: object) -> Sky:
@@ -116,7 +120,7 @@ def sky(obj: object) -> Sky:
     Its `add_window(obj, aperture)` gives a window sun. Its `add_weather(obj, file)`
     returns the climate of an EPW file, or a synthetic one for None. A climate's
     `column(name)` is an Annual of one of Epw's columns, and its `offset(start)` is the
-    time in it of time 0.
+    time in it of time 0. After that, `site_of(obj)` returns the Site of that weather.
     """
     return simulation_of(obj).service(Sky)
 
@@ -126,13 +130,13 @@ def add_window(
     *,
     sunlight: Callable[[T], Sunlight],
     weather: Callable[[T], object] | None = None,
-    area: Callable[[T], float],
+    area: Callable[[T], float] | None = None,
     azimuth: Callable[[T], float],
     tilt: Callable[[T], float] | None = None,
-    g_value: Callable[[T], float],
+    g_value: Callable[[T], float] | None = None,
     shading_factor: Callable[[T], float] | None = None,
 ) -> None:
-    """Have the `sunlight` of the window `obj` filled in for its `azimuth` and `tilt`.
+    """Have the `sunlight` of `obj` filled in for its `azimuth` and `tilt`.
 
     `weather` leads to an object with that pattern, unless the simulation has only one.
     The run refuses an `area`, `g_value` or `shading_factor` outside its range.
@@ -140,14 +144,14 @@ def add_window(
     own = text_of(sunlight)
     aperture = Aperture(
         text_of(weather) if weather else None,
-        text_of(area),
+        text_of(area or "1"),
         text_of(azimuth),
         text_of(tilt or "90"),
-        text_of(g_value),
+        text_of(g_value or "1"),
         text_of(shading_factor or "1"),
-        irradiance=f"{own}._irradiance",
+        irradiance=f"{own}._plane",
         offset=f"{own}._offset",
-        faced=(f"{own}._azimuth", f"{own}._tilt"),
+        faced=(f"{own}._plane.azimuth", f"{own}._plane.tilt"),
         linked=f"{own}._weather",
     )
     sky(obj).add_window(obj, aperture)
@@ -157,20 +161,20 @@ def _write(window: object, path: str, value: object) -> None:
     formulas.writer(path)([window], [value])
 
 
-def _climate_for(
-    window: Any, link: str | None, weather: object, climates: dict[int, Climate]
-) -> Climate:
-    if weather is None and len(climates) == 1:
-        return next(iter(climates.values()))
-    if id(weather) in climates:
-        return climates[id(weather)]
+def site_for(obj: object, weather: object, sites: list[Site]) -> Site:
+    """That of the `weather` which `obj` links to, where None stands for the only one."""
+    if weather is None and len(sites) == 1:
+        return sites[0]
+    for site in sites:
+        if site.owner is weather:
+            return site
     if weather is not None:
-        problem = f"its `{link}` is no Weather of this simulation"
-    elif climates:
-        problem = f"there are {len(climates)} with Weather; link one as its `weather`"
+        problem = f"{describe(weather)} is no Weather of this simulation"
+    elif sites:
+        problem = f"there are {len(sites)} with Weather; link one as its `weather`"
     else:
         problem = "no object in the simulation has the Weather pattern"
-    raise ValueError(f"{describe(window)} needs sun, but {problem}")
+    raise ValueError(f"{describe(obj)} needs weather, but {problem}")
 
 
 def _checked(window: Any, aperture: Aperture, name: str) -> float:

@@ -119,3 +119,7 @@ def linked(value: object) -> Iterator[object]:
         yield from value
     elif value is not None:
         yield value
+
+
+UNSET: Any = None
+"""None, in a form that a type checker accepts for an attribute which `init` fills in."""

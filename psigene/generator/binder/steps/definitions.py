@@ -1,6 +1,7 @@
 """Taking the members that a template defines into the model."""
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -127,7 +128,7 @@ class Definer:
         if isinstance(first, ast.AnnAssign):
             initial = fragment.source_of(first.value) if first.value else member.initial
             annotation = fragment.source_of(first.annotation)
-            self._add_field(cls, member, annotation, initial or zero_of(annotation))
+            self._add_field(cls, member, annotation, initial or _blank(annotation))
         else:
             if isinstance(first, _Function):
                 self._describe_function(member, first, place)
@@ -288,3 +289,10 @@ def _check_sharing(
             f"the bindings that share `{member.name}` give it different parameters"
         )
         raise Mistake(message, place, context=("it is first bound here", member.place))
+
+
+def _blank(annotation: str) -> str:
+    """The first value of an attribute that a template declares without one."""
+    zero = zero_of(annotation)
+    may_be_none = re.search(r"\b(None|Any|Optional|object)\b", annotation)
+    return "psigene.UNSET" if zero == "None" and not may_be_none else zero

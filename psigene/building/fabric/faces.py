@@ -1,0 +1,93 @@
+"""A face of a wall or a window: a node that meets air, long waves and sun.
+
+The coefficients follow from the temperatures at the start of a step, and hold through it.
+"""
+
+import math
+
+from ..network.joining import add_junction, add_source
+from ..network.pieces import Node
+from ..weather.atmosphere import KELVIN, STEFAN_BOLTZMANN
+from ..weather.daylight import Plane
+from ..weather.site import Site
+
+ROUGH, SMOOTH = 1.67, 1.0  # what brick or plaster, and glass, make of the wind
+_STILLEST = 0.1  # W/(m² K)
+_CONTACT = 1e4  # W/(m² K), as through 0.1 mm of soil
+
+
+class Face(Node):
+    """It exchanges heat with its `air` and its `surroundings`, and absorbs `sun` W."""
+
+    def __init__(self, owner: object, label: str) -> None:
+        super().__init__(owner, label, temperature=20.0)
+        self.air: object = None
+        self.surroundings: object = None
+        self.convection = self.radiation = self.sun = 0.0
+        self.area = 0.0
+        self.east = self.north = self.up = 0.0  # its normal, which points into the air
+        self.emittance = 0.0
+        # These are the shares of the sunlight on it that heat it, and that are not reflected.
+        self.absorptance = self.opacity = 0.0
+        self.radiant_area = 0.0  # m² of a black face that would exchange as much
+        self.share_of_diffuse = self.share_of_patch = 0.0  # see `enclosure`
+        add_junction(self, b=lambda f: f.air, conductance=lambda f: f.convection)
+        add_junction(
+            self, b=lambda f: f.surroundings, conductance=lambda f: f.radiation
+        )
+        add_source(self, power=lambda f: f.sun)
+
+    def finish(self, absorptance: float, emittance: float) -> None:
+        self.absorptance = self.opacity = float(absorptance)
+        self.emittance = float(emittance)
+
+    def aim(self, plane: Plane, is_turned: bool) -> None:
+        """Take the normal of a plane. Unless that `is_turned`, only its tilt is known."""
+        self.east, self.north = (plane.east, plane.north) if is_turned else (0.0, 0.0)
+        self.up = plane.up
+
+    def back(self, other: "Face") -> None:
+        """Look the opposite way."""
+        self.east, self.north, self.up = -other.east, -other.north, -other.up
+
+    def touch(self, node: object) -> None:
+        """It lies against `node`, such as the ground."""
+        self.air = self.surroundings = node
+        self.convection = _CONTACT * self.area
+
+    def open_to(self, site: Site) -> None:
+        """It is outdoors, and sees the sky. Low in the sky it sees mostly the air."""
+        self.air, self.surroundings = site.owner, site
+        self.radiant_area = self.area * self.emittance * ((1 + self.up) / 2) ** 1.5
+
+    def meet_room(self, air: float, radiant: float) -> None:
+        self.convection = self.area * self._buoyancy(air)
+        self.radiation = self.radiant_area * self._black_exchange(radiant)
+
+    def meet_weather(self, site: Site, exposure: float, roughness: float) -> None:
+        """By the method of DOE-2, with the mean of a windward and a leeward face."""
+        natural = self._buoyancy(site.air_temperature)
+        forced = _forced_convection(exposure * site.wind_speed)
+        on_glass = math.sqrt(natural * natural + forced * forced)
+        to_air = self.area * (natural + roughness * (on_glass - natural))
+        # The ground, and all else that it sees, is as warm as the air.
+        rest = self.area * self.emittance - self.radiant_area
+        self.convection = to_air + rest * self._black_exchange(site.air_temperature)
+        self.radiation = self.radiant_area * self._black_exchange(site.sky_temperature)
+
+    def _buoyancy(self, air: float) -> float:
+        """Natural convection in W/(m² K), by Walton's TARP."""
+        excess, level = self.temperature - air, abs(self.up)
+        is_stirred = excess * self.up > 0.0
+        factor = 9.482 / (7.238 - level) if is_stirred else 1.810 / (1.382 + level)
+        return max(factor * math.cbrt(abs(excess)), _STILLEST)
+
+    def _black_exchange(self, other: float) -> float:
+        """The W/(m² K) that give the exchange by the fourth power."""
+        a, b = self.temperature + KELVIN, other + KELVIN
+        return STEFAN_BOLTZMANN * (a * a + b * b) * (a + b)
+
+
+def _forced_convection(wind: float) -> float:
+    """W/(m² K) on glass. From 0.5 to 12 m/s, it is within 4% of the mean of MoWiTT's two curves."""
+    return 1.89 * math.sqrt(wind) + 1.44 * wind
