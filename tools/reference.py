@@ -37,6 +37,7 @@ MODULES = [
     "psigene.live.mqtt",
     "psigene.live.remote",
     "psigene.compiled.report",
+    "psigene.runtime.dates",
     "psigene.runtime.overrides",
     "psigene.runtime.offers",
     "psigene.testing",

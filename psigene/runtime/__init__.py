@@ -1,19 +1,22 @@
 """The scheduler that generated code runs on. It needs the standard library only.
 
-Other packages import the names below, and the modules `backend`, `durations`, `formulas`,
-`offers` and `overrides`. Everything else is private to the runtime.
+Other packages import the names below, and the modules `backend`, `dates`, `durations`,
+`formulas`, `offers` and `overrides`. Everything else is private to the runtime.
 """
 
 from .behaviour.active import ActiveObject, active_object
+from .behaviour.forecasts import forecast, forecast_error, offers_forecast, with_error
 from .behaviour.inverses import Inverse
 from .behaviour.later import call_later, when
 from .behaviour.machines import Machine
 from .behaviour.observers import observable, observe
 from .behaviour.populations import count_of, objects_of
 from .behaviour.randomness import random_of
+from .behaviour.schedules import Schedule
 from .behaviour.singletons import Singletons
 from .behaviour.tallies import LevelTally, Tally
-from .behaviour.timeline import Timeline, time_of_week, timetable
+from .behaviour.timeline import Timeline, time_of_week
+from .behaviour.timetables import Switch
 from .behaviour.wall_clock import WallClock
 from .copying.snapshots import Snapshot
 from .durations import DEFAULT_STEP, Duration, seconds
@@ -74,6 +77,7 @@ __all__ = [
     "Process",
     "Request",
     "Resource",
+    "Schedule",
     "SimEvent",
     "Simulation",
     "Singletons",
@@ -82,6 +86,7 @@ __all__ = [
     "Steps",
     "Stock",
     "Store",
+    "Switch",
     "Tally",
     "Timeline",
     "Timer",
@@ -101,6 +106,8 @@ __all__ = [
     "find_in_package",
     "find_member",
     "first_of",
+    "forecast",
+    "forecast_error",
     "frame_class_of",
     "is_overridden",
     "margin",
@@ -109,6 +116,7 @@ __all__ = [
     "objects_of",
     "observable",
     "observe",
+    "offers_forecast",
     "plan_of",
     "random_of",
     "receive",
@@ -118,10 +126,10 @@ __all__ = [
     "spawn",
     "start_process",
     "time_of_week",
-    "timetable",
     "to_period",
     "to_seconds",
     "twin",
     "unit_of",
     "when",
+    "with_error",
 ]

@@ -100,6 +100,7 @@ class Simulation:
         self._minded: set[type] = set()
         self._unchecked: list[Member] = []  # whose links are yet to be looked at
         self._changed = False
+        self.forecast_issued = math.inf
         self._reached = 0.0  # if not 0, `now`: an `until` as given, or a trial time
         self._equip(clock, speed)
 
@@ -340,14 +341,20 @@ class Simulation:
 
     # Copies
 
-    def fork(self) -> "Simulation":
+    def fork(self, *, forecast: bool = False) -> "Simulation":
         """Return an independent copy that goes on exactly as this one would. It is not paused.
+
+        With `forecast`, its inputs follow the forecast of this moment in place of the
+        truth. Its attribute `forecast_issued` is then that time, and otherwise infinity.
 
         Raises TypeError, naming the holder, for what has no such copy. Raises
         RuntimeError within a process or a state machine's transition, or while another thread runs the
         simulation.
         """
-        return self.__deepcopy__({})
+        copy = self.__deepcopy__({})
+        if forecast:
+            copy.forecast_issued = min(self.forecast_issued, self.now)
+        return copy
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Simulation":
         copy: Simulation = fork(self, self.__getstate__(), memo)

@@ -19,6 +19,7 @@ from ..generator.binder.reflection.hints import (
     is_union,
     shape_of,
 )
+from ..runtime.dates import hours_in
 from ..runtime.durations import UNITS_HELP, parse_duration
 from ..support.diagnostics import suggest
 from .attributes import split
@@ -75,6 +76,8 @@ class Converter:
     def convert(self, value: Any, hint: Any) -> Any:
         value = python_scalar(value)
         hint, notes = split(hint)
+        if hint is float and "h" in notes and isinstance(value, str | time | timedelta):
+            value = _hours(value)
         result = self._one_of(value, hint) if is_union(hint) else self._one(value, hint)
         _check_bounds(result, notes)
         return result
@@ -192,6 +195,16 @@ def duration(value: Any) -> float:
         return parse_duration(str(value))
     except ValueError as error:
         raise Unfit(str(error), UNITS_HELP) from None
+
+
+def _hours(value: str | time | timedelta) -> float:
+    """An attribute in hours also takes a time of day, or a duration."""
+    try:
+        return hours_in(value)
+    except ValueError:
+        raise Unfit(
+            f"it takes hours, not {value!r}", 'write 7.5, "7:30" or "90 min"'
+        ) from None
 
 
 def _parsed(text: str) -> Any:

@@ -37,6 +37,10 @@ class Playback:
             raise ValueError(self.too_late)
         return self.timeline.at(time)
 
+    def floor(self) -> float:
+        """Return the least that a forecast may be: 0, unless the series has negative values."""
+        return 0.0 if min(self.timeline.values) >= 0 else -math.inf
+
 
 UNREAD = Playback(Timeline((0.0,), (0.0,)))
 """A Playback of zero, which an input holds until its file is read."""

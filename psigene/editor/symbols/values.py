@@ -76,7 +76,7 @@ class Values:
         if not path or not (hosts := self._hosts(role)):
             return []
         if not path[1]:
-            is_code = role.type not in ("text", "name")
+            is_code = role.type not in ("text", "phrase", "name")
             this = class_symbol(hosts[0], is_code)._replace(
                 name="self", kind="Variable"
             )

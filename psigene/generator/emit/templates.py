@@ -1,6 +1,7 @@
 """Rendering a binding's template, and tracing what goes wrong back to its line."""
 
 import inspect
+import pkgutil
 import re
 import textwrap
 import traceback
@@ -70,7 +71,11 @@ class Templates(jinja2.BaseLoader):
             auto_reload=False,
             bytecode_cache=_CompiledTemplates(),
         )
-        self._environment.filters |= {"literal": _literal, "snake_case": _snake_case}
+        self._environment.filters |= {
+            "literal": _literal,
+            "parsed": _parsed,
+            "snake_case": _snake_case,
+        }
         self._environment.globals["fail"] = _fail
 
     def get_source(
@@ -197,6 +202,16 @@ def _literal(value: object) -> str:
     if isinstance(value, Expression):
         value = value.value if isinstance(value.value, str) else value.text
     return repr(unmark(str(value)))
+
+
+def _parsed(written: Expression, function: str) -> Any:
+    """What a Python function makes of a constant. Its ValueError refuses the binding."""
+    parse = pkgutil.resolve_name(function)
+    try:
+        return parse(written.value)
+    except ValueError as error:
+        message, _, help = str(error).partition("; ")
+        raise Mistake(message, written.place, help or None) from None
 
 
 def _snake_case(value: object) -> str:

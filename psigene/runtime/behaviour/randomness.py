@@ -102,6 +102,18 @@ def random_of(obj: Any, purpose: str = "") -> Random:
 
 
 @compilable
+def key_for(member: Member, purpose: str) -> int:
+    """A number that stands for the seed, the object's name and the purpose."""
+    return hashed(_key_of(member) + _ODD[1] * digest(purpose) & _WORD, member.number)
+
+
+@compilable
+def hashed(key: int, number: int) -> int:
+    """A draw of 63 bits that depends on nothing but a key and a number."""
+    return _scrambled(key + _ODD[0] * number & _WORD)
+
+
+@compilable
 def _key_of(member: Member) -> int:
     """It stands for the seed, and for the name without any number."""
     simulation, name = member.simulation, member.name

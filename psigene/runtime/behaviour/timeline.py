@@ -1,8 +1,8 @@
-"""Values over time: timetables and measured series."""
+"""Values over time: measured series, and those that repeat."""
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -18,7 +18,6 @@ from ..objects.marks import compilable, typed_by_site
 
 T = TypeVar("T")
 
-_DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _SLACK = 1e-7  # seconds; more than a float time is off by after ten years
 
 
@@ -111,27 +110,6 @@ class Timeline(Generic[T]):
         if index + 1 < len(self.times):
             return self.times[index + 1]
         return self.times[0] + self.period if self.period else math.inf
-
-
-def timetable(switches: Mapping[str, T]) -> Timeline[T]:
-    """Return a Timeline that repeats by the day or the week, to read by a WallClock.
-
-    `switches` has the values by their times, all such as `"06:30"` or all such as
-    `"Mon 06:30"`. Raises ValueError for any other.
-    """
-    points, periods = {}, set()
-    for moment, value in switches.items():
-        day, _, clock = moment.rpartition(" ")
-        # That day was a Monday.
-        seconds = time_of_week(datetime.fromisoformat(f"2001-01-01T{clock}"))
-        points[seconds + (_DAYS.index(day) * 86400 if day else 0)] = value
-        periods.add(7 * 86400.0 if day else 86400.0)
-    if len(periods) != 1:
-        raise ValueError(
-            "a timetable needs times, either all with a day or all without"
-        )
-    times = sorted(points)
-    return Timeline(tuple(times), tuple(map(points.__getitem__, times)), periods.pop())
 
 
 def time_of_week(moment: datetime | None) -> float:

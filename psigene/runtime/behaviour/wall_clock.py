@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from datetime import datetime, tzinfo
-from typing import Any
 
 from ..objects.marks import compilable, typed_by_site
 from .timeline import Timeline, time_of_week
@@ -44,19 +43,18 @@ class WallClock:
         return now + self._lead + self._offsets_at(moment).at(moment)
 
     @compilable
-    def until_next(self, timetable: Timeline[Any], now: float) -> float:
-        """Return the wait from `now` until the clock has left its period of `timetable`."""
-        shown = self.read(now)
-        wait = timetable.until_next(shown)
-        moment = self._epoch + now
-        until_jump = self._offsets_at(moment).until_next(moment)
-        if wait < until_jump:
-            return wait
-        # A Unix time is too coarse to hit the jump, so look a second past it.
-        landing = self.read(now + until_jump + 1.0) - 1.0
-        rest = timetable.until_next(landing)
-        is_same_period = abs(landing + rest - (shown + wait)) < 0.001
-        return until_jump + rest if is_same_period else until_jump
+    def until_outside(self, start: float, end: float, now: float) -> float:
+        """Return the wait from `now` until the clock shows `end`, or jumps to before `start`."""
+        waited, shown, beyond = 0.0, self.read(now), 0.0
+        while start - 0.001 <= shown < end - 0.001 * beyond:
+            moment = self._epoch + now + waited + beyond
+            until_jump = self._offsets_at(moment).until_next(moment) + beyond
+            if end - shown < until_jump:
+                return waited + end - shown
+            # A Unix time is too coarse to hit the jump, so look a second past it.
+            waited, beyond = waited + until_jump, 1.0
+            shown = self.read(now + waited + beyond) - beyond
+        return waited
 
     @compilable
     def _offsets_at(self, moment: float) -> Timeline[float]:

@@ -19,3 +19,13 @@ def nodes_of(tree: ast.AST) -> list[ast.AST]:
             elif isinstance(value, list):
                 nodes += [each for each in value if isinstance(each, ast.AST)]
     return nodes
+
+
+def self_path(node: ast.AST) -> str | None:
+    """`room.temperature` for the node of `self.room.temperature`."""
+    match node:
+        case ast.Attribute(ast.Name("self"), name):
+            return name
+        case ast.Attribute(value, name) if path := self_path(value):
+            return f"{path}.{name}"
+    return None

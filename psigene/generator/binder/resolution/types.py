@@ -10,6 +10,7 @@ _IN_PYTHON = {
     "duration": "psigene.Duration",
     "period": "psigene.Duration",
     "text": "str",
+    "phrase": "Any",
 }
 _ZEROS = {
     "float": "0.0",

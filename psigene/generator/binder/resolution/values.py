@@ -14,7 +14,7 @@ from ....runtime.durations import UNITS_HELP, looks_like_duration, parse_duratio
 from ....support.diagnostics import Mistake, Place
 from ...pedit import Text
 from ..reflection.scopes import Scope
-from ..reflection.trees import REMEMBERED, nodes_of
+from ..reflection.trees import REMEMBERED, nodes_of, self_path
 from .margins import spell_margin
 
 DURATIONS = ("duration", "period")
@@ -28,6 +28,7 @@ _LITERAL_TYPES: dict[str | None, tuple[tuple[type, ...], str]] = {
 }
 _ATOMS = (ast.Name, ast.Constant, ast.Attribute, ast.Call, ast.Subscript, ast.JoinedStr)
 _DISPLAYS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+_USES_SELF = re.compile(r"""(?!["']).*\bself\.\w""")
 MAX_EXPRESSION_LENGTH = 10_000
 # Black formats by recursion, so deeper expressions would overflow its stack.
 MAX_EXPRESSION_DEPTH = 200
@@ -75,6 +76,14 @@ class Expression:
     def margin(self) -> str:
         """Code for a number that is below zero where this condition is true."""
         return spell_margin(ast.parse(self.bare, mode="eval").body)
+
+    @property
+    def paths(self) -> list[str]:
+        """The members of `self` that it uses, such as `level` or `room.temperature`."""
+        nodes = list(nodes_of(self.tree)) if self.tree else []
+        inner = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+        found = (self_path(node) for node in nodes if node not in inner)
+        return list(dict.fromkeys(filter(None, found)))
 
     def place_of(self, node: ast.expr | ast.stmt, last: int = 0) -> Place | None:
         """Where a node of its tree stands, or only the `last` characters of that."""
@@ -141,7 +150,7 @@ def read_expression(value: Text, type_: str | None, scope: Scope) -> Expression:
         return Expression(text, text, value.place, value=text)
     if type_ == "arguments":
         return _read_arguments(value, scope)
-    if type_ == "text":
+    if type_ == "text" or (type_ == "phrase" and not _USES_SELF.match(text)):
         quoted = read_literal(value, None) if text[0] in "\"'" else None
         return (
             quoted if quoted and type(quoted.value) is str else _constant(text, value)

@@ -20,7 +20,7 @@ from ..model import (
 )
 from ..reflection.signatures import signature_of_node
 from ..reflection.spelling import SourceText
-from ..reflection.trees import nodes_of
+from ..reflection.trees import nodes_of, self_path
 from ..resolution.naming import Namer
 from ..resolution.types import zero_of
 from ..resolution.values import free_names
@@ -224,16 +224,6 @@ class Definer:
                 at, indent = body[0].lineno - first_line, " " * body[0].col_offset
                 lines[at:at] = [indent + guard for guard in dict.fromkeys(guards)]
         return lines
-
-
-def self_path(node: ast.AST) -> str | None:
-    """`room.temperature` for the node of `self.room.temperature`."""
-    match node:
-        case ast.Attribute(ast.Name("self"), name):
-            return name
-        case ast.Attribute(value, name) if path := self_path(value):
-            return f"{path}.{name}"
-    return None
 
 
 def _statements(

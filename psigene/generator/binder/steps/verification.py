@@ -7,11 +7,11 @@ from ....support.diagnostics import Mistake, Place, Report
 from ...pedit import Text
 from ..model import Binding, Model
 from ..reflection.signatures import is_required
-from ..reflection.trees import nodes_of
+from ..reflection.trees import nodes_of, self_path
 from ..resolution.paths import Trail, follow
 from ..views import Members, MemberView
 from .clashes import open_clashes
-from .definitions import Definition, self_path
+from .definitions import Definition
 from .slips import slips_in
 
 
