@@ -63,6 +63,16 @@ class Folder:
 @pytest.fixture
 def folder(tmp_path):
     """An empty project. What is imported from it is forgotten afterwards."""
+    yield from _project(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_folder(tmp_path_factory):
+    """The same for all tests of a file, whose model is slow to generate."""
+    yield from _project(tmp_path_factory.mktemp("project"))
+
+
+def _project(tmp_path):
     modules, search_path = dict(sys.modules), list(sys.path)
     yield Folder(tmp_path)
     for name, module in list(sys.modules.items()):

@@ -5,14 +5,35 @@ from typing import TYPE_CHECKING
 
 from .network.joining import (
     add_boundary,
+    add_check,
+    add_flow,
     add_ideal_controller,
     add_junction,
     add_mass,
+    add_passive_flow,
     add_source,
 )
-from .network.parts import Boundary, IdealController, Junction, Mass, Source
+from .network.parts import (
+    Boundary,
+    Check,
+    Flow,
+    IdealController,
+    Junction,
+    Mass,
+    PassiveFlow,
+    Source,
+)
 from .network.pieces import Link, Node
 from .network.service import ThermalNetwork, network
+from .plant.checks import require_above, require_within
+from .plant.performance import check_performance, performance
+from .plant.water import (
+    WATER_DENSITY,
+    WATER_SPECIFIC_HEAT,
+    Section,
+    mix_by_buoyancy,
+    sections,
+)
 from .supply import Supply
 
 if TYPE_CHECKING:
@@ -52,18 +73,24 @@ else:
 __all__ = [
     "NO_WEATHER",
     "UNREAD",
+    "WATER_DENSITY",
+    "WATER_SPECIFIC_HEAT",
     "Annual",
     "Aperture",
     "Boundary",
+    "Check",
     "Epw",
+    "Flow",
     "IdealController",
     "Junction",
     "Link",
     "Location",
     "Mass",
     "Node",
+    "PassiveFlow",
     "Playback",
     "Room",
+    "Section",
     "Series",
     "Site",
     "Source",
@@ -75,15 +102,24 @@ __all__ = [
     "Window",
     "WindowDesign",
     "add_boundary",
+    "add_check",
+    "add_flow",
     "add_glazing",
     "add_ideal_controller",
     "add_junction",
     "add_mass",
+    "add_passive_flow",
     "add_source",
     "add_wall",
     "add_window",
     "add_zone",
+    "check_performance",
+    "mix_by_buoyancy",
     "network",
+    "performance",
     "read_epw",
+    "require_above",
+    "require_within",
+    "sections",
     "sky",
 ]

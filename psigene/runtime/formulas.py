@@ -1,6 +1,7 @@
 """Reading and writing a member of many objects at once, in loops written out for it.
 
 A formula is members of an object joined by `*` and `/`, such as `area / resistance()`.
+A method may be handed the object itself, as in `owner.area_of(self)`.
 """
 
 import re
@@ -17,7 +18,7 @@ __all__ = ["loop", "over", "read", "reader", "spell", "text_of", "writer"]
 
 T = TypeVar("T")
 
-_PATH = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*(?:\(\))?"
+_PATH = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*(?:\((?:self)?\))?"
 _TERM = rf"(?:{_PATH}|\d+(?:\.\d+)?)"
 _FORMULA = re.compile(rf"{_TERM}(?: [*/] {_TERM})*")
 
@@ -26,9 +27,10 @@ def spell(formula: str, variable: str = "obj") -> str:
     """The formula as Python about `variable`. `self` is the object itself."""
     if not _FORMULA.fullmatch(formula):
         raise ValueError(f"{formula!r} is not a formula such as 'area / resistance'")
-    return re.sub(
+    code = re.sub(
         _PATH, lambda path: f"{variable}.{path[0]}".removesuffix(".self"), formula
     )
+    return code.replace("(self)", f"({variable})")
 
 
 @cache

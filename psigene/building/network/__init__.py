@@ -5,10 +5,12 @@ From the objects to the numbers:
 - `service` collects the objects, each with one of the `parts`, and their `pieces`.
 - `layout` numbers them, and notes where each of their `quantities` is read from.
 - `sparsity` plans the solution from the links alone, in the order that `ordering` finds.
+  `passive` plans how the rates of passive flows are found.
 
 One step, written once as plain loops over `arrays`:
 
-- `balance` is the step. It uses `factors`, `sweeps` and `ideal`, which raise `faults`.
+- `balance` is the step. It uses `circuits`, `factors`, `sweeps` and `ideal`, which raise
+  `faults`.
 
 The two ways to run it:
 

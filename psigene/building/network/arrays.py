@@ -34,7 +34,7 @@ BUFFERS = Storage(lambda size: _buffer("d", size), lambda size: _buffer("i", siz
 
 
 class NetworkValues:
-    """The values of the objects, by slot. Each attribute is one of the `quantities`."""
+    """The values of the objects, by slot. Each but `carried` is one of the `quantities`."""
 
     def __init__(self, sparsity: Sparsity, storage: Storage) -> None:
         self.temperature = storage.floats(sparsity.node_count)
@@ -50,3 +50,9 @@ class NetworkValues:
         for at in range(controllers):
             self.forced[at] = math.inf
         self.load = storage.floats(controllers)
+        self.rate = storage.floats(len(sparsity.flow_a))
+        self.share = storage.floats(len(sparsity.flow_a))
+        for flow in sparsity.derived:
+            self.share[flow] = 1.0
+        # For each stream, the rate of its flow in its direction, or else zero.
+        self.carried = storage.floats(len(sparsity.upstream))

@@ -7,6 +7,7 @@ nodes. That keeps a closed network's energy, where solving for the temperature d
 from collections.abc import Callable
 
 from .arrays import NetworkValues, Storage
+from .circuits import Circuits
 from .factors import Factors
 from .ideal import IdealLoads
 from .sparsity import Sparsity
@@ -39,10 +40,15 @@ class Balance:
             if sparsity.control_paths
             else None
         )
+        self.circuits = (
+            Circuits(sparsity, values, factors, storage) if sparsity.flow_a else None
+        )
 
     def step(self, dt: float) -> None:
         """Advance the temperatures and find the ideal loads, or raise a StepFault."""
         sweeps, ideal = self.sweeps, self.ideal
+        if self.circuits is not None:
+            self.circuits.update()
         refinements = self.factors.update(dt)
         if self.solver is not None and not refinements:
             self.solver(sweeps, self.counts)

@@ -15,7 +15,7 @@ _MOST_TERMS = 150  # in all designs together, for the same reason
 
 
 class Design(NamedTuple):
-    """The `Sparsity` of one building alone. Each junction to a boundary has its own node."""
+    """The `Sparsity` of one building alone. Each link to a boundary has its own node."""
 
     count: int  # type: ignore[assignment]
     near: tuple[int, ...]
@@ -23,6 +23,8 @@ class Design(NamedTuple):
     heated: tuple[int, ...]
     rows: tuple[int, ...]
     columns: tuple[int, ...]
+    upstream: tuple[int, ...]
+    downstream: tuple[int, ...]
 
 
 def designs_of(sparsity: Any, sizes: Iterable[int]) -> tuple[tuple[Design, int], ...]:
@@ -32,7 +34,7 @@ def designs_of(sparsity: Any, sizes: Iterable[int]) -> tuple[tuple[Design, int],
     """
     runs, terms = [], 0
     for design, alike in groupby(_each_design(sparsity, sizes)):
-        terms += len(design.near) + len(design.rows)
+        terms += len(design.near) + len(design.rows) + len(design.upstream)
         if terms > _MOST_TERMS:
             return ()
         runs.append((design, sum(1 for _ in alike)))
@@ -54,14 +56,24 @@ def _each_design(sparsity: Any, sizes: Iterable[int]) -> Iterator[Design]:
         )
         sources = slice(*(bisect_left(heated, node, count) for node in (first, end)))
         entries = slice(sparsity.column_starts[first], sparsity.column_starts[end])
+        streams = slice(sparsity.stream_starts[first], sparsity.stream_starts[end])
         size, far = end - first, local(sparsity.far, own, junctions)
         yield Design(
             size,
             local(sparsity.near, own, junctions),
-            tuple(
-                node if node < size else size + slot for slot, node in enumerate(far)
-            ),
+            _with_own_boundaries(far, size, first=size),
             local(heated, own, sources),
             local(sparsity.rows, entries),
             local(sparsity.columns, entries),
+            _with_own_boundaries(
+                local(sparsity.upstream, streams), size, first=size + len(far)
+            ),
+            local(sparsity.downstream, streams),
         )
+
+
+def _with_own_boundaries(
+    nodes: tuple[int, ...], size: int, first: int
+) -> tuple[int, ...]:
+    """Each boundary is numbered by its place among the `nodes`, from `first` on."""
+    return tuple(node if node < size else own for own, node in enumerate(nodes, first))

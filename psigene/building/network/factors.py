@@ -9,7 +9,7 @@ A changed value affects only the masses above it in the elimination tree. Only t
 eliminated again, and they come out to the bit as if all had been.
 """
 
-from .arrays import NetworkValues, Storage
+from .arrays import NetworkValues, Storage, Vector
 from .faults import MasslessIsland, TooStiff
 from .sparsity import Sparsity
 
@@ -23,7 +23,7 @@ _WORST_ERROR = 0.1  # beyond this, refinement may not converge
 class Factors:
     """The matrix as `(1 - lower) pivots (1 - upper)`, in the compiled subset.
 
-    Whoever changes a capacity or a conductance calls `invalidate`.
+    Whoever changes a capacity, a conductance or a stream calls `invalidate`.
     """
 
     def __init__(
@@ -44,9 +44,11 @@ class Factors:
         # Set for each mass that is eliminated, and cleared by whoever depends on that.
         self.revised = storage.ints(count + 1)
         self.places = storage.ints(count)  # scratch: where each row's number is kept
+        # None leaves the code for streams out of a kernel that needs none.
+        self.carried = values.carried if sparsity.upstream else None
 
     def invalidate(self, slot: int) -> None:
-        """The capacity or the conductance at `slot` is changing."""
+        """The conductance at `slot` is changing, or something else of the mass there."""
         self.refinements[self.sparsity.near[slot]] = STALE
         self.refinements[self.sparsity.count] = STALE
 
@@ -77,6 +79,8 @@ class Factors:
     def _eliminate(self, node: int, dt: float) -> int:
         """Compute a mass's column of L and row of U, and the refinements it needs."""
         self._assemble(node, dt)
+        if self.carried is not None:
+            self._assemble_streams(node, self.carried)
         self._absorb_earlier(node)
         lower, upper, starts = self.lower, self.upper, self.sparsity.column_starts
         pivot = self.leaks[node]
@@ -112,6 +116,22 @@ class Factors:
             else:
                 leak += conductance[slot]
         self.leaks[node] = leak
+
+    def _assemble_streams(self, node: int, carried: Vector[float]) -> None:
+        """Enter the streams between a mass and later nodes, each in the row that it enters."""
+        sparsity, places, starts = (
+            self.sparsity,
+            self.places,
+            self.sparsity.stream_starts,
+        )
+        for stream in range(starts[node], starts[node + 1]):
+            origin = sparsity.upstream[stream]
+            if origin == node:
+                self.lower[places[sparsity.downstream[stream]]] += carried[stream]
+            elif origin < sparsity.count:
+                self.upper[places[origin]] += carried[stream]
+            else:
+                self.leaks[node] += carried[stream]
 
     def _absorb_earlier(self, node: int) -> None:
         """Add the ways that lead through masses which are already eliminated."""

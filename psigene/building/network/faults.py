@@ -16,6 +16,10 @@ class TooStiff(StepFault):
     """A conductance near a mass is so large that rounding swamps all else."""
 
 
+class Unbalanced(StepFault):
+    """More flows into a mass than out of it, or less."""
+
+
 class OutOfReach(StepFault):
     """A controller's power has no effect on its sensor."""
 

@@ -10,7 +10,17 @@ from functools import cache
 from typing import TypeVar
 
 from ...runtime.formulas import text_of
-from .parts import Boundary, IdealController, Junction, Mass, Part, Source
+from .parts import (
+    Boundary,
+    Check,
+    Flow,
+    IdealController,
+    Junction,
+    Mass,
+    Part,
+    PassiveFlow,
+    Source,
+)
 from .service import network
 
 T = TypeVar("T")
@@ -33,6 +43,34 @@ def add_junction(
 ) -> None:
     """Join the node `a`, by default `obj`, to `b` with a `conductance` in W/K."""
     _join(obj, Junction, _node(a), _node(b), text_of(conductance))
+
+
+def add_flow(
+    obj: T, *, a: Relation[T] = None, b: Relation[T] = None, rate: Quantity[T]
+) -> None:
+    """Let water or air flow from the node `a` to `b`, each of which is by default `obj`.
+
+    The `rate` in W/K is the mass flow times the specific heat. As much must leave each
+    mass as enters it.
+    """
+    _join(obj, Flow, _node(a), _node(b), text_of(rate))
+
+
+def add_passive_flow(
+    obj: T,
+    *,
+    a: Relation[T] = None,
+    b: Relation[T] = None,
+    share: Quantity[T] | None = None,
+    rate: Quantity[T] | None = None,
+) -> None:
+    """Let as much flow between `a` and `b`, by default `obj`, as balances the other flows.
+
+    With a `share`, it brings that share of what `b` lacks, and a second passive flow into
+    `b` brings the rest. `rate` is the attribute that gets the result, in W/K from `a` to `b`.
+    """
+    texts = (text_of(each) if each else "" for each in (share, rate))
+    _join(obj, PassiveFlow, _node(a), _node(b), *texts)
 
 
 def add_source(obj: T, *, mass: Relation[T] = None, power: Quantity[T]) -> None:
@@ -62,6 +100,14 @@ def add_ideal_controller(
     nodes = sensor, heats or sensor, cools or heats or sensor
     quantities = heat_below, cool_above, max_heating, max_cooling, power, forced
     _join(obj, IdealController, *map(_node, nodes), *map(text_of, quantities))
+
+
+def add_check(obj: T, call: Callable[[T], None]) -> None:
+    """Have each step begin with a `call` of a method of `obj`, which raises for bad values.
+
+    The method must change nothing, since a kernel skips it while its inputs stay the same.
+    """
+    _join(obj, Check, text_of(call))
 
 
 def _join(obj: object, kind: Callable[..., Part], *formulas: str) -> None:

@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 
 from ...runtime import Piece, describe, find_member, formulas
 from . import quantities
-from .parts import Boundary, IdealController, Junction, Mass, Part, Source
+from .parts import (
+    Boundary,
+    Check,
+    Flow,
+    IdealController,
+    Junction,
+    Mass,
+    Part,
+    PassiveFlow,
+    Source,
+)
+from .passive import Flows
 from .quantities import BoundQuantity
 from .sparsity import Topology, analyse
 
@@ -26,6 +37,14 @@ _READ = {
         "max_cooling": quantities.MAX_COOLING,
         "forced": quantities.FORCED,
     },
+    Flow: {"rate": quantities.RATE},
+    PassiveFlow: {"share": quantities.SHARE},
+    Check: {},
+}
+# The field that gets a result, other than a temperature.
+_WRITTEN = {
+    IdealController: ("power", quantities.LOAD),
+    PassiveFlow: ("rate", quantities.PASSIVE_RATE),
 }
 
 
@@ -53,15 +72,11 @@ class Layout:
         self.nodes = masses + self.objects(Boundary)
         self._numbers = _numbered(self.nodes)
         self.links: list[BoundLinks] = []
-        self.topology = Topology(
-            len(masses),
-            len(self.nodes),
-            *self._ends(Junction, "a", "b"),
-            *self._ends(Source, "mass"),
-            *self._ends(IdealController, "sensor", "heats", "cools"),
-        )
+        self.topology = self._topology(len(masses))
         self._check_ends()
         self.sparsity = analyse(self.topology)
+        self._check_passive_flows()
+        self.checks = [(objects, part.call) for part, objects in self._groups[Check]]
         self.inputs: list[BoundQuantity] = []
         self.outputs: list[BoundQuantity] = []
         self._bind_quantities()
@@ -69,6 +84,10 @@ class Layout:
     def objects(self, kind: type) -> list[Any]:
         """All that play one kind of part, in the order of the topology."""
         return list(chain.from_iterable(objects for _, objects in self._groups[kind]))
+
+    def flows(self) -> list[Any]:
+        """The objects of all flows, in the order of the topology."""
+        return self.objects(Flow) + self.objects(PassiveFlow)
 
     def is_rewired(self) -> bool:
         return any(map(BoundLinks.have_moved, self.links))
@@ -85,10 +104,12 @@ class Layout:
                                 quantity, objects, formula, first, is_computed
                             )
                         )
-                if kind is IdealController:
-                    self.outputs.append(
-                        BoundQuantity(quantities.LOAD, objects, part.power, first, True)
-                    )
+                if kind in _WRITTEN:
+                    field, quantity = _WRITTEN[kind]
+                    if formula := getattr(part, field):
+                        self.outputs.append(
+                            BoundQuantity(quantity, objects, formula, first, True)
+                        )
                 first += len(objects)
         self.outputs[:0] = [each for each in self.inputs if each.is_computed]
 
@@ -110,6 +131,41 @@ class Layout:
             if links.targets:
                 self.links.append(links)
         return list(map(tuple, ends))
+
+    def _topology(self, mass_count: int) -> Topology:
+        a, b = self._ends(Junction, "a", "b")
+        (heated,) = self._ends(Source, "mass")
+        sensors, heats, cools = self._ends(IdealController, "sensor", "heats", "cools")
+        return Topology(
+            mass_count,
+            len(self.nodes),
+            a,
+            b,
+            heated,
+            sensors,
+            heats,
+            cools,
+            self._flows(),
+        )
+
+    def _flows(self) -> Flows:
+        a, b = self._ends(Flow, "a", "b")
+        passive_a, passive_b = self._ends(PassiveFlow, "a", "b")
+        groups = self._groups[PassiveFlow]
+        shares = (part.share for part, objects in groups for _ in objects)
+        shared = frozenset(at for at, share in enumerate(shares, len(a)) if share)
+        return Flows(a + passive_a, b + passive_b, len(a), shared)
+
+    def _check_passive_flows(self) -> None:
+        flows, derived = self.topology.flows, set(self.sparsity.derived)
+        for at in range(flows.given, len(flows.a)):
+            if at not in derived:
+                a, b = (describe(self.nodes[ends[at]]) for ends in (flows.a, flows.b))
+                raise ValueError(
+                    f"{describe(self.flows()[at])}: no balance tells how much flows from "
+                    f"{a} to {b}, since passive flows form a loop there, or join two "
+                    "boundaries; give one of them a rate, or a share"
+                )
 
     def _check_ends(self) -> None:
         topology = self.topology

@@ -59,6 +59,13 @@ def bind(objects, {targets}):
 {tests}
     return check
 """
+_CHECK = """\
+def bind(objects):
+    def check():
+        for obj in objects:
+            {call}
+    return check
+"""
 _STEP = """\
 def bind(balance, slots, {outputs}):
     def step(dt, now):
@@ -86,6 +93,7 @@ def offer_for(layout: Layout) -> Offer:
         return bound.objects, getattr(balance.values, bound.quantity.array), bound.first
 
     readings = [_link_check(links) for links in layout.links]
+    readings += (Reading(_check(call)(objects)) for objects, call in layout.checks)
     for bound in (each for each in layout.inputs if each.objects):
         bind = _reading(bound.quantity, bound.formula)
         read = bind(balance.factors, sparsity.slots, *arguments(bound))
@@ -112,6 +120,11 @@ def _comparison_of(relations: tuple[str, ...]) -> Callable[..., Any]:
 
 
 @cache
+def _check(call: str) -> Callable[..., Any]:
+    return _factory(_CHECK, call=spell(call))
+
+
+@cache
 def _reading(quantity: Quantity, formula: str) -> Callable[..., Any]:
     template = _STORE_FACTORED if quantity.is_factored else _STORE
     store = template.format(is_allowed=_test_of(quantity))
@@ -130,7 +143,7 @@ def _step(outputs: tuple[tuple[Quantity, str], ...]) -> Callable[..., Any]:
 
 def _test_of(quantity: Quantity) -> str:
     """Code that tells without a branch whether `value` makes sense. NaN never does."""
-    largest = sys.float_info.max
+    largest = min(quantity.highest, sys.float_info.max)
     if quantity.lowest == -math.inf:
         return (
             "value == value" if quantity.may_be_infinite else f"abs(value) <= {largest}"

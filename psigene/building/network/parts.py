@@ -24,6 +24,27 @@ class Junction(NamedTuple):
     conductance: str
 
 
+class Flow(NamedTuple):
+    """Water or air that goes from the node `a` to `b`, at a `rate` in W/K."""
+
+    a: str
+    b: str
+    rate: str
+
+
+class PassiveFlow(NamedTuple):
+    """Whatever flow between the nodes `a` and `b` balances the others, in either direction.
+
+    - `share`: the share that it brings of what `b` lacks; without one, all.
+    - `rate`: the network writes it, in W/K; from `b` to `a` it is negative.
+    """
+
+    a: str
+    b: str
+    share: str = ""
+    rate: str = ""
+
+
 class Source(NamedTuple):
     """A `power` in W into the node `mass`."""
 
@@ -52,4 +73,12 @@ class IdealController(NamedTuple):
     forced: str = ""
 
 
-Part = Mass | Boundary | Junction | Source | IdealController
+class Check(NamedTuple):
+    """A `call` that raises if the object's values are impossible. It precedes each step."""
+
+    call: str
+
+
+Part = (
+    Mass | Boundary | Junction | Flow | PassiveFlow | Source | IdealController | Check
+)

@@ -16,6 +16,7 @@ class Quantity(NamedTuple):
     lowest: float = -math.inf
     may_be_infinite: bool = False
     is_factored: bool = False  # whether it is part of the matrix
+    highest: float = math.inf
 
     def broken_rule(self, value: Any) -> str | None:
         is_single = hasattr(value, "__float__") and not getattr(value, "ndim", 0)
@@ -24,15 +25,19 @@ class Quantity(NamedTuple):
         if value < self.lowest:
             below = f"cannot be below {self.lowest}"
             return "cannot be negative" if self.lowest == 0 else below
+        if value > self.highest:
+            return f"cannot be above {self.highest:g}"
         if math.isinf(value) and not self.may_be_infinite:
             return "must be finite"
         return None
 
     def surely_allows(self, values: list[Any]) -> bool:
-        """Settles the usual case by two loops in C; a sum carries any NaN along."""
+        """Settles the usual case by loops in C; a sum carries any NaN along."""
         try:
-            return math.isfinite(sum(values)) and (
-                self.lowest == -math.inf or min(values) >= self.lowest
+            return (
+                math.isfinite(sum(values))
+                and (self.lowest == -math.inf or min(values) >= self.lowest)
+                and (self.highest == math.inf or max(values) <= self.highest)
             )
         except TypeError:
             return False
@@ -48,6 +53,9 @@ MAX_HEATING = Quantity("max_heating", "limit", 0.0, may_be_infinite=True)
 MAX_COOLING = Quantity("max_cooling", "limit", 0.0, may_be_infinite=True)
 FORCED = Quantity("forced", "power", may_be_infinite=True)
 LOAD = Quantity("load", "power")
+RATE = Quantity("rate", "flow", 0.0)
+PASSIVE_RATE = Quantity("rate", "flow")
+SHARE = Quantity("share", "share", 0.0, highest=1.0)
 
 
 class BoundQuantity(NamedTuple):

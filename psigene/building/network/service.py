@@ -71,10 +71,14 @@ class ThermalNetwork:
     def join(self, obj: object, part: Part) -> None:
         """Give `obj` a `part` in the network, until it leaves the simulation.
 
-        The part is a Mass, a Boundary, a Junction, a Source or an IdealController. Each
-        of its fields says how to get a value from `obj`, such as `"capacity"`.
+        The part is a Mass, a Boundary, a Junction, a Flow, a PassiveFlow, a Source, an
+        IdealController or a Check. Each of its fields says how to get a value from `obj`, such as
+        `"capacity"`.
         """
         simulation_of(self).mind(_owner_of(obj))
+        # Computations that follow the network's steps may read this before it starts.
+        if self.interval is DEFAULT_STEP:
+            self.interval = self._period()
         self._newcomers.append((part, obj))
         if isinstance(part, Boundary):
             self._thermometers[obj.__class__] = part.temperature

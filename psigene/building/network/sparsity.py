@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from .designs import LARGEST_DESIGN, Design, designs_of
 from .ordering import by_building, eliminate, interleaved
+from .passive import Flows, derivations
 
 Indices = Sequence[int]
 
@@ -27,6 +28,7 @@ class Topology(NamedTuple):
     sensors: tuple[int, ...]  # for each ideal controller
     heats: tuple[int, ...]
     cools: tuple[int, ...]
+    flows: Flows = Flows()
 
 
 class Sparsity:
@@ -36,7 +38,7 @@ class Sparsity:
     """
 
     slots: Indices
-    """Where each node, junction, source and controller, in turn, has its values."""
+    """Where each node, junction, source, controller and flow, in turn, has its values."""
     junction_slots: Indices
     source_slots: Indices
 
@@ -49,6 +51,22 @@ class Sparsity:
     """For each mass, the first of the further slots of which it is the near end."""
     heated: Indices
     """For each source's slot, its node."""
+
+    flow_a: Indices
+    flow_b: Indices
+    flow_nodes: Indices
+    """The nodes at which some flow starts or ends."""
+    derived: Indices
+    """The passive flows, in the order in which their rates are found."""
+    derived_at: Indices
+    """For each of them, the mass whose balance gives its rate."""
+
+    # A stream is a flow in one direction, into a mass.
+    upstream: Indices
+    downstream: Indices
+    stream_flows: Indices
+    stream_starts: Indices
+    """For each mass, the first of the streams of which it is the end with the lower number."""
 
     # An entry of the factors joins its column's mass to a later one, its row.
     rows: Indices
@@ -72,8 +90,10 @@ class Sparsity:
     def __init__(self, topology: Topology) -> None:
         self.count = count = topology.mass_count
         self.node_count = topology.node_count
-        links = zip(topology.a, topology.b, strict=True)
-        order, later = eliminate(count, (ends for ends in links if max(ends) < count))
+        flows = topology.flows
+        links = zip(topology.a + flows.a, topology.b + flows.b, strict=True)
+        between_masses = ((a, b) for a, b in links if a != b and max(a, b) < count)
+        order, later = eliminate(count, between_masses)
         buildings = by_building(order, later)
         if buildings and len(buildings[-1]) <= LARGEST_DESIGN and not topology.sensors:
             self._arrange(topology, list(chain.from_iterable(buildings)), later)
@@ -96,8 +116,16 @@ class Sparsity:
         self._place_paths(renumbered(chain.from_iterable(controls)))
         self._place_junctions(renumbered(topology.a), renumbered(topology.b))
         self._place_sources(renumbered(topology.heated))
-        controllers = range(len(topology.sensors))
-        self.slots = [*number, *self.junction_slots, *self.source_slots, *controllers]
+        self._place_flows(topology.flows, number)
+        self._place_streams(topology.flows.given)
+        controllers, flows = range(len(topology.sensors)), range(len(self.flow_a))
+        self.slots = [
+            *number,
+            *self.junction_slots,
+            *self.source_slots,
+            *controllers,
+            *flows,
+        ]
 
     def _place_entries(self, columns: list[list[int]]) -> None:
         self.rows = list(chain.from_iterable(columns))
@@ -135,6 +163,29 @@ class Sparsity:
                 slots[at] = len(heated)
                 heated.append(node)
         self.source_slots = slots
+
+    def _place_flows(self, flows: Flows, number: list[int]) -> None:
+        self.flow_a = a = [number[node] for node in flows.a]
+        self.flow_b = b = [number[node] for node in flows.b]
+        self.flow_nodes = sorted({*a, *b})
+        order = list(derivations(flows, self.count))
+        self.derived = [flow for flow, _ in order]
+        self.derived_at = [number[node] for _, node in order]
+
+    def _place_streams(self, given: int) -> None:
+        forward = list(
+            zip(self.flow_a, self.flow_b, range(len(self.flow_a)), strict=True)
+        )
+        backward = [(b, a, flow) for a, b, flow in forward[given:]]
+        streams = sorted(
+            (min(a, b), a, b, flow)
+            for a, b, flow in forward + backward
+            if a != b and b < self.count
+        )
+        lows, self.upstream, self.downstream, self.stream_flows = (
+            [stream[field] for stream in streams] for field in range(4)
+        )
+        self.stream_starts = _starts(lows, self.count)
 
     def _place_paths(self, origins: list[int]) -> None:
         paths = {origin: at for at, origin in enumerate(dict.fromkeys(origins))}

@@ -1,5 +1,6 @@
 """The network's step in the Python back end: read the objects, solve, and write back."""
 
+from ...runtime import formulas
 from ...support.extras import require
 from . import messages
 from .arrays import BUFFERS, LISTS
@@ -13,7 +14,7 @@ from .transfers import Transfer
 from .unrolled import unrolled
 
 MOST_UNROLLED = 800
-"""Junctions and entries of the factors. Beyond about this many, NumPy is faster."""
+"""Junctions, streams and entries of the factors. Beyond about this many, NumPy is faster."""
 
 
 class Stepper:
@@ -33,6 +34,8 @@ class Stepper:
 
     def read(self) -> bool:
         """Fetch and check all values. False if a link has moved."""
+        for objects, call in self._layout.checks:
+            formulas.read(objects, call)
         for detector in self._detectors:
             if not detector.refresh():
                 return False
@@ -43,6 +46,8 @@ class Stepper:
     def check(self, dt: float) -> None:
         """Raise a ValueError if the values that were read give a matrix of no use."""
         try:
+            if self._balance.circuits:
+                self._balance.circuits.update()
             self._balance.factors.update(dt)
             if self._balance.ideal:
                 self._balance.ideal.follow_factors()
@@ -53,7 +58,7 @@ class Stepper:
         """Advance from the values that were read. If it fails, no object has changed."""
         balance = self._balance
         try:
-            if balance.ideal or balance.factors.update(dt):
+            if balance.ideal or balance.circuits or balance.factors.update(dt):
                 balance.step(dt)
             else:
                 balance.sweeps.solve()  # the same, but unrolled in one piece
@@ -74,7 +79,10 @@ class Stepper:
 
 
 def _balance_for(sparsity: Sparsity) -> Balance:
-    if len(sparsity.near) + len(sparsity.rows) <= MOST_UNROLLED:
+    if (
+        len(sparsity.near) + len(sparsity.upstream) + len(sparsity.rows)
+        <= MOST_UNROLLED
+    ):
         return Balance(sparsity, LISTS, unrolled(sparsity))
     require("numpy", "a large thermal network", extra="building")
     from .vectorised import VectorisedFactors, VectorisedSweeps

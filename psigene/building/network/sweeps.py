@@ -20,7 +20,7 @@ class Sweeps:
     ) -> None:
         self.sparsity = sparsity
         self.temperature, self.power = values.temperature, values.power
-        self.conductance = values.conductance
+        self.conductance, self.carried = values.conductance, values.carried
         self.lower, self.upper = factors.lower, factors.upper
         self.inverse_pivots = factors.inverse_pivots
         # What flows into boundaries piles up here unread, which saves a test per flow.
@@ -33,7 +33,7 @@ class Sweeps:
         self.backward()
 
     def sum_flows(self) -> None:
-        """Find the net flow into each mass. What one loses, another gains exactly."""
+        """Find the net flow into each mass. Across a junction, the two cancel exactly."""
         temperature, flows = self.temperature, self.flows
         conductance, power = self.conductance, self.power
         near, far, heated = self.sparsity.near, self.sparsity.far, self.sparsity.heated
@@ -48,6 +48,9 @@ class Sweeps:
             flow = conductance[slot] * (temperature[b] - temperature[a])
             flows[a] += flow
             flows[b] -= flow
+        for stream in range(len(self.sparsity.upstream)):
+            a, b = self.sparsity.upstream[stream], self.sparsity.downstream[stream]
+            flows[b] += self.carried[stream] * (temperature[a] - temperature[b])
 
     def forward(self) -> None:
         """Pass each mass's flow on to the later ones: the forward substitution."""

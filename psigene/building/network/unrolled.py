@@ -17,14 +17,14 @@ from .terms import variable_names, written_out
 HOT_AFTER = 500
 """Steps. Unrolling takes milliseconds, which a network that keeps changing never repays."""
 
-_ARRAYS = ("power", "conductance", "lower", "upper", "inverse_pivots")
+_ARRAYS = ("power", "conductance", "carried", "lower", "upper", "inverse_pivots")
 
 
 @lru_cache(maxsize=8)
 def unrolled(sparsity: Sparsity) -> type[Sweeps]:
     """A form of the sweeps for this one network, whose values must be in lists."""
     apart = [Sweeps.sum_flows, Sweeps.forward, Sweeps.backward]
-    usual = apart if sparsity.control_paths else [Sweeps.solve]
+    usual = apart if sparsity.control_paths or sparsity.flow_a else [Sweeps.solve]
     methods = {sweep.__name__: _once_hot(sweep, sparsity) for sweep in usual}
     return type("UnrolledSweeps", (Sweeps,), methods)
 
@@ -46,6 +46,7 @@ def _unroll(sweep: Callable[[Any], None], sparsity: Sparsity) -> Callable[..., N
     filled = (
         sparsity.source_slots,
         sparsity.junction_slots,
+        range(len(sparsity.upstream)),
         entries,
         entries,
         range(sparsity.count),
@@ -75,7 +76,8 @@ def solver_for(designs: tuple[Design, ...]) -> Callable[..., None]:
     return _method(
         "solve",
         "temperature, far = self.temperature, self.sparsity.far",
-        "node = entry = 0",
+        "upstream = self.sparsity.upstream",
+        "node = entry = stream = 0",
         "junction = source = self.sparsity.count",
         *loops,
         parameters=", counts",
@@ -83,8 +85,9 @@ def solver_for(designs: tuple[Design, ...]) -> Callable[..., None]:
 
 
 def _loop_for(design: Design, number: int) -> Iterator[str]:
-    """The variables `node`, `junction`, `source` and `entry` say where a building starts."""
+    """`node`, `junction`, `source`, `stream` and `entry` say where a building starts."""
     size, entries = design.count, range(len(design.rows))
+    streams = range(len(design.upstream))
 
     def place(slot: int, further: str) -> str:
         return f"node + {slot}" if slot < size else f"{further} + {slot - size}"
@@ -98,6 +101,7 @@ def _loop_for(design: Design, number: int) -> Iterator[str]:
     constants = {
         "power": items("power", range(len(design.heated)), "source"),
         "conductance": items("conductance", junctions, "junction"),
+        "carried": {at: f"carried[stream + {at}]" for at in streams},
         "inverse_pivots": items("inverse_pivots", range(size), ""),
         **{
             name: {at: f"{name}[entry + {at}]" for at in entries}
@@ -105,25 +109,30 @@ def _loop_for(design: Design, number: int) -> Iterator[str]:
         },
     }
     lines, results = written_out(
-        Sweeps.solve, design, constants, size + len(design.far)
+        Sweeps.solve, design, constants, size + len(design.far) + len(streams)
     )
     boundaries = [
-        (far, place(slot, "junction"))
+        (far, f"far[{place(slot, 'junction')}]")
         for slot, far in enumerate(design.far)
         if far >= size
+    ]
+    boundaries += [
+        (origin, f"upstream[stream + {at}]")
+        for at, origin in enumerate(design.upstream)
+        if origin >= size
     ]
     body = [
         *(f"temperature_{at} = temperature[node + {at}]" for at in range(size)),
         *(
-            f"temperature_{at}, flows_{at} = temperature[far[{slot}]], 0.0"
-            for at, slot in boundaries
+            f"temperature_{at}, flows_{at} = temperature[{boundary}], 0.0"
+            for at, boundary in boundaries
         ),
         *lines,
         *(
             f"temperature[node + {at}] = {results['temperature'][at]}"
             for at in range(size)
         ),
-        f"node, entry = node + {size}, entry + {len(entries)}",
+        f"node, entry, stream = node + {size}, entry + {len(entries)}, stream + {len(streams)}",
         f"junction, source = junction + {len(design.near) - size}, source + {len(design.heated) - size}",
     ]
     yield f"for _ in range(counts[{number}]):"

@@ -39,6 +39,8 @@ class _Schedule:
         self.far = np.array(sparsity.far, np.intp)
         self.ends = np.column_stack([self.near[count:], self.far[count:]]).ravel()
         self.heated = np.array(sparsity.heated[count:], np.intp)
+        self.upstream = np.array(sparsity.upstream, np.intp)
+        self.downstream = np.array(sparsity.downstream, np.intp)
         self.rows = np.array(sparsity.rows, np.intp)
         self.columns = np.array(sparsity.columns, np.intp)
         self.column_starts = np.array(sparsity.column_starts, np.intp)
@@ -109,6 +111,7 @@ class VectorisedSweeps(Sweeps):
         self._temperature = np.asarray(self.temperature)
         self._flows, self._power = np.asarray(self.flows), np.asarray(self.power)
         self._conductance = np.asarray(self.conductance)
+        self._carried = np.asarray(self.carried)
         self._lower, self._upper = np.asarray(self.lower), np.asarray(self.upper)
         self._inverse_pivots = np.asarray(self.inverse_pivots)
         self._gains = np.zeros(len(self._schedule.ends))  # of each end in turn
@@ -124,6 +127,10 @@ class VectorisedSweeps(Sweeps):
         self._gains[::2] = flow[count:]
         np.negative(flow[count:], out=self._gains[1::2])
         np.add.at(self._flows, schedule.ends, self._gains)
+        if len(self._carried):
+            heat = self._temperature[schedule.upstream]
+            heat -= self._temperature[schedule.downstream]
+            np.add.at(self._flows, schedule.downstream, self._carried * heat)
 
     @np.errstate(all="ignore")
     def forward(self) -> None:

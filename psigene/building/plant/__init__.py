@@ -1,0 +1,1 @@
+"""What the patterns of plant have in common, and their longer equations."""
