@@ -18,12 +18,20 @@ def add_files(parser: argparse.ArgumentParser, what: str) -> None:
     )
 
 
-def add_until(parser: argparse.ArgumentParser) -> None:
+def add_span(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--until",
         type=_time,
         metavar="TIME",
         help="when to end, such as 7d or 2025-01-20",
+    )
+    parser.add_argument(
+        "--warm-up",
+        metavar="DURATION",
+        help="how long to run before the start, without results",
+    )
+    parser.add_argument(
+        "--monthly", action="store_true", help="give the summary by month too"
     )
 
 

@@ -9,13 +9,13 @@ from typing import get_args
 
 from ..runtime import Backend, Simulation
 from ..support.diagnostics import Mistake
-from .common import add_until
+from .common import add_span
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("scenario", type=Path, help="a .toml file, or a .py file with build(sim)")
-    add_until(parser)
+    add_span(parser)
     add(
         "--speed",
         type=_speed,
@@ -52,7 +52,7 @@ def run(options: argparse.Namespace) -> int:
     speed = options.speed or (1.0 if is_live else None)
     inputs, outputs = Inputs(), (options.out, options.plot)
     with inputs.listening(*outputs):
-        scenario = Scenario.load(options.scenario)
+        scenario = Scenario.load(options.scenario).with_warm_up(options.warm_up)
         sim = scenario.build(dict(options.set), backend=options.backend, speed=speed)
     is_endless = sim.speed and options.until is None and scenario.settings.until is None
     until = None if is_endless else scenario.end(sim, options.until)
@@ -61,7 +61,15 @@ def run(options: argparse.Namespace) -> int:
             _go_live(sim, options, stack)
         except ValueError as error:
             raise Mistake(str(error)) from None
-        outcome = running.run(scenario, sim, until, *outputs, inputs.paths)
+        outcome = running.run(
+            scenario,
+            sim,
+            until,
+            options.out,
+            options.plot,
+            inputs.paths,
+            options.monthly,
+        )
     print(outcome.summary)
     if options.explain:
         from ..compiled.report import as_it_stands

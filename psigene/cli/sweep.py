@@ -8,7 +8,7 @@ from typing import get_args
 
 from ..runtime import Backend
 from ..support.diagnostics import Mistake, shown
-from .common import add_until
+from .common import add_span
 
 _MOST_ERRORS = 5
 
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--variants", type=Path, metavar="FILE", help="a CSV file, one variant a row")
     add("--seeds", type=int, metavar="N", help="run each variant with N seeds")
-    add_until(parser)
+    add_span(parser)
     add("--backend", choices=get_args(Backend), help="auto, unless the scenario says")
     add("--workers", type=int, metavar="N", help="processes; by default one a core")
     add("--cluster", metavar="ADDRESS", help="run on this Dask scheduler's workers")
@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     names = [name for name, _ in options.vary]
     if twice := [name for name in names if names.count(name) > 1]:
         raise Mistake(f"`{twice[0]}` is varied twice", help="list its values once")
-    passed = "variants seeds until backend workers cluster out plot"
+    passed = "variants seeds until warm_up monthly backend workers cluster out plot"
     keywords = {name: getattr(options, name) for name in passed.split()}
     try:
         results = sweep(options.scenario, dict(options.vary), **keywords)

@@ -15,7 +15,7 @@ from ..generator.binder.model import Model
 from ..generator.emit.files import Output
 from ..generator.emit.module import module_source
 from ..generator.project import Project
-from ..study import Scenario, running
+from ..study import Scenario, Summary, running
 from ..study.recorder import Recorders
 from ..study.sinks import Memory
 from ..support.diagnostics import Mistake
@@ -34,13 +34,15 @@ class Section(NamedTuple):
 
 def of_scenario(path: Path) -> Section:
     scenario = Scenario.load(path)
-    sim = scenario.build(backend="python")
+    sim = scenario.build(backend="python", warm_up=0)
     with suppress(Mistake):  # there is no number to record
         until = None if scenario.settings.until is None else scenario.end(sim)
         running.recorder_for(scenario, sim, until)
+    if scenario.settings.figures:
+        Summary(scenario, sim)
     for recorder in sim.service(Recorders):
         recorder.sinks = [Memory()]  # a script's own file must stay as it is
-    with running.blaming(scenario, sim):
+    with scenario.blaming(sim):
         found = explain(sim)
     return _section("Back end", [str(found)], found)
 

@@ -1,7 +1,8 @@
-"""Scenarios, recording, plots and sweeps."""
+"""Scenarios, recording, summaries, plots and sweeps."""
 
 from .recorder import Recorder, Recorders
 from .scenarios.scenario import Scenario
+from .summaries import Summary
 from .sweeps import Results, sweep
 
-__all__ = ["Recorder", "Recorders", "Results", "Scenario", "sweep"]
+__all__ = ["Recorder", "Recorders", "Results", "Scenario", "Summary", "sweep"]

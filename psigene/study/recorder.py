@@ -10,15 +10,25 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from ..runtime import Duration, Simulation, find_member, to_period, to_seconds
+from ..runtime import Duration, Simulation, Timer, find_member, to_period, to_seconds
 from ..support.diagnostics import shown
 from ..support.extras import require
 from .columns import select
 from .inputs import Inputs
 from .plots import Drawing, picture, save, show
-from .sampling import ACCUMULATE, LABEL, SAMPLE, Departure, Labeller, Sampler, grouped
+from .sampling import (
+    ACCUMULATE,
+    LABEL,
+    ONLOOKERS,
+    SAMPLE,
+    Departure,
+    Labeller,
+    Sampler,
+    grouped,
+)
 from .sinks import Block, CsvFile, File, Memory, ParquetFile, Sink, file_sink
 from .times import spelled
+from .warm_up import after_warm_up, start_of_results, warm_up_of
 
 if TYPE_CHECKING:
     import pandas
@@ -36,6 +46,8 @@ class Recorders(list["Recorder"]):
 
 class Recorder:
     """Records attributes of the objects in `sim` over time, from now on.
+
+    It leaves out a scenario's warm-up, and its times count from the end of that.
 
     - `columns`: patterns such as `"kitchen.temperature"` or `"Room.*.temperature"`, and
       figures of a class such as `"count(Person)"` or `"mean(Person.age where sick)"`.
@@ -84,8 +96,8 @@ class Recorder:
         for part in self, self._sampler, self._labeller:
             sim.registry.mark(part, "recorder")
         sim.service(Recorders).append(self)
-        # Not at once: services start their computations when the run does.
-        self._beginning = sim.at(sim.now, self._begin, priority=9)
+        self._beginning: Timer | None = None
+        after_warm_up(sim, self._schedule)
         if out is not None:
             atexit.register(self.close, complete=False)
 
@@ -144,7 +156,8 @@ class Recorder:
             return
         self._closed = True
         atexit.unregister(self.close)
-        self._beginning.cancel()
+        if self._beginning:
+            self._beginning.cancel()
         self._sampler.is_following = False
         try:
             self._sampler.hand_over()
@@ -169,7 +182,9 @@ class Recorder:
         """
         table = self._table()
         if dates:
-            table.index = _dates(self._sim.date_at(0), table.pop("time"))
+            table.index = _dates(
+                self._sim.date_at(warm_up_of(self._sim)), table.pop("time")
+            )
         return table
 
     def plot(
@@ -184,7 +199,7 @@ class Recorder:
         in a Parquet file before `close`. Raises Mistake if the writing fails.
         """
         title = self._sampling() if title is None else title
-        drawing = Drawing(self.columns, title, self._sim.start)
+        drawing = Drawing(self.columns, title, start_of_results(self._sim))
         table = self._table()
         for first in range(0, len(table), _DRAWN_AT_ONCE):
             rows = table.iloc[first : first + _DRAWN_AT_ONCE]
@@ -195,10 +210,6 @@ class Recorder:
             figure = save(drawing.figure, output)
             output.offer(complete=True)
         return figure.axes
-
-    def add_instants(self) -> None:
-        """Internal: take a further sample at the end of every instant."""
-        self._sampler.follow()
 
     def _sampling(self) -> str:
         return f"{self.mode} every {spelled(self.every)}"
@@ -225,6 +236,11 @@ class Recorder:
         raise ValueError(
             "these rows are in a file that is unfinished; close() it first"
         )
+
+    def _schedule(self) -> None:
+        if not self._closed:
+            # Not at once: services start their computations when the run does.
+            self._beginning = self._sim.at(self._sim.now, self._begin, priority=9)
 
     def _begin(self) -> None:
         # Not before the run, since a simulation may be built only to be looked at.
@@ -257,7 +273,7 @@ class Recorder:
         }
         texts = self._labeller.take(count) or [()] * len(self._texts)
         found |= {c.name: text for c, text in zip(self._texts, texts, strict=True)}
-        block: Block = {"time": numbers[::width]}
+        block: Block = {"time": _since(warm_up_of(self._sim), numbers[::width])}
         block |= {column.name: found[column.name] for column in self.columns}
         for name, departure in self._departures.items():
             if departure.row is not None:
@@ -266,6 +282,10 @@ class Recorder:
         for sink in self.sinks:
             sink.write(block)
         self._set_limit()
+
+
+def _since(origin: float, times: "array[float]") -> "array[float]":
+    return array("d", [round(each - origin, 9) for each in times]) if origin else times
 
 
 def _cut_off(values: Sequence[Any], kept: int) -> Sequence[Any]:
@@ -287,7 +307,7 @@ def _dates(start: datetime, times: "pandas.Series[float]") -> "pandas.DatetimeIn
 
 def finest_period(sim: Simulation) -> int | None:
     """That of the model, in nanoseconds; None if it has only events."""
-    return sim.periodic.finest_period(ignored=(SAMPLE, ACCUMULATE, LABEL))
+    return sim.periodic.finest_period(ignored=ONLOOKERS)
 
 
 def usual_interval(sim: Simulation, until: float | None = None) -> float:

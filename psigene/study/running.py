@@ -4,23 +4,22 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..runtime import Simulation
-from ..support.diagnostics import Mistake, shown
+from ..support.diagnostics import shown
 from .inputs import Inputs, named_files
 from .plots import Drawing, Plot, picture
 from .recorder import Recorder, Recorders, usual_interval
 from .scenarios.places import Places
 from .scenarios.scenario import Scenario
 from .sinks import File, Memory, Sink, file_sink
+from .summaries import Summary
 from .times import spelled
-
-_PACKAGE = str(Path(__file__).parents[1])
+from .warm_up import start_of_results, warm_up_of
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,7 @@ def run(
     out: Path | None = None,
     plot: Path | None = None,
     opened: Iterable[str] = (),
+    monthly: bool = False,
 ) -> Outcome:
     """Run `sim`, which was built from `scenario`, and finish its files come what may.
 
@@ -46,13 +46,16 @@ def run(
     named = named_files(scenario.tables, scenario.source.path.parent)
     inputs = Inputs(sim, [*opened, *named])
     recorder = _record(scenario, sim, until, out, plot, inputs) if out or plot else None
+    summary = None
+    if scenario.settings.figures or monthly:
+        summary = Summary(scenario, sim, monthly=monthly, until=_length(sim, until))
     with ExitStack() as stack:
         signals = stack.enter_context(_stopping_on_sigterm(sim))
         for each in sim.service(Recorders):
             stack.enter_context(each)
         began = time.perf_counter()
         try:
-            with blaming(scenario, sim), _progress(sim, until):
+            with scenario.blaming(sim), _progress(sim, until):
                 sim.run(until)
         except KeyboardInterrupt:
             signals.append(signal.SIGINT)
@@ -61,13 +64,16 @@ def run(
         for each in sim.service(Recorders):
             each.close(complete=not signals)
     verb = "interrupted after" if signals else "simulated"
-    lines = [
-        f"{verb} {spelled(sim.now)} of {len(sim.registry)} objects in {wall:.2f} s{how}"
-    ]
+    span = spelled(sim.now - warm_up_of(sim))
+    if warm_up_of(sim):
+        how += f", after a warm-up of {spelled(warm_up_of(sim))}"
+    lines = [f"{verb} {span} of {len(sim.registry)} objects in {wall:.2f} s{how}"]
     if sim.speed:
         lines.append(f"missed {sim.missed_deadlines} deadlines")
     if recorder:
         lines += _written(recorder)
+    if summary:
+        lines += ["", str(summary)]
     return Outcome("\n".join(lines), signals[0] if signals else None)
 
 
@@ -77,19 +83,14 @@ def recorder_for(scenario: Scenario, sim: Simulation, until: float | None) -> Re
     recorders = sim.service(Recorders)
     if not recorders:
         with places.at("record", "columns"):
-            every = settings.every or usual_interval(sim, until)
+            every = settings.every or usual_interval(sim, _length(sim, until))
             Recorder(sim, settings.columns, every, settings.mode)
         places.report.raise_if_failed()
     return recorders[0]
 
 
-@contextmanager
-def blaming(scenario: Scenario, sim: Simulation) -> Iterator[None]:
-    """Around a run: turn what is the scenario's fault into a Mistake."""
-    try:
-        yield
-    except ValueError as error:
-        raise _as_mistake(error, scenario, sim) or error from error.__cause__
+def _length(sim: Simulation, until: float | None) -> float | None:
+    return None if until is None else until - warm_up_of(sim)
 
 
 def _record(
@@ -108,7 +109,7 @@ def _record(
     if plot:
         with places.at("--plot"):
             title = f"{scenario.source.path.stem}: {recorder.mode} every {spelled(recorder.every)}"
-            drawing = Drawing(recorder.columns, title, sim.start)
+            drawing = Drawing(recorder.columns, title, start_of_results(sim))
             sinks.append(Plot(picture(plot, inputs), drawing))
     places.report.raise_if_failed()
     recorder.sinks = sinks
@@ -120,20 +121,6 @@ def _written(recorder: Recorder) -> Iterator[str]:
     for sink in recorder.sinks:
         if isinstance(sink, File) and (path := sink.output.written):
             yield f"wrote {shown(path)}{'' if isinstance(sink, Plot) else size}"
-
-
-def _as_mistake(
-    error: ValueError, scenario: Scenario, sim: Simulation
-) -> Mistake | None:
-    """What psigene refuses with none of the user's code under way is the scenario's fault."""
-    files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
-    if not all(file.startswith((_PACKAGE, "<")) for file in files):
-        return None
-    words = (word.strip("`:,").partition(".")[0] for word in str(error).split())
-    name = next((word for word in words if word in sim), None)
-    kind = next((k for k, table in scenario.tables.items() if name in table), None)
-    place = Places(scenario.source).of(kind, name) if kind and name else None
-    return Mistake(" ".join([str(error), *getattr(error, "__notes__", ())]), place)
 
 
 @contextmanager
@@ -173,7 +160,13 @@ def _show(sim: Simulation, until: float | None, done: threading.Event) -> None:
         from tqdm import tqdm
 
         shape = "{l_bar}{bar}| {elapsed}<{remaining}" if until else "{desc} {elapsed}"
-        with tqdm(total=until, initial=sim.now, bar_format=shape, leave=False) as bar:
+        origin = warm_up_of(sim)
+        with tqdm(
+            total=_length(sim, until),
+            initial=sim.now - origin,
+            bar_format=shape,
+            leave=False,
+        ) as bar:
             while not done.wait(0.2):
-                bar.set_description_str(spelled(sim.now), refresh=False)
-                bar.update(sim.now - bar.n)
+                bar.set_description_str(spelled(sim.now - origin), refresh=False)
+                bar.update(sim.now - origin - bar.n)

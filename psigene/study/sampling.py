@@ -28,6 +28,10 @@ _LATE = 1 << 19  # after every binding of the same priority
 LABEL = Computation("sample()", order=_LATE)
 SAMPLE = Computation("sample(now)", order=_LATE + 1)
 ACCUMULATE = Computation("accumulate(now)", order=_LATE + 1)
+END_STEP = Computation("end_step(now)", order=_LATE + 2)
+END_INSTANT = Computation("end_instant(now)", order=_LATE + 2)
+ONLOOKERS = (LABEL, SAMPLE, ACCUMULATE, END_STEP, END_INSTANT)
+"""The computations of recorders and summaries, which are no part of the model."""
 
 _BUFFER_VALUES = 1 << 16
 
@@ -56,7 +60,7 @@ def grouped(columns: Iterable[Column]) -> tuple[Group, ...]:
 class Sampler:
     """Writes rows of the time and then the groups' numbers into one flat buffer.
 
-    Both back ends run `record`, which is in the compiled subset. A sampler may also
+    Both back ends run `record`, which is in the compiled subset. For means, it may also
     follow its simulation, and then reads the values that hold between any two instants.
     """
 
@@ -99,7 +103,7 @@ class Sampler:
         try:
             self.record(now)
         except Exception:
-            self.read()  # This is slower, but names the object at fault.
+            read_numbers(self.groups)  # This is slower, but names the object at fault.
             raise
         if self.rows >= self.limit:
             self.hand_over()
@@ -117,16 +121,13 @@ class Sampler:
     def follow(self) -> None:
         self.is_following = True
         simulation_of(self).follow(self)
-        if self.averages:
-            self._integrals, self._trials = ([0.0] * len(self.sums) for _ in range(2))
-            when(self, self.settle, self.settle).level = self
+        self._integrals, self._trials = ([0.0] * len(self.sums) for _ in range(2))
+        when(self, self.settle, self.settle).level = self
 
     def settle(self) -> bool:
         return False
 
     def look_ahead(self, wait: int | None) -> int | None:
-        if self.is_following and not self.averages:
-            self.sample(simulation_of(self).now)
         return wait
 
     def catch_up(self, elapsed: int) -> None:
@@ -167,17 +168,8 @@ class Sampler:
     def offer_kernel(self) -> Offer | str:
         return "each row is handed over at once" if self.limit == 1 else self._offer
 
-    def read(self) -> list[float]:
-        """The present numbers."""
-        return [
-            _checked_number(value, attribute)
-            for objects, attribute in self.groups
-            for value in formulas.read(objects, attribute)
-        ]
-
     def _bind(self) -> None:
-        bind = _reader(tuple(attribute for _, attribute in self.groups))
-        self._read = bind(*(objects for objects, _ in self.groups))
+        self._read = reader_of(self.groups)
         self._offer = Offer((), self._step, self._make_room, lambda: None, [self.sums])
 
     def _average(self, first: int) -> bool:
@@ -207,6 +199,20 @@ class Sampler:
     def _make_room(self, dt: float) -> bool:
         self.hand_over()
         return self.limit > 1
+
+
+def read_numbers(groups: tuple[Group, ...]) -> list[float]:
+    return [
+        _checked_number(value, attribute)
+        for objects, attribute in groups
+        for value in formulas.read(objects, attribute)
+    ]
+
+
+def reader_of(groups: tuple[Group, ...]) -> Callable[[Any, int], None]:
+    """A function that compiles, and writes the numbers into a row from an index on."""
+    bind = _reader(tuple(attribute for _, attribute in groups))
+    return bind(*(objects for objects, _ in groups))
 
 
 @cache

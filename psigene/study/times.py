@@ -8,6 +8,7 @@ from typing import Any
 from ..runtime import Simulation
 from ..runtime.durations import UNITS
 from .values import Converter, Unfit, duration
+from .warm_up import start_of_results, warm_up_of
 
 
 def read_date(value: Any) -> datetime:
@@ -23,14 +24,14 @@ def read_time(value: Any) -> float | datetime:
 
 
 def seconds_until(time: float | datetime, sim: Simulation) -> float:
-    """The seconds from the start of `sim` to `time`."""
+    """The time of `sim` at a date, or at a duration after its warm-up."""
     if not isinstance(time, datetime):
-        return time
+        return warm_up_of(sim) + time
     if sim.start is None:
         help = "give the scenario one, such as start = 2025-01-13T00:00:00"
         raise Unfit("a date needs a `start`", help)
-    if (seconds := sim.time_of(time)) < 0:
-        raise Unfit(f"{time} is before the start, {sim.start}")
+    if (seconds := sim.time_of(time)) < warm_up_of(sim):
+        raise Unfit(f"{time} is before the start, {start_of_results(sim)}")
     return seconds
 
 

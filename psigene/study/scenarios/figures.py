@@ -3,20 +3,36 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ...runtime.durations import UNITS
 from ...support.diagnostics import suggest
-from ..values import Converter, Unfit
+from ..values import Converter, Unfit, duration
 
 EXAMPLE = 'coldest = { minimum = "kitchen.temperature" }'
+Operand = str | float
+"""A number, or the column that holds it."""
+
+Across = Literal["sum", "mean", "minimum", "maximum", "each"]
+_SAMPLED = ("below", "above", "by", "while", "times", "across")
 _OPTIONS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("final", "increase", "minimum", "mean", "maximum"), ()),
-    "integral": ("unit",),
-    "time": ("below", "above", "by", "unit"),
+    "final": ("across",),
+    "increase": ("across",),
+    "minimum": (*_SAMPLED, "over"),
+    "mean": _SAMPLED,
+    "maximum": (*_SAMPLED, "over"),
+    "integral": (*_SAMPLED, "unit"),
+    "time": (*_SAMPLED, "unit"),
 }
-_LIMIT = str | float
-_HINTS = {"below": _LIMIT, "above": _LIMIT, "by": float, "unit": str}
+_HINTS: dict[str, Any] = {
+    "below": Operand,
+    "above": Operand,
+    "by": float,
+    "while": str,
+    "times": tuple[Operand, ...],
+    "unit": str,
+    "across": Across,
+}
 
 
 @dataclass(frozen=True)
@@ -26,14 +42,18 @@ class Figure:
     name: str
     kind: str
     column: str
-    below: float | str | None = None  # a limit, or the column that holds it
-    above: float | str | None = None
+    below: Operand | None = None
+    above: Operand | None = None
     by: float = 0.0  # how far beyond a limit a value must be
     unit: str = "s"  # of time
+    condition: str | None = None  # the key `while`
+    times: tuple[Operand, ...] = ()
+    over: float = 0.0  # the seconds of each mean, for the extremes of means
+    across: Across | None = None  # how the figures of several objects are joined
 
     @property
-    def columns(self) -> list[str]:
-        return [c for c in (self.column, self.below, self.above) if isinstance(c, str)]
+    def has_limits(self) -> bool:
+        return self.below is not None or self.above is not None
 
 
 def read_figure(name: str, table: Any) -> Figure:
@@ -44,16 +64,31 @@ def read_figure(name: str, table: Any) -> Figure:
     kinds = [key for key in table if key in _OPTIONS]
     if len(kinds) != 1:
         raise Unfit(f"it takes one of {', '.join(_OPTIONS)}", f"as in {EXAMPLE}")
-    kind, convert = kinds[0], Converter(Path(), {}).convert
-    options = {key: value for key, value in table.items() if key != kind}
-    for key, value in options.items():
-        if key not in _OPTIONS[kind]:
-            help = suggest(key, _OPTIONS[kind], "keys")
-            raise Unfit(f"`{kind}` does not go with `{key}`", help)
-        options[key] = convert(value, _HINTS[key])
-    figure = Figure(name, kind, convert(table[kind], str), **options)
+    kind = kinds[0]
+    options = {
+        "condition" if key == "while" else key: _option(kind, key, value)
+        for key, value in table.items()
+        if key != kind
+    }
+    figure = Figure(name, kind, _convert(table[kind], str), **options)
     if figure.unit not in UNITS:
         raise Unfit(f"`unit` is one of {', '.join(UNITS)}")
-    if kind == "time" and figure.below is None and figure.above is None:
-        raise Unfit("`time` needs a limit", "add `below = ...` or `above = ...`")
+    if not figure.has_limits and (kind == "time" or "by" in table):
+        key = "time" if kind == "time" else "by"
+        raise Unfit(f"`{key}` needs a limit", "add `below = ...` or `above = ...`")
     return figure
+
+
+def _option(kind: str, key: str, value: Any) -> Any:
+    if key not in _OPTIONS[kind]:
+        help = suggest(key, _OPTIONS[kind], "keys")
+        raise Unfit(f"`{kind}` does not go with `{key}`", help)
+    if key != "over":
+        return _convert(value, _HINTS[key])
+    if (seconds := duration(value)) < 1e-3:
+        raise Unfit("`over` must be at least 1 ms")
+    return seconds
+
+
+def _convert(value: Any, hint: Any) -> Any:
+    return Converter(Path(), {}).convert(value, hint)

@@ -3,8 +3,9 @@
 import os
 import sys
 import zlib
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
 from types import ModuleType
@@ -15,8 +16,10 @@ from ...runtime import Backend, Duration, Simulation
 from ...support.diagnostics import MAX_FILE_BYTES, Mistake, Source, shown, suggest
 from ..columns import select
 from ..times import read_date, read_time, seconds_until, spelled
-from ..values import Unfit, python_scalar, with_unit
+from ..values import Unfit, duration, python_scalar, with_unit
+from ..warm_up import WarmUp
 from . import models
+from .blame import as_mistake
 from .objects import Assembly
 from .places import Places
 from .settings import KEYS, Settings, read_settings
@@ -75,11 +78,15 @@ class Scenario:
         speed: float | None = None,
         start: date | str | None = None,
         default_step: Duration | None = None,
+        warm_up: Duration | None = None,
     ) -> Simulation:
-        """Return a new simulation of the scenario's objects, at time 0.
+        """Return a new simulation of the scenario's objects, whose date is the start.
+
+        Its time is 0, unless there is a warm-up. That begins at time 0, and has been run.
 
         `overrides` are values, or text as for `--set`, by `"object.attribute"`. `seed`,
-        `backend`, `start` and `default_step` replace the scenario's, and `speed` is as for a Simulation.
+        `backend`, `start`, `default_step` and `warm_up` replace the scenario's, and
+        `speed` is as for a Simulation.
 
         `start` is a datetime, a date or ISO text. Without a zone, it is in that of the
         scenario's start. With one, it is converted to the scenario's `timezone`, if any.
@@ -89,7 +96,7 @@ class Scenario:
         """
         if str(self.project.root) not in sys.path:  # it was loaded in another process
             models.activate(self.project)
-        settings = self.settings
+        settings = self.with_warm_up(warm_up).settings
         seed = settings.seed if seed is None else python_scalar(seed)
         sim = Simulation(
             speed,
@@ -100,6 +107,8 @@ class Scenario:
                 settings.default_step if default_step is None else default_step
             ),
         )
+        if settings.warm_up:
+            _begin_earlier(sim, settings.warm_up)
         if settings.interval:
             from ...building.network.service import ThermalNetwork
 
@@ -117,7 +126,29 @@ class Scenario:
             with places.at("record", "columns"):
                 select(sim, [pattern])
         places.report.raise_if_failed()
+        if settings.warm_up:
+            with self.blaming(sim):
+                sim.service(WarmUp).run()
         return sim
+
+    def with_warm_up(self, warm_up: Duration | None) -> "Scenario":
+        """Internal: the same scenario, with this warm-up if one is given."""
+        if warm_up is None:
+            return self
+        try:
+            seconds = duration(with_unit(warm_up))
+        except Unfit as unfit:
+            raise Mistake(f"warm-up: {unfit}", help=unfit.help) from None
+        return replace(self, settings=replace(self.settings, warm_up=seconds))
+
+    @contextmanager
+    def blaming(self, sim: Simulation) -> Iterator[None]:
+        """Internal: around a run, turn what is the scenario's fault into a Mistake."""
+        try:
+            yield
+        except ValueError as error:
+            mistake = as_mistake(error, self.source, self.tables, sim)
+            raise mistake or error from error.__cause__
 
     def import_code(self) -> None:
         """Internal: import now what the first `build` would."""
@@ -171,6 +202,14 @@ def check_scenario(path: Path, checked: set[Path]) -> None:
     scenario = _load_toml(source, project, checked)
     checked |= scenario.checked
     _check_objects(Places(source), scenario.tables, scenario.modules)
+
+
+def _begin_earlier(sim: Simulation, seconds: float) -> None:
+    sim.service(WarmUp).seconds = seconds
+    try:
+        sim.start = sim.start and sim.date_at(-seconds)
+    except OverflowError:
+        raise Mistake("the warm-up would begin before the year 1") from None
 
 
 def _read(path: Path) -> Source:

@@ -35,6 +35,8 @@ class Settings:
     interval: float | None = None  # of the thermal network
     figures: tuple[Figure, ...] = ()
     summary_every: float | None = None
+    summary_monthly: bool = False
+    warm_up: float = 0.0
 
 
 def _typed(hint: Any) -> Callable[[Any], Any]:
@@ -56,6 +58,7 @@ KEYS: dict[str, Any] = {
     "until": read_time,
     "start": read_date,
     "timezone": read_zone,
+    "warm_up": duration,
     "default_step": _period,
     "seed": _typed(int),
     "backend": _typed(Backend),
@@ -65,8 +68,10 @@ KEYS: dict[str, Any] = {
         "mode": _typed(Literal["samples", "means"]),
     },
     "network": {"interval": _period},
-    "summary": {"every": _period_or_instant},  # its other keys are the names of figures
+    # Its other keys are the names of figures.
+    "summary": {"every": _period_or_instant, "monthly": _typed(bool)},
 }
+_DURATIONS = (read_time, duration, _period, _period_or_instant)
 
 
 def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
@@ -75,14 +80,15 @@ def read_settings(table: Mapping[str, Any], places: Places) -> Settings:
     def read(table: Mapping[str, Any], known: Mapping[str, Any], *above: str) -> None:
         for key, value in table.items():
             with places.at(*above, key):
-                if above == ("summary",) and key not in known:
+                is_figure = key not in known or isinstance(value, Mapping)
+                if above == ("summary",) and is_figure:
                     found["figures"] += (read_figure(key, value),)
                     continue
                 if key not in known:
                     raise Unfit("there is no such key", suggest(key, known, "keys"))
                 if callable(reader := known[key]):
                     is_python = places.source.path.suffix == ".py"
-                    if is_python and reader in (read_time, _period, _period_or_instant):
+                    if is_python and reader in _DURATIONS:
                         value = with_unit(value)
                     prefix = "summary_" if above == ("summary",) else ""
                     found[prefix + key] = reader(value)

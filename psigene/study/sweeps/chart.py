@@ -1,6 +1,7 @@
 """A picture of a sweep: each figure against the first input."""
 
 import math
+import re
 from statistics import fmean
 from typing import Any
 
@@ -10,6 +11,7 @@ from .results import Results, as_text, is_number
 from .variants import LABELS, is_target
 
 _MOST_LABELS = 12
+_MONTH = re.compile(r"\[\d{4}-\d\d\]$")
 
 
 def chart(results: Results, output: Output, title: str) -> None:
@@ -19,8 +21,9 @@ def chart(results: Results, output: Output, title: str) -> None:
 def _figure(results: Results, title: str) -> Any:
     from matplotlib.figure import Figure
 
-    across = min(3, len(results.figures))
-    down = math.ceil(len(results.figures) / across)
+    names = [name for name in results.figures if not _MONTH.search(name)]
+    across = min(3, len(names))
+    down = math.ceil(len(names) / across)
     figure = Figure((2 + 3.4 * across, 0.6 + 2.8 * down), dpi=120, layout="constrained")
     failed = f" ({results.failed} failed)" if results.failed else ""
     figure.suptitle(f"{title}: {len(results.rows)} variants{failed}", fontweight="bold")
@@ -34,7 +37,7 @@ def _figure(results: Results, title: str) -> Any:
             label = ", ".join(as_text(row[name]) for name in others)
             groups.setdefault(label, []).append(row)
     is_scale = all(is_number(as_text(r[first])) for g in groups.values() for r in g)
-    for at, name in enumerate(results.figures, 1):
+    for at, name in enumerate(names, 1):
         axes = figure.add_subplot(down, across, at, xlabel=first, title=name)
         lines = [_draw(axes, rows, first, name, is_scale) for rows in groups.values()]
         axes.grid(alpha=0.25)

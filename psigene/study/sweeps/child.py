@@ -15,9 +15,9 @@ from ...runtime import VERSION
 from ...support.diagnostics import Mistake
 from ...support.extras import MissingExtra
 from ..recorder import Recorders, usual_interval
-from ..running import blaming
 from ..sinks import Memory
-from ..summary import Summary
+from ..summaries import Summary
+from ..warm_up import warm_up_of
 from .files import Reads
 from .fresh import FreshCode
 from .jobs import Job, Result, Task
@@ -50,6 +50,11 @@ def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
+def _side_by_side(summary: Summary) -> dict[str, float]:
+    figures, months = summary.figures, summary.months
+    return figures | {f"{n}[{m}]": months[m][n] for n in figures for m in months}
+
+
 class _Bench:
     def __init__(self, job: Job, mirror: str) -> None:
         self._homes = {job.scenario.project.root, job.folder}
@@ -80,20 +85,22 @@ class _Bench:
         os.chdir(self._job.folder)
         self._code.renew(seed)
         overrides = self._mirror.redirect(overrides_of(task.variant))
-        sim = scenario.build(overrides, seed, task.backend)
+        sim = scenario.build(
+            overrides, seed, task.backend, warm_up=0 if task.is_trial else None
+        )
         for recorder in sim.service(Recorders):
             # A recorder's file is dropped, since all variants would write to the same
             # one.
             if not isinstance(recorder.sinks[0], Memory):
                 recorder.sinks = []
                 recorder.close()
-        summary = Summary(scenario, sim, until)
-        with blaming(scenario, sim):
+        summary = Summary(scenario, sim, until=until)
+        with scenario.blaming(sim):
             if task.is_trial:
                 sim.run(min(until, 4 * usual_interval(sim)))
                 return Result()
-            sim.run(until)
-        return Result(summary.finish())
+            sim.run(warm_up_of(sim) + until)
+        return Result(_side_by_side(summary))
 
     def _told(self, error: BaseException) -> str:
         """One line, which is the same in every process and on every host."""

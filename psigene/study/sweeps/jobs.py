@@ -1,6 +1,6 @@
 """What passes between a sweep and its workers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -15,7 +15,7 @@ class Job:
     """What all variants of a sweep share. Each worker gets it once."""
 
     scenario: Scenario
-    until: float
+    until: float  # seconds after the warm-up
     folder: Path  # where relative paths in variants start
     files: Mapping[str, bytes] | None = None  # for a worker on another machine
     version: str = VERSION
@@ -34,7 +34,7 @@ class Task(NamedTuple):
 class Result:
     """A worker's answer to a task: the figures of the run, or its error."""
 
-    figures: Sequence[float] = ()
+    figures: Mapping[str, float] = field(default_factory=dict)
     error: str = ""
     reads: Mapping[str, str | None] = field(default_factory=dict)  # digests, by path
     # A fatal error means that no variant could run on that worker.

@@ -26,7 +26,12 @@ class Journal:
         scenario, project = job.scenario, job.scenario.project
         found = [file for home in project.import_paths for file in _files_in(home)]
         stamps = _stamps({*found, *files} - set(map(str, outputs)))
-        facts = job.version, job.until, job.folder, scenario.source.text, stamps
+        options = (
+            job.until,
+            scenario.settings.warm_up,
+            scenario.settings.summary_monthly,
+        )
+        facts = job.version, options, job.folder, scenario.source.text, stamps
         self._heading = hashlib.sha256(ascii(facts).encode()).hexdigest()
 
     def exists(self) -> bool:

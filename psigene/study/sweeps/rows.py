@@ -1,6 +1,7 @@
 """Getting a sweep's rows, from its journal and from workers."""
 
 import logging
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -75,11 +76,14 @@ class Rows:
     def results(self) -> Results:
         """Those that are done."""
         inputs = names_in(self._variants)
-        figures = [figure.name for figure in self._job.scenario.settings.figures]
+        # Only a run tells the months, and the objects that a wildcard has matched.
+        named = (name for _, each in sorted(self.done.items()) for name in each.figures)
+        stated = [figure.name for figure in self._job.scenario.settings.figures]
+        figures = list(dict.fromkeys(named)) or stated
         rows = [
             {name: self._variants[number].get(name) for name in inputs}
-            | dict.fromkeys(figures)
-            | dict(zip(figures, result.figures, strict=False))
+            | dict.fromkeys(figures, None if result.error else math.nan)
+            | dict(result.figures)
             | {"error": result.error}
             for number, result in sorted(self.done.items())
         ]

@@ -17,7 +17,7 @@ from ..plots import picture
 from ..scenarios.objects import Assembly
 from ..scenarios.places import Places
 from ..scenarios.scenario import Scenario
-from ..summary import Summary
+from ..summaries import Summary
 from .chart import chart
 from .jobs import Job
 from .journal import Journal
@@ -33,6 +33,8 @@ def sweep(
     variants: Listed | None = None,
     seeds: int | None = None,
     until: Duration | date | None = None,
+    warm_up: Duration | None = None,
+    monthly: bool = False,
     backend: Backend | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -47,7 +49,8 @@ def sweep(
     - `vary`: the grid, as lists of values by `"object.attribute"`.
     - `variants`: a CSV file with a row for each variant, or a list of dicts.
     - `seeds`: how many seeds to run, from the scenario's upwards.
-    - `until`, `backend`: these replace the scenario's. `until` is a duration or a date.
+    - `until`, `warm_up`, `backend`: these replace the scenario's. `until` may be a date.
+    - `monthly`: whether to add a column for each figure and month.
     - `workers`: how many processes to use; by default one a core.
     - `cluster`: the address of a Dask scheduler, in place of `workers`.
     - `out`: a .csv file for the table. With it, an interrupted sweep can resume.
@@ -63,10 +66,12 @@ def sweep(
         raise Mistake("--workers does not go with --cluster, which has its own")
     if workers is not None and workers < 1:
         raise Mistake("--workers must be at least 1")
-    settings = scenario.settings
+    settings = scenario.with_warm_up(warm_up).settings
+    settings = replace(settings, summary_monthly=monthly or settings.summary_monthly)
+    scenario = replace(scenario, settings=settings)
     seeded = None if seeds is None else range(settings.seed, settings.seed + seeds)
     every = expand(variants, vary or {}, seeded)
-    sim = scenario.build(backend="python")
+    sim = scenario.build(backend="python", warm_up=0)
     job = Job(scenario, scenario.end(sim, until), Path.cwd())
     _check_names(job, sim, names_in(every), vary or {})
     rows = Rows(job, every, backend or settings.backend)
@@ -113,7 +118,7 @@ def _check_names(
         if not targets and "seed" not in options:
             help = "head a column OBJECT.ATTRIBUTE"
             raise Mistake(f"--variants {remarks[0]}: no object is named", help=help)
-    Summary(job.scenario, sim, job.until)
+    Summary(job.scenario, sim, until=job.until)
 
 
 def _outputs(

@@ -1,0 +1,26 @@
+"""Telling which errors of a run are the fault of its scenario."""
+
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ...runtime import Simulation
+from ...support.diagnostics import Mistake, Source
+from .places import Places
+
+_PACKAGE = str(Path(__file__).parents[2])
+
+
+def as_mistake(
+    error: ValueError, source: Source, tables: Mapping[str, Any], sim: Simulation
+) -> Mistake | None:
+    """What psigene refuses with none of the user's code under way is the scenario's fault."""
+    files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
+    if not all(file.startswith((_PACKAGE, "<")) for file in files):
+        return None
+    words = (word.strip("`:,").partition(".")[0] for word in str(error).split())
+    name = next((word for word in words if word in sim), None)
+    kind = next((k for k, table in tables.items() if name in table), None)
+    place = Places(source).of(kind, name) if kind and name else None
+    return Mistake(" ".join([str(error), *getattr(error, "__notes__", ())]), place)
