@@ -77,9 +77,9 @@ def test_a_meter_covers_all_that_is_there_unless_it_has_a_list():
     ("attribute", "value", "message"),
     [
         ("capacity", -1, "battery0: `capacity` is -1"),
-        ("stored", 6, "battery0: `stored` is 6, but must be from 0 to `capacity`"),
+        ("stored", 6, "battery0: `stored` is 6, but must be from 0 to 5"),
         ("charge_efficiency", 95, "battery0: `charge_efficiency` is 95"),
-        ("setpoint", float("nan"), "battery0: `setpoint` is no number"),
+        ("setpoint", float("nan"), "battery0: `setpoint` is nan"),
         ("electricity", 100.0, "battery0: override `setpoint`"),
     ],
 )
