@@ -3,6 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from ..runtime import simulation_of
+from .calendar import Measurement, Tariff, Timetable
+
+_Rate = float | Tariff | Timetable | Measurement
+
 
 @dataclass(eq=False)
 class Load:
@@ -35,13 +40,14 @@ class Meter:
     """Counts the electricity and the fuel of its `parts`, with their cost and emissions.
 
     Without a list, they are all that have `electricity` or `fuel`. Prices are for a kWh,
-    in any one currency. `power` is what came from the grid in the last step.
+    in any one currency. The prices of electricity and its `emission_factor` may be the name
+    of a part that changes with time. `power` is what came from the grid in the last step.
     """
 
-    import_price: float = 0.30
-    export_price: float = 0.08
+    import_price: _Rate = 0.30
+    export_price: _Rate = 0.08
     fuel_price: float = 0.10
-    emission_factor: Annotated[float, "kg/kWh"] = 0.40
+    emission_factor: Annotated[_Rate, "kg/kWh"] = 0.40
     fuel_emission_factor: Annotated[float, "kg/kWh"] = 0.20
     parts: list[Any] = field(default_factory=list)
     power: Annotated[float, "W"] = 0.0
@@ -54,3 +60,20 @@ class Meter:
     def end_warm_up(self) -> None:
         """Count from zero."""
         self.imported = self.exported = self.burnt = self.cost = self.emissions = 0.0
+
+    def import_price_now(self) -> float:
+        return _now(self.import_price)
+
+    def export_price_now(self) -> float:
+        return _now(self.export_price)
+
+    def emission_factor_now(self) -> float:
+        return _now(self.emission_factor)
+
+
+def _now(rate: _Rate) -> float:
+    if not isinstance(rate, (Tariff, Timetable, Measurement)):
+        return rate
+    # This refuses one that was never added, and so would stand still.
+    simulation_of(rate)
+    return rate.price if isinstance(rate, Tariff) else rate.value

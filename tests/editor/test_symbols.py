@@ -130,6 +130,16 @@ def test_completion_in_a_scenario_that_is_not_yet_generated(day):
     assert_offers(day, cases)
 
 
+def test_the_ready_parts_are_known_in_a_binding_and_in_a_scenario(app, day):
+    assert_offers(app, [("Include psigene/parts/‸", "parts.bind", "app.bind")])
+    app.type("Include psigene/parts/parts.bind\nBind Singleton\n target = ‸")
+    assert "Battery" in app.completions()
+    alone = 'model = "psigene.parts.generated"\n[Battery.one]\n'
+    assert_offers(day, [(alone + "‸", "capacity interval", "import_price")])
+    day.type(alone + "capacity = 1\nstord = 1")
+    day.diagnostics(until=lambda shown: shown and "`stored`" in shown[0].message)
+
+
 def test_hover_and_definition_in_a_scenario(day):
     assert "power: float" in day.type(DAY + "pow‸er =").hover()
     assert day.definition() == ("model.py", "power: float = 0.0")

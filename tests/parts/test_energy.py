@@ -7,7 +7,7 @@ import random
 import pytest
 from psigene import Simulation
 from psigene.compiled.report import explain
-from psigene.parts.generated import Battery, Load, Meter
+from psigene.parts.generated import Battery, Load, Meter, Tariff, Timetable
 from psigene.runtime.overrides import override, release
 
 
@@ -73,6 +73,16 @@ def test_a_meter_covers_all_that_is_there_unless_it_has_a_list():
     assert (narrow.imported, narrow.exported, narrow.burnt) == pytest.approx((3, 0, 0))
 
 
+def test_a_price_and_a_factor_may_be_parts_that_change_with_time():
+    tariff = Tariff(peak_price=0.5, off_peak_price=0.1, peak_days="daily")
+    grid = Timetable([{"time": "0:00", "value": 0.6}, {"time": "12:00", "value": 0.2}])
+    meter = Meter(import_price=tariff, emission_factor=grid)
+    site(meter, Load(1000), tariff, grid).run("1 d")
+    assert (meter.cost, meter.emissions) == pytest.approx((14 * 0.5 + 1, 24 * 0.4))
+    with pytest.raises(LookupError, match="Tariff is in no simulation"):
+        site(Meter(import_price=Tariff())).run("1 h")
+
+
 @pytest.mark.parametrize(
     ("attribute", "value", "message"),
     [
@@ -111,9 +121,9 @@ def test_a_meter_that_is_bound_before_a_battery_is_refused(folder):
 
 def test_all_of_it_compiles_and_can_be_copied():
     def everything(backend):
-        load = Load(-700)
+        load, tariff = Load(-700), Tariff()
         parts = Battery(3), Battery(1, setpoint=50.0), Meter(parts=[load]), Stove()
-        sim = site(Meter(), load, *parts, backend=backend)
+        sim = site(Meter(export_price=tariff), load, *parts, tariff, backend=backend)
         sim.run("3 h")
         return sim
 
