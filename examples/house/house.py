@@ -14,6 +14,8 @@ class Between(NamedTuple):
 @dataclass
 class Outside:
     temperature: float = 0.0
+    temperature_error: Annotated[float, "K"] = 2.0  # of a forecast for a day ahead
+    sun_error: float = 0.3
 
 
 @dataclass

@@ -1,9 +1,9 @@
-"""Forks the house each night to find the latest time at which to start heating.
+"""Plans each night, on a forecast, the latest time at which to start heating.
 
     python -m examples.house.predictive
 
-That takes less energy than an early timetable, and is warmer than a late one.
-The forks know the coming weather exactly, which a real controller does not.
+A fork runs on the evening's forecast, whose error `Outside` states. A snapshot takes it
+back for each start that is tried. The house itself then meets the true weather.
 """
 
 from collections.abc import Callable
@@ -44,30 +44,45 @@ def cold_rooms(house: Simulation) -> int:
     return sum(room.temperature < room.setpoint - TOLERANCE for room in rooms(house))
 
 
+def by_thermostat(house: Simulation, midnight: float) -> float:
+    """The set points hold all night."""
+    return house.now
+
+
 def by_timetable(hour: int) -> Planner:
     return lambda house, midnight: midnight + hour * HOUR
 
 
 def by_prediction(house: Simulation, midnight: float) -> float:
-    """Wait for as long as a fork that waits one step more is still warm in time."""
-    morning = midnight + MORNING
-    while house.now < morning:
-        trial = house.fork()
-        trial.advance(STEP)
+    return latest_start(house.fork(forecast=True), midnight + MORNING)
+
+
+def by_foresight(house: Simulation, midnight: float) -> float:
+    """A plain fork knows the true weather, as no real controller does."""
+    return latest_start(house.fork(), midnight + MORNING)
+
+
+def latest_start(trial: Simulation, morning: float) -> float:
+    """Wait for as long as a start that is one step later is still warm in time."""
+    start = trial.now
+    while start < morning:
+        trial.run(until=start + STEP)
+        unheated = trial.snapshot()
         shift_setpoints(trial, SETBACK)
         trial.run(until=morning)
         if cold_rooms(trial):
             break
-        house.advance(STEP)
-    return house.now
+        trial.restore(unheated)
+        start += STEP
+    return start
 
 
-def live(preheating_time: Planner) -> Outcome:
+def live(preheating_time: Planner, nights: int = NIGHTS) -> Outcome:
     house = Scenario.load(Path(__file__).with_name("house.toml")).build()
     too_cold = 0.0
     house.run(until=DAY + BEDTIME)
     before = house["meter"].energy
-    for midnight in range(DAY, (NIGHTS + 1) * DAY, DAY):
+    for midnight in range(DAY, (nights + 1) * DAY, DAY):
         shift_setpoints(house, -SETBACK)
         house.run(until=preheating_time(house, midnight))
         shift_setpoints(house, SETBACK)
@@ -79,9 +94,15 @@ def live(preheating_time: Planner) -> Outcome:
 
 
 def main() -> None:
-    planners = {f"from {hour}:00": by_timetable(hour) for hour in (3, 6)}
-    for label, planner in (planners | {"predictive": by_prediction}).items():
-        energy, too_cold = live(planner)
+    planners = {
+        "thermostat": by_thermostat,
+        "from 3:00": by_timetable(3),
+        "from 6:00": by_timetable(6),
+        "forecast": by_prediction,
+        "foresight": by_foresight,
+    }
+    for label, planner in planners.items():
+        energy, too_cold = live(planner, nights=14)
         print(f"{label:<11}{energy:6.1f} kWh {too_cold:5.2f} room-hours too cold")
 
 

@@ -108,9 +108,11 @@ def test_forks_restores_and_variants_of_the_house_compile_nothing(monkeypatch):
 
 def test_prediction_is_cheaper_than_an_early_start_and_warmer_than_a_late_one():
     early, late = (predictive.live(predictive.by_timetable(hour)) for hour in (3, 6))
-    planned = predictive.live(predictive.by_prediction)
+    planned = predictive.live(predictive.by_foresight)
     assert planned.energy < early.energy * 0.98
     assert planned.too_cold < late.too_cold / 2
+    guessed = predictive.live(predictive.by_prediction)
+    assert guessed != planned and guessed.energy < early.energy * 0.98
 
 
 def test_a_copy_of_a_connected_proxy_writes_nothing(folder, sim):

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from .annual import NO_WEATHER, Annual
+from .clouds import Clouds
 
 ALBEDO = 0.2
 
@@ -28,8 +29,10 @@ class Daylight:
     plane; the band of the `horizon` on an upright one; and what the `ground` reflects.
     """
 
-    def __init__(self, table: SunTable) -> None:
-        self.table = table
+    def __init__(self, table: SunTable, clouds: Clouds | None = None) -> None:
+        self.table, self.clouds = table, clouds
+        # Forecasts use a plane in a daylight of its own, and so leave this one as it is.
+        self.probe: Plane | None = None
         self.time = -math.inf
         self.east = self.north = self.up = 0.0
         self.beam = self.dome = self.horizon = self.ground = 0.0
@@ -37,15 +40,22 @@ class Daylight:
     def move_to(self, seconds: float) -> None:
         """Take the values of a time, which counts as in `Annual.at`."""
         if seconds != self.time:
-            table = self.table
-            span = table.up.span(seconds)
-            self.east, self.north = table.east.within(span), table.north.within(span)
-            self.up = table.up.within(span)
-            self.beam = table.beam.within(span) if self.up > 0.0 else 0.0
-            self.dome = table.dome.within(span)
-            self.horizon = table.horizon.within(span)
-            self.ground = ALBEDO * table.total.within(span)
-            self.time = seconds
+            self.foresee(seconds, 0.0)
+
+    def foresee(self, seconds: float, lead: float) -> None:
+        """Take the values of a time, as they were forecast so many seconds before."""
+        table, clouds, factor = self.table, self.clouds, 1.0
+        if clouds is not None:
+            time = seconds - clouds.offset
+            factor = clouds.factor(time, time - lead)
+        span = table.up.span(seconds)
+        self.east, self.north = table.east.within(span), table.north.within(span)
+        self.up = table.up.within(span)
+        self.beam = factor * table.beam.within(span) if self.up > 0.0 else 0.0
+        self.dome = factor * table.dome.within(span)
+        self.horizon = factor * table.horizon.within(span)
+        self.ground = factor * ALBEDO * table.total.within(span)
+        self.time = seconds
 
 
 def darkness() -> Daylight:

@@ -1,11 +1,14 @@
 """The outdoors of one Weather in one simulation, as walls and windows meet it."""
 
-from ...runtime import Piece
+from collections.abc import Callable
+
+from ...runtime import Piece, with_error
 from ..network.joining import add_boundary
 from .annual import NO_WEATHER
 from .atmosphere import air_density, pressure_at
 from .climate import Climate
-from .daylight import Daylight
+from .clouds import Clouds
+from .daylight import Daylight, Plane
 
 
 class Site(Piece):
@@ -23,14 +26,31 @@ class Site(Piece):
         self.air_temperature = self.sky_temperature = 0.0
         self.air_density = self.wind_speed = 0.0
         self._daylight: Daylight | None = None
+        self._clouds: Clouds | None = None
         # A column with a gap is an error only where it is needed, so these are read late.
         self._has_fabric = False
         self._sky_depression = self._wind_speed = NO_WEATHER
 
     def daylight(self) -> Daylight:
         """Internal: the one that all planes here share."""
-        self._daylight = self._daylight or Daylight(self.climate.sun_table)
+        if self._daylight is None:
+            table = self.climate.sun_table
+            self._daylight = Daylight(table, self._clouds)
+            self._daylight.probe = Plane(Daylight(table, self._clouds), 0.0, 0.0)
         return self._daylight
+
+    def doubt_sun(self, error: Callable[[float, float], float]) -> None:
+        """Have forecasts of the sun be off by the share `error(time, issued)`."""
+        table = self.climate.sun_table
+        self._clouds = Clouds(error, self.offset, table.up, table.beam, table.total)
+
+    def sun_factor(self, time: float, issued: float) -> float:
+        """Return what the forecast that is `issued` earlier multiplies the light at `time` by."""
+        return 1.0 if self._clouds is None else self._clouds.factor(time, issued)
+
+    def density_at(self, air_temperature: float) -> float:
+        """Return the kg/m³ of air that has this `air_temperature` here."""
+        return air_density(self.pressure, air_temperature)
 
     def admit_fabric(self) -> None:
         """Internal: from now on, follow the sky and the wind too."""
@@ -41,11 +61,18 @@ class Site(Piece):
             self.follow(self.time, self.air_temperature)
             add_boundary(self, temperature=lambda site: site.sky_temperature)
 
-    def follow(self, time: float, air_temperature: float) -> None:
-        """Move on to a `time`, as in `Annual.at`, at which there is this `air_temperature`."""
+    def follow(
+        self, time: float, air_temperature: float, wind_error: float = 0.0
+    ) -> None:
+        """Move on to a `time`, as in `Annual.at`, at which there is this `air_temperature`.
+
+        `wind_error` is that of the forecast which the simulation runs on.
+        """
         self.time, self.air_temperature = time, float(air_temperature)
         if self._has_fabric:
             span = self._wind_speed.span(time)
             self.wind_speed = self._wind_speed.within(span)
+            if wind_error:
+                self.wind_speed = with_error(self.wind_speed, wind_error, 0.0)
             self.sky_temperature = air_temperature - self._sky_depression.within(span)
             self.air_density = air_density(self.pressure, air_temperature)

@@ -69,6 +69,21 @@ class Sunlight:
             plane.turn(azimuth, tilt)
         return plane.at(now + self._offset)
 
+    def expected(
+        self, time: float, issued: float, azimuth: float, tilt: float = 90.0
+    ) -> float:
+        """Return the W/m² at `time` by the forecast that is `issued` earlier.
+
+        `azimuth` and `tilt` are as for `at`. Raises ValueError before the first event.
+        """
+        probe = self._plane.daylight.probe
+        if probe is None:
+            raise ValueError("a plane has no sun to forecast before `sim.run(0)`")
+        if azimuth != probe.azimuth or tilt != probe.tilt:
+            probe.turn(azimuth, tilt)
+        probe.daylight.foresee(time + self._offset, time - issued)
+        return probe.at(time + self._offset)
+
 
 class Sky:
     """Pairs planes with weather once their links are complete."""

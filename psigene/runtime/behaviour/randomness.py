@@ -103,8 +103,12 @@ def random_of(obj: Any, purpose: str = "") -> Random:
 
 @compilable
 def key_for(member: Member, purpose: str) -> int:
-    """A number that stands for the seed, the object's name and the purpose."""
-    return hashed(_key_of(member) + _ODD[1] * digest(purpose) & _WORD, member.number)
+    """It stands for the seed, the purpose, and the object's given name or else its turn."""
+    # Asking for a default name would begin the numbering, on which streams depend.
+    name = member.name
+    who = member.serial if name is None or member.number > 0 else digest(name)
+    key = _ODD[2] * member.simulation.seed_digest + digest(purpose) & _WORD
+    return hashed(key, who)
 
 
 @compilable
