@@ -307,7 +307,7 @@ def _dates(start: datetime, times: "pandas.Series[float]") -> "pandas.DatetimeIn
 
 def finest_period(sim: Simulation) -> int | None:
     """That of the model, in nanoseconds; None if it has only events."""
-    return sim.periodic.finest_period(ignored=ONLOOKERS)
+    return min(sim.periodic.periods(ignored=ONLOOKERS), default=None)
 
 
 def usual_interval(sim: Simulation, until: float | None = None) -> float:
@@ -317,6 +317,13 @@ def usual_interval(sim: Simulation, until: float | None = None) -> float:
         return finest or 30.0
     fitting = (each for each in _ROUND_INTERVALS if until / each <= 1000)
     return max(finest, next(fitting, _ROUND_INTERVALS[-1]))
+
+
+def interval_in_step(sim: Simulation, step: float) -> float:
+    """About the model's finest period, but a whole part of `step` if the model has that."""
+    period, periods = to_period(step, "the step"), sim.periodic.periods(ONLOOKERS)
+    finest = min(periods)
+    return to_seconds(period // _steps(period, finest) if period in periods else finest)
 
 
 def _steps(period: int, finest: int | None) -> int:

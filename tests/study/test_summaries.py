@@ -121,6 +121,14 @@ def test_figures_are_exact_and_alike_in_machine_code(rooms):
     assert not [each for each in found.costs if "side exits" in each.what]
 
 
+def test_energy_is_exact_beside_a_period_that_does_not_divide_the_step(rooms):
+    scenario = rooms.scenario('heat = { integral = "a.power" }')
+    sim = scenario.build({"b.interval": "7 min"}, backend="python")
+    summary = Summary(scenario, sim)
+    sim.run("1 h")
+    assert summary.figures["heat"] == pytest.approx(1e7)
+
+
 def test_months_follow_the_calendar(rooms):
     summary, _ = summed_up(rooms.scenario(*FIGURES), monthly=True)
     march, april = summary.months.values()

@@ -143,13 +143,13 @@ class Periodic:
         )
         return sorted(sources, key=attrgetter("rank"))
 
-    def finest_period(self, ignored: Container[Computation[Any]]) -> int | None:
-        """The shortest period of the other computations, of those that are not suspended."""
+    def periods(self, ignored: Container[Computation[Any]]) -> set[int]:
+        """The periods of the other computations, of those that are not suspended."""
         self.recall()
         groups = (group for each, group in self.sources.items() if each not in ignored)
         sources = (source for group in groups for source in group.values())
         timings = (timing for source in sources for _, timing in source.queued())
-        return min((timing.period for timing in timings), default=None)
+        return {timing.period for timing in timings}
 
     def records(self) -> list[Any]:
         """The sources as plain data, with the batches that a lease holds."""

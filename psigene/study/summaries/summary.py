@@ -7,7 +7,7 @@ from statistics import fmean
 
 from ...runtime import Duration, Simulation
 from ...support.diagnostics import Mistake
-from ..recorder import finest_period, usual_interval
+from ..recorder import finest_period, interval_in_step, usual_interval
 from ..scenarios.scenario import Scenario
 from ..scenarios.settings import EVERY_INSTANT
 from .planning import Line, plan
@@ -42,6 +42,7 @@ class Summary:
         settings = scenario.settings
         self._lines, self._terms, self._gauge = plan(scenario, sim)
         self._sim, self._every = sim, settings.summary_every
+        self._step = settings.interval or sim.default_step
         self._is_monthly = monthly or settings.summary_monthly
         if self._is_monthly and sim.start is None:
             help = "give the scenario one, such as start = 2025-01-01"
@@ -73,15 +74,17 @@ class Summary:
         return listing(self.figures)
 
     def _begin(self) -> None:
-        sim = self._sim
         if self._gauge:
-            has_only_events = finest_period(sim) is None
-            # Between events, a regular grid still catches what changes continuously.
-            usual = usual_interval(sim, self._length if has_only_events else None)
-            follows = has_only_events if self._every is None else False
-            follows |= self._every == EVERY_INSTANT
-            self._gauge.start(self._every or usual, follows)
+            is_eventful = self._every is None and finest_period(self._sim) is None
+            follows = is_eventful or self._every == EVERY_INSTANT
+            self._gauge.start(self._every or self._usual_interval(), follows)
         self._restart()
+
+    def _usual_interval(self) -> float:
+        if finest_period(self._sim) is None:
+            # Between events, a regular grid still catches what changes continuously.
+            return usual_interval(self._sim, self._length)
+        return interval_in_step(self._sim, self._step)
 
     def _restart(self) -> None:
         sim = self._sim
