@@ -21,6 +21,7 @@ from .network.parts import (
     Junction,
     Mass,
     PassiveFlow,
+    Premise,
     Source,
 )
 from .network.pieces import Link, Node
@@ -37,9 +38,8 @@ from .plant.water import (
 from .supply import Supply
 
 if TYPE_CHECKING:
-    from .fabric.designs import WallDesign, WindowDesign
+    from .fabric.joining import add_glazing, add_wall, add_zone
     from .fabric.rooms import Room
-    from .fabric.service import add_glazing, add_wall, add_zone
     from .fabric.walls import Wall
     from .fabric.windows import Window
     from .series.reading import UNREAD, Playback, Series
@@ -50,9 +50,8 @@ if TYPE_CHECKING:
 else:
     # Few models use all of these, so each is loaded when it is first asked for.
     _MODULES = {
-        ".fabric.designs": ("WallDesign", "WindowDesign"),
         ".fabric.rooms": ("Room",),
-        ".fabric.service": ("add_glazing", "add_wall", "add_zone"),
+        ".fabric.joining": ("add_glazing", "add_wall", "add_zone"),
         ".fabric.walls": ("Wall",),
         ".fabric.windows": ("Window",),
         ".series.reading": ("UNREAD", "Playback", "Series"),
@@ -89,6 +88,7 @@ __all__ = [
     "Node",
     "PassiveFlow",
     "Playback",
+    "Premise",
     "Room",
     "Section",
     "Series",
@@ -98,9 +98,7 @@ __all__ = [
     "Supply",
     "ThermalNetwork",
     "Wall",
-    "WallDesign",
     "Window",
-    "WindowDesign",
     "add_boundary",
     "add_check",
     "add_flow",

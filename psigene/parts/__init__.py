@@ -2,13 +2,35 @@
 
 from .calendar import Calendar, Measurement, Tariff, Timetable
 from .energy import Battery, Load, Meter
+from .fabric import (
+    Cooler,
+    Floor,
+    Ground,
+    IdealUnit,
+    Layer,
+    Outdoors,
+    Roof,
+    Wall,
+    Window,
+    Zone,
+)
 
 __all__ = [
     "Battery",
     "Calendar",
+    "Cooler",
+    "Floor",
+    "Ground",
+    "IdealUnit",
+    "Layer",
     "Load",
     "Measurement",
     "Meter",
+    "Outdoors",
+    "Roof",
     "Tariff",
     "Timetable",
+    "Wall",
+    "Window",
+    "Zone",
 ]

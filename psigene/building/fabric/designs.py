@@ -1,7 +1,4 @@
-"""What users state of their zones, walls and windows, and which values are impossible.
-
-A design is read before its object's first step, and must then stay as it is.
-"""
+"""What users state of their walls and windows, and which values are impossible."""
 
 import math
 from collections.abc import Mapping
@@ -39,11 +36,7 @@ _EMITTANCE = Range(0, 1, is_open=True)
 
 
 class WallDesign(NamedTuple):
-    """The numbers of a wall, as the roles of LayeredWall give them.
-
-    They are its `area`, `azimuth`, `tilt`, `absorptance`, `inner_absorptance`, `emittance`
-    and `wind_exposure`.
-    """
+    """The numbers of a wall, with the defaults of LayeredWall."""
 
     area: float
     azimuth: float | None = None
@@ -55,11 +48,7 @@ class WallDesign(NamedTuple):
 
 
 class WindowDesign(NamedTuple):
-    """The numbers of a window, as the roles of Glazing give them.
-
-    They are its `width`, `height`, `u_value`, `g_value`, `transmittance`, `panes` and `sill`;
-    `overhang`, `overhang_gap`, `overhang_left` and `overhang_right`; `fins` and `fin_gap`.
-    """
+    """The numbers of a window, with the defaults of Glazing."""
 
     width: float
     height: float
@@ -108,17 +97,10 @@ def check_window(window: object, design: WindowDesign) -> None:
 
 def check(who: str, design: object, ranges: Mapping[str, Range]) -> None:
     for name, allowed in ranges.items():
-        if (value := getattr(design, name, None)) not in allowed:
-            stated = "missing" if value is None else repr(value)
-            raise ValueError(f"{who}: its `{name}` is {stated}, but must be {allowed}")
+        check_value(who, name, getattr(design, name, None), allowed)
 
 
-def changed(what: str) -> ValueError:
-    return ValueError(
-        f"its {what} changed during the run; remove it, change it, and add it again"
-    )
-
-
-def first_difference(old: Any, new: Any) -> str:
-    """The name of a field in which two designs differ."""
-    return next(f"`{n}`" for n in old._fields if getattr(old, n) != getattr(new, n))
+def check_value(who: str, name: str, value: object, allowed: Range) -> None:
+    if value not in allowed:
+        stated = "missing" if value is None else repr(value)
+        raise ValueError(f"{who}: its `{name}` is {stated}, but must be {allowed}")

@@ -9,7 +9,7 @@ from ..network.joining import add_junction, add_source
 from ..network.pieces import Node
 from ..weather.atmosphere import KELVIN, STEFAN_BOLTZMANN
 from ..weather.daylight import Plane
-from ..weather.site import Site
+from ..weather.site import LEEWARD_EXPONENT, WINDWARD_EXPONENT, Site
 
 ROUGH, SMOOTH = 1.67, 1.0  # what brick or plaster, and glass, make of the wind
 _STILLEST = 0.1  # W/(m² K)
@@ -31,6 +31,8 @@ class Face(Node):
         self.absorptance = self.opacity = 0.0
         self.radiant_area = 0.0  # m² of a black face that would exchange as much
         self.share_of_diffuse = self.share_of_patch = 0.0  # see `enclosure`
+        self.glass_height = 0.0  # m, if it is of an upright window
+        self._windward = self._leeward = 0.0
         add_junction(self, b=lambda f: f.air, conductance=lambda f: f.convection)
         add_junction(
             self, b=lambda f: f.surroundings, conductance=lambda f: f.radiation
@@ -50,24 +52,41 @@ class Face(Node):
         """Look the opposite way."""
         self.east, self.north, self.up = -other.east, -other.north, -other.up
 
+    def look_into(self, air: object, surroundings: object) -> None:
+        self.air, self.surroundings = air, surroundings
+        # The network is checked before the first step has set the coefficients.
+        self.convection = self.convection or _STILLEST * self.area
+        self.radiation = self.radiation or _STILLEST * self.area
+
     def touch(self, node: object) -> None:
         """It lies against `node`, such as the ground."""
         self.air = self.surroundings = node
-        self.convection = _CONTACT * self.area
+        self.convection, self.radiation, self.sun = _CONTACT * self.area, 0.0, 0.0
 
-    def open_to(self, site: Site) -> None:
-        """It is outdoors, and sees the sky. Low in the sky it sees mostly the air."""
-        self.air, self.surroundings = site.owner, site
+    def open_to(self, site: Site, exposure: float) -> None:
+        """It is outdoors, in this share of the wind."""
+        self.look_into(site.owner, site)
+        # A wall is in the lee half the time, and a flat roof never.
+        in_lee = (1 - abs(self.up)) / 2
+        self._windward = (1 - in_lee) * math.pow(exposure, WINDWARD_EXPONENT)
+        self._leeward = in_lee * math.pow(exposure, LEEWARD_EXPONENT)
+        # Low in the sky it sees mostly the air.
         self.radiant_area = self.area * self.emittance * ((1 + self.up) / 2) ** 1.5
 
     def meet_room(self, air: float, radiant: float) -> None:
-        self.convection = self.area * self._buoyancy(air)
+        if self.glass_height:
+            # A laminar film runs along the glass, by ISO 15099.
+            steepness = abs(self.temperature - air) / self.glass_height
+            film = max(1.45 * math.sqrt(math.sqrt(steepness)), _STILLEST)
+        else:
+            film = self._buoyancy(air)
+        self.convection = self.area * film
         self.radiation = self.radiant_area * self._black_exchange(radiant)
 
-    def meet_weather(self, site: Site, exposure: float, roughness: float) -> None:
-        """By the method of DOE-2, with the mean of a windward and a leeward face."""
+    def meet_weather(self, site: Site, roughness: float) -> None:
+        """By the method of DOE-2."""
         natural = self._buoyancy(site.air_temperature)
-        forced = _forced_convection(exposure * site.wind_speed)
+        forced = self._windward * site.windward + self._leeward * site.leeward
         on_glass = math.sqrt(natural * natural + forced * forced)
         to_air = self.area * (natural + roughness * (on_glass - natural))
         # The ground, and all else that it sees, is as warm as the air.
@@ -86,8 +105,3 @@ class Face(Node):
         """The W/(m² K) that give the exchange by the fourth power."""
         a, b = self.temperature + KELVIN, other + KELVIN
         return STEFAN_BOLTZMANN * (a * a + b * b) * (a + b)
-
-
-def _forced_convection(wind: float) -> float:
-    """W/(m² K) on glass. From 0.5 to 12 m/s, it is within 4% of the mean of MoWiTT's two curves."""
-    return 1.89 * math.sqrt(wind) + 1.44 * wind

@@ -1,4 +1,4 @@
-"""How the angle of the sun changes what glass lets through and absorbs.
+"""How the angle of the sun changes what glass lets through, and warmth what it conducts.
 
 The curves are those of clear panes, by Fresnel's equations and Bouguer's law, with all
 reflections between the panes. A window scales them to its own figures at normal incidence.
@@ -8,9 +8,14 @@ import math
 from array import array
 from functools import cache
 
+from ..weather.atmosphere import KELVIN
+from .designs import SURFACE_RESISTANCES
+
 _INDEX = 1.526  # of refraction
 _EXTINCTION = 0.09  # of a pane of float glass, 3 mm thick, at normal incidence
 _STEPS = 100
+_RATED_AT = 10.0 + KELVIN  # the mean temperature of the panes, by EN 673
+_THROUGH_GAS = 1.6  # W/(m² K), across a usual gap; the rest goes by long waves
 
 
 class Curve:
@@ -30,6 +35,20 @@ class Curve:
         return below + (cosine * _STEPS - step) * (self.shares[step + 1] - below)
 
 
+class Gaps:
+    """What lies between the faces of a window with this U-value, per square metre."""
+
+    def __init__(self, u_value: float, panes: int) -> None:
+        whole = 1 / (1 / u_value - sum(SURFACE_RESISTANCES))
+        self._gas = min(whole, _THROUGH_GAS / (panes - 1)) if panes > 1 else whole
+        self._long_waves = whole - self._gas
+
+    def conductance(self, temperature: float) -> float:
+        """Gas conducts about in proportion to the absolute temperature, and long waves to its cube."""
+        warmth = (temperature + KELVIN) / _RATED_AT
+        return warmth * (self._gas + self._long_waves * warmth * warmth)
+
+
 @cache
 def curves(panes: int) -> tuple[Curve, Curve]:
     """Those of transmittance and of absorptance."""
@@ -39,19 +58,24 @@ def curves(panes: int) -> tuple[Curve, Curve]:
 
 
 def _stack(panes: int, cosine: float) -> tuple[float, float]:
-    """Transmittance and absorptance, as the mean of both polarisations."""
+    """Transmittance and absorptance. As in ISO 15099, light is unpolarised between panes."""
+    one_passes, one_reflects = _pane(cosine)
+    passes, reflects = 1.0, 0.0
+    for _ in range(panes):
+        echo = 1 / (1 - reflects * one_reflects)
+        reflects = one_reflects + one_passes**2 * reflects * echo
+        passes *= one_passes * echo
+    return passes, 1 - passes - reflects
+
+
+def _pane(cosine: float) -> tuple[float, float]:
+    """Transmittance and reflectance, as the mean of both polarisations."""
     inside = math.sqrt(1 - (1 - cosine**2) / _INDEX**2)
     survives = math.exp(-_EXTINCTION / inside)
-    passed = absorbed = 0.0
+    passes = reflects = 0.0
     for a, b in (cosine, _INDEX * inside), (inside, _INDEX * cosine):
         surface = ((a - b) / (a + b)) ** 2
-        one_passes = (1 - surface) ** 2 * survives / (1 - (surface * survives) ** 2)
-        one_reflects = surface * (1 + survives * one_passes)
-        passes, reflects = 1.0, 0.0
-        for _ in range(panes):
-            echo = 1 / (1 - reflects * one_reflects)
-            reflects = one_reflects + one_passes**2 * reflects * echo
-            passes *= one_passes * echo
-        passed += passes / 2
-        absorbed += (1 - passes - reflects) / 2
-    return passed, absorbed
+        through = (1 - surface) ** 2 * survives / (1 - (surface * survives) ** 2)
+        passes += through / 2
+        reflects += surface * (1 + survives * through) / 2
+    return passes, reflects

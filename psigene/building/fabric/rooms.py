@@ -3,7 +3,6 @@
 from ..network.pieces import Link, Node
 from ..weather.atmosphere import AIR_SPECIFIC_HEAT, air_density
 from ..weather.site import Site
-from .designs import changed
 from .enclosure import share_long_waves, share_sunlight
 from .faces import Face
 from .windows import Window
@@ -24,20 +23,19 @@ class Room(Node):
         super().__init__(zone, "the radiant node", temperature)
         self.outdoors: object = None
         self.air_capacity = 0.0
-        self.weather: object = None  # as the zone links to it, so perhaps None
         self.faces: list[Face] = []
         self.windows: list[Window] = []
         self._to_air = Link(zone, "the air", self, zone)
 
-    def settle_at(self, site: Site, weather: object) -> None:
+    def settle_at(self, site: Site) -> None:
         """Internal: take a place, and be without faces until they are added anew."""
-        self.site, self.outdoors, self.weather = site, site.owner, weather
+        self.site, self.outdoors = site, site.owner
         self.air_capacity = AIR_SPECIFIC_HEAT * air_density(site.pressure, 20.0)
         self.faces, self.windows = [], []
 
     def add_face(self, face: Face) -> None:
         """Internal: it looks into this room."""
-        face.air, face.surroundings = self.owner, self
+        face.look_into(self.owner, self)
         self.faces.append(face)
 
     def close(self, volume: float) -> None:
@@ -46,19 +44,14 @@ class Room(Node):
         share_long_waves(self.faces)
         share_sunlight(self.faces)
         for window in self.windows:
-            window.look_into(self.faces, volume)
+            window.find_opposite(self.faces, volume)
 
     def outdoor_air_capacity(self) -> float:
         """Return the J/(m³ K) of the outdoor air as it is now."""
         return AIR_SPECIFIC_HEAT * self.site.air_density
 
-    def step(self, air_temperature: float, weather: object = None) -> None:
-        """Set the coefficients of the faces for this `air_temperature`, and their sun.
-
-        Raises ValueError if the zone's link `weather` has changed.
-        """
-        if weather is not self.weather:
-            raise changed("weather")
+    def step(self, air_temperature: float) -> None:
+        """Set the coefficients of the faces for this `air_temperature`, and their sun."""
         patch = diffuse = 0.0
         for window in self.windows:
             patch += window.on_floor

@@ -1,109 +1,136 @@
-"""The service that connects zones, walls and windows, once their links are complete."""
+"""The service that connects zones, walls and windows, and does so again after a change."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from operator import is_
+from typing import Any, Generic, TypeVar
 
-from ...runtime import Piece, describe, find_member, formulas, simulation_of
-from ...runtime.formulas import text_of
+from ...runtime import Piece, describe, find_member, formulas
 from ..network.service import network
 from ..weather.site import Site
 from ..weather.sky import site_for, sky
-from .designs import WallDesign, WindowDesign
+from .designs import POSITIVE, WallDesign, WindowDesign, check_value
 from .faces import Face
-from .layers import Material
 from .rooms import Room
 from .walls import Wall
 from .windows import Window
 
-T = TypeVar("T")
 P = TypeVar("P", bound=Piece)
-Formulas = tuple[str | None, ...]
+Formulas = tuple[tuple[str, str], ...]
+"""Names, each with the formula that reads it from an object."""
 
 _SLIVER = (
     1e-6  # A wall that is all window keeps this share, so that its nodes are defined.
 )
 
 
+class Statement(Generic[P]):
+    """What an object states for its piece: `links` to other objects, and `numbers`."""
+
+    def __init__(self, piece: P, links: Formulas, numbers: Formulas) -> None:
+        self.piece, self._formulas = piece, (links, numbers)
+        self.links: dict[str, Any] = {}
+        self.numbers: dict[str, Any] = {}
+
+    def refresh(self) -> bool:
+        """Read the object. True if it states anything new."""
+        owner = [self.piece.owner]
+        links, numbers = (
+            {name: formulas.read(owner, text)[0] for name, text in each}
+            for each in self._formulas
+        )
+        is_same = numbers == self.numbers and all(
+            map(is_, links.values(), self.links.values())
+        )
+        self.links, self.numbers = links, numbers
+        return not is_same
+
+
 class Fabric:
-    """It keeps each piece with the formulas that read its owner."""
+    """All zones, walls and windows of a simulation."""
 
     is_selective = True
 
     def __init__(self) -> None:
-        self.rooms: list[tuple[Room, Formulas]] = []
-        self.walls: list[tuple[Wall, Formulas]] = []
-        self.windows: list[tuple[Window, Formulas]] = []
-        self._connected: tuple[Piece, ...] = ()
+        self.rooms: list[Statement[Room]] = []
+        self.walls: list[Statement[Wall]] = []
+        self.windows: list[Statement[Window]] = []
+        self._connected: list[object] = []
 
     def prepare(self) -> None:
         self.rooms, self.walls = _present(self.rooms), _present(self.walls)
         self.windows = _present(self.windows)
         sites = sky(self).sites()
-        everything = [*self.rooms, *self.walls, *self.windows]
-        pieces = (*sites, *(piece for piece, _ in everything))
-        if pieces != self._connected:
+        statements: list[Statement[Any]] = [*self.rooms, *self.walls, *self.windows]
+        # Until it has succeeded, nothing counts as connected.
+        connected, self._connected = self._connected, []
+        news = [each.refresh() for each in statements]
+        news += [not each.piece.has_same_layers() for each in self.walls]
+        if any(news) or connected != [*sites, *statements]:
             self._connect(sites)
-            self._connected = pieces
+        self._connected = [*sites, *statements]
 
     def _connect(self, sites: list[Site]) -> None:
-        rooms = {id(room.owner): room for room, _ in self.rooms}
-        for room, (link, _) in self.rooms:
-            weather = _read(room, link)
-            site = site_for(room.owner, weather, sites)
+        rooms = {id(each.piece.owner): each.piece for each in self.rooms}
+        for zone in self.rooms:
+            owner = zone.piece.owner
+            check_value(describe(owner), "volume", zone.numbers["volume"], POSITIVE)
+            site = site_for(owner, zone.links.get("weather"), sites)
             site.admit_fabric()
-            room.settle_at(site, weather)
+            zone.piece.settle_at(site)
         glazing = self._glazing()
-        for wall, read in self.walls:
-            if not wall.has_nodes:
-                wall.take(*(_read(wall, each) for each in read))
-            _place(wall, glazing[id(wall.owner)], rooms, sites)
-        for room, (_, volume) in self.rooms:
-            room.close(_read(room, volume))
+        for wall in self.walls:
+            _place(wall, glazing[id(wall.piece.owner)], rooms, sites)
+        for zone in self.rooms:
+            zone.piece.close(zone.numbers["volume"])
 
     def _glazing(self) -> dict[int, list[Window]]:
         """The windows, by the id of the object whose wall they are in."""
-        hosts, found = {id(wall.owner) for wall, _ in self.walls}, defaultdict(list)
-        for window, (host, design) in self.windows:
-            window.take(_read(window, host), _read(window, design))
-            if id(window.host) not in hosts:
-                raise ValueError(_stray(window, "wall", window.host, "LayeredWall"))
-            found[id(window.host)].append(window)
+        hosts, found = {id(each.piece.owner) for each in self.walls}, defaultdict(list)
+        for each in self.windows:
+            window, host = each.piece, each.links["wall"]
+            if id(host) not in hosts:
+                raise ValueError(_stray(window, "wall", host, "LayeredWall"))
+            window.take(WindowDesign(**each.numbers))
+            found[id(host)].append(window)
         return found
 
 
-def _present(listed: list[tuple[P, Formulas]]) -> list[tuple[P, Formulas]]:
-    return [each for each in listed if each[0].is_present]
+def _present(statements: list[Statement[P]]) -> list[Statement[P]]:
+    return [each for each in statements if each.piece.is_present]
 
 
 def _place(
-    wall: Wall, windows: list[Window], rooms: dict[int, Room], sites: list[Site]
+    stated: Statement[Wall],
+    windows: list[Window],
+    rooms: dict[int, Room],
+    sites: list[Site],
 ) -> None:
     """Put a wall and its windows between their zone and what lies beyond."""
-    if (room := rooms.get(id(wall.zone))) is None:
-        raise ValueError(_stray(wall, "zone", wall.zone, "ThermalZone"))
-    beyond = room.outdoors if wall.beyond is None else wall.beyond
-    if find_member(beyond) is None:
+    wall, zone, beyond = stated.piece, stated.links["zone"], stated.links.get("beyond")
+    if (room := rooms.get(id(zone))) is None:
+        raise ValueError(_stray(wall, "zone", zone, "ThermalZone"))
+    if find_member(beyond := room.outdoors if beyond is None else beyond) is None:
         raise ValueError(_stray(wall, "other side", beyond, "ThermalBoundary"))
-    area = _opaque_area(wall, windows)
-    wall.expose(next((site for site in sites if site.owner is beyond), None))
-    if not wall.has_nodes:
-        wall.make_nodes(*map(network(wall).temperature_of, (wall.zone, beyond)))
-    wall.resize(area)
+    site = next((each for each in sites if each.owner is beyond), None)
+    wall.take(WallDesign(**stated.numbers), site)
+    temperature_of = network(wall).temperature_of
+    wall.divide(stated.links["layers"], (temperature_of(zone), temperature_of(beyond)))
+    wall.resize(_opaque_area(wall, windows))
     for window in windows:
         window.set_into(wall)
     room.windows += windows
     panels: list[Wall | Window] = [wall, *windows]
     for each in panels:
         room.add_face(each.inner)
-        _turn_to(beyond, each.outer, rooms.get(id(beyond)), wall.site)
+        _turn_to(beyond, each.outer, rooms.get(id(beyond)), wall)
 
 
-def _turn_to(beyond: object, face: Face, room: Room | None, site: Site | None) -> None:
+def _turn_to(beyond: object, face: Face, room: Room | None, wall: Wall) -> None:
     if room:
         room.add_face(face)
-    elif site:
-        face.open_to(site)
+    elif wall.site:
+        face.open_to(wall.site, wall.design.wind_exposure)
     else:
         face.touch(beyond)
 
@@ -116,7 +143,7 @@ def _opaque_area(wall: Wall, windows: Sequence[Window]) -> float:
             f"{names} cannot fit into {describe(wall.owner)}: "
             f"{glass:g} m² of window is more than its {whole:g} m²"
         )
-    return max(whole - glass, whole * _SLIVER)
+    return float(max(whole - glass, whole * _SLIVER))
 
 
 def _stray(piece: Piece, what: str, target: object, pattern: str) -> str:
@@ -130,64 +157,3 @@ def _stray(piece: Piece, what: str, target: object, pattern: str) -> str:
     return (
         f"the {what} of {describe(piece.owner)} is {describe(target)}, which {problem}"
     )
-
-
-def _read(piece: Piece, formula: str | None) -> Any:
-    return formulas.read([piece.owner], formula)[0] if formula else None
-
-
-def _fabric(obj: object) -> Fabric:
-    simulation = simulation_of(obj)
-    simulation.mind(obj)
-    fabric = simulation.service(Fabric)
-    network(obj).wait_for(fabric)
-    return fabric
-
-
-def _texts(*reads: Callable[[T], object] | None) -> Formulas:
-    return tuple(text_of(each) if each else None for each in reads)
-
-
-def add_zone(
-    obj: T,
-    *,
-    temperature: float,
-    volume: Callable[[T], float],
-    weather: Callable[[T], object] | None = None,
-) -> Room:
-    """Return a new Room for the mass `obj`, which starts at this `temperature`.
-
-    `volume` and `weather` are formulas, as in `add_window`.
-    """
-    fabric, room = _fabric(obj), Room(obj, temperature)
-    fabric.rooms.append((room, _texts(weather, volume)))
-    return room
-
-
-def add_wall(
-    obj: T,
-    *,
-    zone: Callable[[T], object],
-    beyond: Callable[[T], object] | None = None,
-    layers: Callable[[T], Sequence[Material]],
-    design: Callable[[T], WallDesign],
-) -> Wall:
-    """Return a new Wall for `obj`, between `zone` and `beyond`, which is by default outdoors.
-
-    These, `layers` and `design` are formulas, which are read before the next event.
-    """
-    fabric, wall = _fabric(obj), Wall(obj)
-    fabric.walls.append((wall, _texts(zone, beyond, layers, design)))
-    return wall
-
-
-def add_glazing(
-    obj: T, *, wall: Callable[[T], object], design: Callable[[T], WindowDesign]
-) -> Window:
-    """Return a new Window for `obj`, in the object `wall`.
-
-    That and `design` are formulas, which are read before the next event.
-    """
-    fabric, window = _fabric(obj), Window(obj)
-    fabric.windows.append((window, _texts(wall, design)))
-    return window

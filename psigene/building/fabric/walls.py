@@ -3,17 +3,11 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from ...runtime import Piece, describe
+from ...runtime import Piece, Timeline, describe
 from ..network.pieces import Link, Node
 from ..weather.daylight import Plane, darkness
 from ..weather.site import Site
-from .designs import (
-    SURFACE_RESISTANCES,
-    WallDesign,
-    changed,
-    check_wall,
-    first_difference,
-)
+from .designs import SURFACE_RESISTANCES, WallDesign, check_wall
 from .faces import ROUGH, Face
 from .layers import Cell, Material, cells_of, numbers_of
 
@@ -30,20 +24,14 @@ class Wall(Piece):
             owner, "the outer face"
         )
         self.irradiance = 0.0
-        self.zone: object = None
-        self.beyond: object = None
         self.design = WallDesign(0.0)
         self.site: Site | None = None  # None unless the outer face is outdoors
         self.plane = Plane(darkness(), 0.0, 0.0)
-        self._cells: list[Cell] = []
+        self._layers: Sequence[Material] = ()
         self._materials: list[tuple[float, float, float, float]] = []
+        self._cells: list[Cell] = []
         self._nodes: list[Node] = []
         self._links: list[Link] = []
-
-    @property
-    def has_nodes(self) -> bool:
-        """Whether it has been divided, which happens before its first event."""
-        return bool(self._nodes)
 
     def interface(self, layers: int) -> Node:
         """Return the node behind so many `layers`, counted from the inside.
@@ -55,41 +43,55 @@ class Wall(Piece):
             raise ValueError(
                 f"{describe(self.owner)} has {count}, so nothing lies behind {layers} of them"
             )
-        return self._nodes[sum(cell.layer <= layers for cell in self._cells)]
+        before = 0
+        for cell in self._cells:
+            before += cell.layer <= layers
+        return self._nodes[before]
 
-    def take(
-        self,
-        zone: object,
-        beyond: object,
-        layers: Sequence[Material],
-        design: WallDesign,
-    ) -> None:
-        """Internal: check and note what the user states. It holds once the nodes are made."""
+    def step(self, now: float) -> None:
+        """Set the outer face's coefficients and sun for the time `now`."""
+        if (site := self.site) is not None:
+            outer = self.outer
+            self.irradiance = self.plane.at(now + site.offset)
+            outer.sun = outer.area * outer.absorptance * self.irradiance
+            outer.meet_weather(site, ROUGH)
+
+    def has_same_layers(self) -> bool:
+        """Internal: whether they are as they were when it was divided."""
+        if len(self._layers) != len(self._materials):
+            return False
+        for at, numbers in enumerate(self._materials):
+            if numbers_of(self._layers[at]) != numbers:
+                return False
+        return True
+
+    def take(self, design: WallDesign, site: Site | None) -> None:
+        """Internal: check and note its design, and the weather that it is in, if any."""
         check_wall(self.owner, design)
-        self._cells = cells_of(self.owner, layers)
-        self.zone, self.beyond, self.design = zone, beyond, design
-        self._materials = list(map(numbers_of, layers))
+        self.design, self.site = design, site
         self.plane.turn(design.azimuth or 0.0, design.tilt)
         self.inner.finish(design.inner_absorptance, design.emittance)
         self.outer.finish(design.absorptance, design.emittance)
         self.outer.aim(self.plane, is_turned=design.azimuth is not None)
         self.inner.back(self.outer)
-
-    def make_nodes(self, inside: float, outside: float) -> None:
-        """Internal: they start with a steady flow between these temperatures."""
-        owner, cells = self.owner, self._cells
-        within = [Node(owner, f"layer {cell.layer}", 0.0) for cell in cells[1:]]
-        self._nodes = [self.inner, *within, self.outer]
-        self._links = [
-            Link(owner, f"layer {cell.layer}", a, b)
-            for cell, (a, b) in zip(cells, pairwise(self._nodes), strict=True)
-        ]
-        inner, outer = SURFACE_RESISTANCES
-        depths = list(accumulate((cell.resistance for cell in cells), initial=inner))
-        for node, depth in zip(self._nodes, depths, strict=True):
-            node.temperature = inside + (outside - inside) * depth / (
-                depths[-1] + outer
+        if site is None:
+            self.irradiance = 0.0
+        elif design.azimuth is None and 0 < design.tilt < 180:
+            raise ValueError(
+                f"{describe(self.owner)} is outdoors, so it needs an `azimuth`; "
+                "for an inner wall, link what lies `beyond` it"
             )
+        else:
+            site.admit_fabric()
+            self.plane.daylight = site.daylight()
+
+    def divide(self, layers: Sequence[Material], sides: tuple[float, float]) -> None:
+        """Internal: have nodes for these layers. The first are steady between its `sides`."""
+        cells = cells_of(self.owner, layers)
+        if [cell.layer for cell in cells] != [cell.layer for cell in self._cells]:
+            self._make_nodes(cells, self._profile(cells, sides))
+        self._cells, self._layers = cells, layers
+        self._materials = list(map(numbers_of, layers))
 
     def resize(self, area: float) -> None:
         """Internal: so many m² are left between its windows."""
@@ -100,45 +102,31 @@ class Wall(Piece):
         for link, cell in zip(self._links, self._cells, strict=True):
             link.conductance = area / cell.resistance
 
-    def expose(self, site: Site | None) -> None:
-        """Internal: the outer face is in this weather, or in none."""
-        self.site = site
-        if site is None:
-            return
-        if self.design.azimuth is None and 0 < self.design.tilt < 180:
-            raise ValueError(
-                f"{describe(self.owner)} is outdoors, so it needs an `azimuth`; "
-                "for an inner wall, link what lies `beyond` it"
-            )
-        site.admit_fabric()
-        self.plane.daylight = site.daylight()
+    def _profile(
+        self, cells: list[Cell], sides: tuple[float, float]
+    ) -> Timeline[float]:
+        """The temperature at each share of its resistance."""
+        if self._nodes:
+            temperatures = tuple(node.temperature for node in self._nodes)
+            return Timeline(_depths(self._cells), temperatures, linear=True)
+        resistance = sum(cell.resistance for cell in cells)
+        inner, outer = (each / resistance for each in SURFACE_RESISTANCES)
+        return Timeline((-inner, 1 + outer), sides, linear=True)
 
-    def step(
-        self,
-        now: float,
-        zone: object,
-        beyond: object,
-        layers: Sequence[Material],
-        design: WallDesign,
-    ) -> None:
-        """Set the outer face's coefficients and sun for the time `now`.
+    def _make_nodes(self, cells: list[Cell], profile: Timeline[float]) -> None:
+        for piece in *self._nodes[1:-1], *self._links:
+            piece.discard()
+        within = [Node(self.owner, f"layer {cell.layer}", 0.0) for cell in cells[1:]]
+        self._nodes = [self.inner, *within, self.outer]
+        self._links = [
+            Link(self.owner, f"layer {cell.layer}", a, b)
+            for cell, (a, b) in zip(cells, pairwise(self._nodes), strict=True)
+        ]
+        for node, depth in zip(self._nodes, _depths(cells), strict=True):
+            node.temperature = profile.at(depth)
 
-        Raises ValueError if `zone`, `beyond`, `layers` or `design` are not what they were.
-        """
-        if zone is not self.zone or beyond is not self.beyond:
-            raise changed("place")
-        if design != self.design:
-            raise changed(first_difference(self.design, design))
-        self._check(layers)
-        if (site := self.site) is not None:
-            outer = self.outer
-            self.irradiance = self.plane.at(now + site.offset)
-            outer.sun = outer.area * outer.absorptance * self.irradiance
-            outer.meet_weather(site, design.wind_exposure, ROUGH)
 
-    def _check(self, layers: Sequence[Material]) -> None:
-        if len(layers) != len(self._materials):
-            raise changed("layers")
-        for at, numbers in enumerate(self._materials):
-            if numbers_of(layers[at]) != numbers:
-                raise changed("layers")
+def _depths(cells: list[Cell]) -> tuple[float, ...]:
+    """Of the nodes, as shares of the whole resistance."""
+    depths = list(accumulate((cell.resistance for cell in cells), initial=0.0))
+    return tuple(depth / depths[-1] for depth in depths)

@@ -5,15 +5,9 @@ from collections.abc import Sequence
 from ...runtime import Piece
 from ..network.pieces import Link
 from ..weather.daylight import Plane
-from .designs import (
-    SURFACE_RESISTANCES,
-    WindowDesign,
-    changed,
-    check_window,
-    first_difference,
-)
+from .designs import SURFACE_RESISTANCES, WindowDesign, check_window
 from .faces import SMOOTH, Face
-from .glass import curves
+from .glass import Gaps, curves
 from .shades import open_views, sunlit
 from .walls import Wall
 
@@ -39,16 +33,15 @@ class Window(Piece):
         self.transmitted = self.gain = 0.0
         self.on_floor = self.scattered = 0.0  # W, which the room spreads
         self.design = WindowDesign(0.0, 0.0, 0.0, 0.0)
-        self.host: object = None  # the object whose wall it is in
         self._through = Link(owner, "the panes", self.inner, self.outer)
         self._absorbed = self._on_walls = 0.0
         self._opposite: list[Face] = []
         self._opposite_area = self._opposite_reflectance = self._depth = 0.0
 
-    def take(self, host: object, design: WindowDesign) -> None:
+    def take(self, design: WindowDesign) -> None:
         """Internal: check and note what the user states."""
         check_window(self.owner, design)
-        self.host, self.design = host, design
+        self.design = design
         self._passing, self._absorbing = curves(int(design.panes))
         given = design.transmittance
         passes = _USUAL_TRANSMITTANCE * design.g_value if given is None else given
@@ -57,22 +50,26 @@ class Window(Piece):
         self._inward = 1 - design.u_value * SURFACE_RESISTANCES[0]
         self._absorptance = min((design.g_value - passes) / self._inward, 1 - passes)
         area = float(design.width * design.height)
-        self._through.conductance = area / (
-            1 / design.u_value - sum(SURFACE_RESISTANCES)
-        )
+        self._gaps = Gaps(design.u_value, int(design.panes))
         for face in self.inner, self.outer:
             face.area = area
             face.finish(self._absorptance * self._absorbing.diffuse, _EMITTANCE)
             face.opacity += passes * self._passing.diffuse
+        self._conduct()
 
     def set_into(self, wall: Wall) -> None:
         """Internal: it faces the same way."""
         self.wall = wall
+        if wall.site is None:
+            self.transmitted = self.gain = self.on_floor = self.scattered = 0.0
+            self._absorbed = self._on_walls = 0.0
         self.inner.back(wall.outer)
         self.outer.back(wall.inner)
+        is_upright = abs(wall.outer.up) < _ALIGNED
+        self.inner.glass_height = float(self.design.height) if is_upright else 0.0
         self._views = open_views(self.design, wall.design.tilt)
 
-    def look_into(self, faces: Sequence[Face], volume: float) -> None:
+    def find_opposite(self, faces: Sequence[Face], volume: float) -> None:
         """Internal: find the wall that low sun falls on, and how far off it is."""
         out = self.outer
         self._opposite = opposite = [
@@ -85,21 +82,16 @@ class Window(Piece):
             kept = sum(face.area * face.opacity for face in opposite)
             self._opposite_reflectance, self._depth = 1 - kept / area, volume / area
 
-    def step(
-        self, now: float, wall: object, design: WindowDesign, shading: float = 1.0
-    ) -> None:
+    def step(self, now: float, shading: float = 1.0) -> None:
         """Follow the weather at the time `now`, behind blinds that pass the share `shading`.
 
-        Raises ValueError if `wall` or `design` are not what they were.
+        Raises ValueError if that is not from 0 to 1.
         """
-        if wall is not self.host:
-            raise changed("place")
-        if design != self.design:
-            raise changed(first_difference(self.design, design))
         if not 0 <= shading <= 1:
             raise ValueError(f"its shading factor is {shading}, outside 0 to 1")
+        self._conduct()
         if (site := self.wall.site) is not None:
-            self.outer.meet_weather(site, self.wall.design.wind_exposure, SMOOTH)
+            self.outer.meet_weather(site, SMOOTH)
             plane = self.wall.plane
             plane.daylight.move_to(now + site.offset)
             self._let_in(plane, shading * self.inner.area)
@@ -111,6 +103,10 @@ class Window(Piece):
             falling = self._on_walls / self._opposite_area
             for face in self._opposite:
                 face.sun += falling * face.area * face.absorptance
+
+    def _conduct(self) -> None:
+        mean = (self.inner.temperature + self.outer.temperature) / 2
+        self._through.conductance = self.inner.area * self._gaps.conductance(mean)
 
     def _let_in(self, plane: Plane, area: float) -> None:
         dome, horizon, ground = self._views

@@ -18,6 +18,7 @@ class ChangeDetector:
     def __init__(self, links: BoundLinks, transfers: Sequence[Transfer]) -> None:
         self._links, self._transfers = links, transfers
         tests = [f"{formulas.spell(relation)} is not" for relation in links.targets]
+        tests += [f"{formulas.spell(number)} !=" for number in links.numbers]
         tests += [f"{formulas.spell(each.bound.formula)} !=" for each in transfers]
         self._differs = _comparison(tuple(tests))
         self._rows: list[tuple[Any, ...]] = []  # each object, and what it held
@@ -35,7 +36,8 @@ class ChangeDetector:
         for transfer in self._transfers:
             transfer.read()
         seen = (each.seen for each in self._transfers)
-        columns = self._links.objects, *self._links.targets.values(), *seen
+        objects, targets, numbers = self._links
+        columns = objects, *targets.values(), *numbers.values(), *seen
         self._rows = list(zip(*columns, strict=True))
         return True
 
@@ -48,11 +50,13 @@ def detectors_for(
 
     def watch(objects: tuple[Any, ...]) -> tuple[BoundLinks, list[Transfer]]:
         return watched.setdefault(
-            tuple(map(id, objects)), (BoundLinks(objects, {}), [])
+            tuple(map(id, objects)), (BoundLinks(objects, {}, {}), [])
         )
 
     for each in links:
-        watch(each.objects)[0].targets.update(each.targets)
+        joint, _ = watch(each.objects)
+        joint.targets.update(each.targets)
+        joint.numbers.update(each.numbers)
     for transfer in transfers:
         if transfer.bound.quantity.is_factored:
             watch(transfer.bound.objects)[1].append(transfer)

@@ -15,6 +15,7 @@ from .parts import (
     Mass,
     Part,
     PassiveFlow,
+    Premise,
     Source,
 )
 from .passive import Flows
@@ -40,6 +41,7 @@ _READ = {
     Flow: {"rate": quantities.RATE},
     PassiveFlow: {"share": quantities.SHARE},
     Check: {},
+    Premise: {},
 }
 # The field that gets a result, other than a temperature.
 _WRITTEN = {
@@ -53,10 +55,14 @@ class BoundLinks(NamedTuple):
 
     objects: tuple[Any, ...]
     targets: dict[str, tuple[Any, ...]]  # by relation
+    numbers: dict[str, tuple[Any, ...]]  # by formula, for those that a layout rests on
 
     def have_moved(self) -> bool:
-        found = (formulas.read(self.objects, relation) for relation in self.targets)
-        return not all(map(is_, chain(*found), chain(*self.targets.values())))
+        return self._differ(self.targets, is_) or self._differ(self.numbers, eq)
+
+    def _differ(self, known: dict[str, tuple[Any, ...]], is_same: Any) -> bool:
+        found = (formulas.read(self.objects, formula) for formula in known)
+        return not all(map(is_same, chain(*found), chain(*known.values())))
 
 
 class Layout:
@@ -80,6 +86,7 @@ class Layout:
         self.inputs: list[BoundQuantity] = []
         self.outputs: list[BoundQuantity] = []
         self._bind_quantities()
+        self.links += [_premises(*group) for group in self._groups[Premise]]
 
     def objects(self, kind: type) -> list[Any]:
         """All that play one kind of part, in the order of the topology."""
@@ -117,7 +124,7 @@ class Layout:
         """For each field, the nodes that the objects' relations lead to."""
         ends: list[list[Any]] = [[] for _ in fields]
         for part, objects in self._groups[kind]:
-            links = BoundLinks(objects, {})
+            links = BoundLinks(objects, {}, {})
             for nodes, field in zip(ends, fields, strict=True):
                 relation, targets = getattr(part, field), objects
                 if relation != "self":
@@ -180,6 +187,13 @@ class Layout:
                         f"{describe(self.objects(IdealController)[at])} cannot control "
                         f"{describe(self.nodes[node])}, whose temperature is given"
                     )
+
+
+def _premises(part: Premise, objects: tuple[Any, ...]) -> BoundLinks:
+    links, numbers = (
+        {each: tuple(formulas.read(objects, each)) for each in texts} for texts in part
+    )
+    return BoundLinks(objects, links, numbers)
 
 
 def _without_overruled_masses(groups: Groups) -> list[tuple[Part, tuple[Any, ...]]]:

@@ -105,16 +105,20 @@ def offer_for(layout: Layout) -> Offer:
 
 
 def _link_check(links: BoundLinks) -> Reading:
-    bind = _comparison_of(tuple(links.targets))
-    return Reading(bind(links.objects, *links.targets.values()))
+    comparisons = [f"{spell(relation)} is" for relation in links.targets]
+    comparisons += [f"{spell(number)} ==" for number in links.numbers]
+    bind = _comparison_of(tuple(comparisons))
+    return Reading(
+        bind(links.objects, *links.targets.values(), *links.numbers.values())
+    )
 
 
 @cache
-def _comparison_of(relations: tuple[str, ...]) -> Callable[..., Any]:
-    targets = [f"targets_{n}" for n in range(len(relations))]
+def _comparison_of(comparisons: tuple[str, ...]) -> Callable[..., Any]:
+    targets = [f"targets_{n}" for n in range(len(comparisons))]
     tests = [
-        f"            assert {spell(relation)} is {name}[at]"
-        for relation, name in zip(relations, targets, strict=True)
+        f"            assert {comparison} {name}[at]"
+        for comparison, name in zip(comparisons, targets, strict=True)
     ]
     return _factory(_CHECK_LINKS, targets=", ".join(targets), tests="\n".join(tests))
 

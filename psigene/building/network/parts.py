@@ -79,6 +79,24 @@ class Check(NamedTuple):
     call: str
 
 
+class Premise(NamedTuple):
+    """The `links` and `numbers` that a service has made pieces from.
+
+    If one of them changes, the services that the network waits for are prepared again.
+    """
+
+    links: tuple[str, ...]
+    numbers: tuple[str, ...]
+
+
 Part = (
-    Mass | Boundary | Junction | Flow | PassiveFlow | Source | IdealController | Check
+    Mass
+    | Boundary
+    | Junction
+    | Flow
+    | PassiveFlow
+    | Source
+    | IdealController
+    | Check
+    | Premise
 )

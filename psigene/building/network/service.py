@@ -72,7 +72,7 @@ class ThermalNetwork:
         """Give `obj` a `part` in the network, until it leaves the simulation.
 
         The part is a Mass, a Boundary, a Junction, a Flow, a PassiveFlow, a Source, an
-        IdealController or a Check. Each of its fields says how to get a value from `obj`, such as
+        IdealController, a Check or a Premise. Each of its fields says how to get a value from `obj`, such as
         `"capacity"`.
         """
         simulation_of(self).mind(_owner_of(obj))
@@ -86,7 +86,7 @@ class ThermalNetwork:
             self._thermometers.setdefault(obj.__class__, part.temperature)
 
     def wait_for(self, service: object) -> None:
-        """Have `service` prepared before the network is, so that it can link its pieces."""
+        """Have `service` prepared before each layout of the network, so that it can link its pieces."""
         if service not in self._builders:
             self._builders.append(service)
 
@@ -101,9 +101,7 @@ class ThermalNetwork:
 
     def prepare(self) -> None:
         """Internal: note who has come and gone, and refuse a network without a solution."""
-        for builder in self._builders:
-            builder.prepare()
-        self._regroup()
+        self._gather()
         if not self._is_checked:
             dt = to_period(self._period(), "the network's interval") / 10**9
             self._run(Stepper.check, dt)
@@ -163,8 +161,15 @@ class ThermalNetwork:
         return known if known and known.groups is self._groups else self._lay_out()
 
     def _lay_out(self) -> _LaidOut:
+        if self._builders:
+            self._gather()
         self._balance = laid_out = _LaidOut(self._groups)
         return laid_out
+
+    def _gather(self) -> None:
+        for builder in self._builders:
+            builder.prepare()
+        self._regroup()
 
     def _regroup(self) -> None:
         simulation = simulation_of(self)

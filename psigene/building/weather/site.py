@@ -1,5 +1,6 @@
 """The outdoors of one Weather in one simulation, as walls and windows meet it."""
 
+import math
 from collections.abc import Callable
 
 from ...runtime import Piece, with_error
@@ -9,6 +10,8 @@ from .atmosphere import air_density, pressure_at
 from .climate import Climate
 from .clouds import Clouds
 from .daylight import Daylight, Plane
+
+WINDWARD_EXPONENT, LEEWARD_EXPONENT = 0.89, 0.617
 
 
 class Site(Piece):
@@ -24,7 +27,9 @@ class Site(Piece):
         self.pressure = pressure_at(climate.year.location.elevation)
         self.time = offset
         self.air_temperature = self.sky_temperature = 0.0
-        self.air_density = self.wind_speed = 0.0
+        self.air_density = 0.0
+        # MoWiTT's convection in the file's wind, in W/(m² K) on glass.
+        self.windward = self.leeward = 0.0
         self._daylight: Daylight | None = None
         self._clouds: Clouds | None = None
         # A column with a gap is an error only where it is needed, so these are read late.
@@ -71,8 +76,10 @@ class Site(Piece):
         self.time, self.air_temperature = time, float(air_temperature)
         if self._has_fabric:
             span = self._wind_speed.span(time)
-            self.wind_speed = self._wind_speed.within(span)
+            wind = self._wind_speed.within(span)
             if wind_error:
-                self.wind_speed = with_error(self.wind_speed, wind_error, 0.0)
+                wind = with_error(wind, wind_error, 0.0)
+            self.windward = 3.26 * math.pow(wind, WINDWARD_EXPONENT)
+            self.leeward = 3.55 * math.pow(wind, LEEWARD_EXPONENT)
             self.sky_temperature = air_temperature - self._sky_depression.within(span)
             self.air_density = air_density(self.pressure, air_temperature)

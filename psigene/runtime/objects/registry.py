@@ -91,16 +91,20 @@ class Piece:
     """A part of an `owner` that is not added itself, such as a node within a wall.
 
     Messages call it by its `label`, as in "the inner face of north_wall". It counts as
-    present until its owner leaves. Raises LookupError if the owner is in no simulation.
+    present until it is discarded, or its owner leaves. Raises LookupError if the owner is in no simulation.
     """
 
     def __init__(self, owner: object, label: str) -> None:
         self.owner, self.label = owner, label
         self._stay = member_of(owner).serial  # An owner that comes back has new pieces.
 
+    def discard(self) -> None:
+        """Be present no longer."""
+        self._stay = -1
+
     @property
     def is_present(self) -> bool:
-        """Whether its owner has stayed in the simulation since it was made."""
+        """Whether it is kept, and its owner has stayed in the simulation since it was made."""
         member = find_member(self.owner)
         return member is not None and member.serial == self._stay
 
