@@ -75,6 +75,11 @@ class Timetable:
     forecast_error: float = 0.0
     value: float = 0.0
 
+    def __post_init__(self) -> None:
+        values = (row["value"] for row in self.rows if "value" in row)
+        if wrong := [each for each in values if not isinstance(each, float | int)]:
+            raise ValueError(f"a row's value must be a number, but is {wrong[0]!r}")
+
 
 @dataclass(eq=False)
 class Measurement:

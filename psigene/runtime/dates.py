@@ -29,6 +29,8 @@ _LEAP_YEAR = 2000
 _DATES_HELP = "write dates such as `25 Dec`, `2025-12-25`, `24-26 Dec` or `Oct-Apr`"
 _DAYS_HELP = "write days such as `Mon-Fri`, `Sat, Sun`, `weekdays` or `holidays`"
 _ISO = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
+# These add nothing to a date that follows.
+_FILLER = r"(?i)\b(from|(mon|tue|wed|thu|fri|sat|sun)[a-z]*)[.,]?\s+(?=\d|[a-z]+\.? \d)"
 _UNTIL = r"\s+(?:-|to|until|through)\s+|\s*[\u2013\u2014]\s*|\.\.+"
 
 
@@ -90,7 +92,7 @@ def parse_days(text: str) -> tuple[int, ...]:
     Monday is 0, Sunday 6, and a holiday 7. Raises ValueError for other text.
     """
     words = re.sub(rf"\s*-\s*|{_UNTIL}", "-", text.lower().replace("every ", "every"))
-    spans = re.sub(r"[,;]|\band\b", " ", words).split() or [text]
+    spans = re.sub(r"[,;&/]|\band\b", " ", words).split() or [text]
     return tuple(sorted({day for span in spans for day in _days_in(span)}))
 
 
@@ -98,7 +100,7 @@ def _days_in(span: str) -> list[int]:
     if span.removesuffix("s") == "holiday":
         return [HOLIDAY]
     words = _GROUPS.get(span.removesuffix("s"), span).split("-")
-    ends = [_number_of(word, _DAYS, 2) - 1 for word in words]
+    ends = [_number_of(word.replace("days", "day"), _DAYS, 2) - 1 for word in words]
     if len(ends) > 2 or min(ends) < 0:
         raise ValueError(f"`{span}` is not a day or a range of days; {_DAYS_HELP}")
     return [(ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1)]
@@ -119,8 +121,8 @@ def parse_dates(text: str) -> tuple[Span, ...]:
     mean two.
     """
     # The comma in `December 25, 2025` ends no item.
-    joined = re.sub(r",\s*(?=\d{4}(?![-/.]?\d))", " ", text)
-    items = [each.strip() for each in re.split(r"[,;\n]|\band\b", joined)]
+    joined = re.sub(r",\s*(?=\d{4}(?![-/.]?\d))", " ", re.sub(_FILLER, "", text))
+    items = [each.strip() for each in re.split(r"[,;&\n]|\band\b", joined)]
     return tuple(map(_span, filter(None, items)))
 
 
@@ -142,7 +144,8 @@ def _readings(item: str) -> list[list[str]]:
 
 def _written_day(text: str) -> _Day | None:
     if found := re.fullmatch(_ISO, text):
-        return _Day(*map(int, found.groups()))
+        written = _Day(*map(int, found.groups()))
+        return written if all(written) else None
     if found := re.fullmatch(r"(\d\d?)([-/.]) ?(\d\d?)(?:\2 ?(\d{4})?)?", text):
         day, month = _day_and_month(text, int(found[1]), found[2], int(found[3]))
         return _Day(int(found[4] or 0), month, day) if day and month else None
@@ -188,7 +191,7 @@ def _completed(item: str, first: _Day, last: _Day) -> Span:
         start = date(first_year or _LEAP_YEAR, *begins)
         stop = date(last_year or _LEAP_YEAR, ends[0], last.day or 1)
         stop = stop if last.day else _end_of_month(stop)
-    except ValueError:
+    except (ValueError, OverflowError):
         raise ValueError(f"`{item}` is no day of the calendar; {_DATES_HELP}") from None
     if stop < start and (first_year or not turns_year):
         raise ValueError(f"`{item}` ends before it begins; put the earlier day first")

@@ -299,3 +299,17 @@ def test_a_mistake_in_a_template_is_told_at_its_line(folder, line, words):
     refusal = folder.refusal(HOUSE, bind("Get", "target = Room"))
     assert "templates/Get.py.j2:4:" in refusal
     assert words in refusal
+
+
+def test_a_template_has_a_phrase_parsed_by_a_function_of_the_project(folder):
+    folder.write("sizes.py", "def parse(text):\n    return ['S', 'M'].index(text)")
+    code = '{{ size | parsed("sizes.parse") if size.is_literal else size.paths }}'
+    getter(folder, "Expression implement size: phrase", code)
+    for size, result in ("M", 1), (
+        "self.door.area + self.amount",
+        ["door.area", "amount"],
+    ):
+        app = folder.load(HOUSE, bind("Get", f"target = Room; size = {size}"))
+        assert app.Room().get() == result
+    refusal = folder.refusal(HOUSE, bind("Get", "target = Room; size = XL"))
+    assert "app.bind:4:8: error: " in refusal

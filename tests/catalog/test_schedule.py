@@ -155,7 +155,7 @@ def test_a_controller_steers_a_schedule_in_machine_code(folder):
     [
         ("25 Dec|dec 25|25th of December|25.12.|25/12|12/25|25-Dec", "12-25", "12-25"),
         (
-            "2025-12-25|December 25, 2025|25.12.2025|25-Dec-2025|12/25/2025",
+            "2025-12-25|Thursday, December 25, 2025|25.12.2025|25-Dec-2025|12/25/2025",
             "2025-12-25",
             "2025-12-25",
         ),
@@ -183,6 +183,8 @@ def test_dates_are_read_as_people_write_them(texts, first, last):
         ("1-Jan-25", "not a date"),
         ("24, 25 Dec", "`24` is not a date"),
         ("summer", "not a date"),
+        ("2025-01-00", "not a date"),
+        ("Dec 9999", "no day of the calendar"),
         ("29 Feb 2025", "no day of the calendar"),
         ("26-24 Dec", "ends before it begins"),
         ("2025-03-01 - 2025-02-01", "ends before it begins"),

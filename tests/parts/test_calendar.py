@@ -86,6 +86,7 @@ def test_opening_hours_may_pass_midnight(hours, opened, heated):
         ({"office.opens": 25}, "at most 24"),
         ({"office.holidays": "01/02"}, "of office: `01/02` may have the day or"),
         ({"lights.rows": [{"time": 7}]}, "of lights: a row has time; it needs"),
+        ({"lights.rows": [{"time": 7, "value": "on"}]}, "must be a number"),
     ],
 )
 def test_bad_values_are_named(scenario, values, message):

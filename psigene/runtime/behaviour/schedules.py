@@ -117,6 +117,4 @@ def _as_switch(row: Switch | Mapping[str, Any]) -> Switch:
             f"a row has {', '.join(row) or 'nothing'}; it needs time and value, "
             "and may have days, dates and ramp"
         )
-    if isinstance(row["value"], str):
-        raise ValueError(f"the value {row['value']!r} is not a number")  # noqa: TRY004
     return Switch(**row)
