@@ -1,7 +1,7 @@
 """Ready parts of buildings. Subclass these, and take their twins from `psigene.parts.generated`."""
 
 from .calendar import Calendar, Measurement, Tariff, Timetable
-from .energy import Battery, Load, Meter
+from .energy import PV, Battery, Load, Meter
 from .fabric import (
     Cooler,
     Floor,
@@ -16,6 +16,7 @@ from .fabric import (
 )
 
 __all__ = [
+    "PV",
     "Battery",
     "Calendar",
     "Cooler",

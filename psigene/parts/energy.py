@@ -1,10 +1,11 @@
-"""What uses, stores and counts electricity."""
+"""What uses, generates, stores and counts electricity."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from ..runtime import simulation_of
 from .calendar import Measurement, Tariff, Timetable
+from .fabric import Outdoors
 
 _Rate = float | Tariff | Timetable | Measurement
 
@@ -14,6 +15,21 @@ class Load:
     """Something that draws `electricity`, and heats no zone."""
 
     electricity: Annotated[float, "W"] = 0.0
+
+
+@dataclass(eq=False)
+class PV:
+    """Solar panels with their inverter. Their `electricity` is the negative of their `generation`."""
+
+    peak_power: Annotated[float, "W"]
+    weather: Outdoors
+    azimuth: Annotated[float, "°"] = 180.0
+    tilt: Annotated[float, "°"] = 30.0
+    electricity: Annotated[float, "W"] = 0.0
+
+    @property
+    def generation(self) -> Annotated[float, "W"]:
+        return 0.0 - self.electricity
 
 
 @dataclass(eq=False)

@@ -58,6 +58,7 @@ class Zone:
     setpoint: Annotated[float, "°C"] = 20.0
     cooling_setpoint: Annotated[float, "°C"] = 26.0
     temperature: Annotated[float, "°C"] = 20.0
+    co2: Annotated[float, "ppm"] = 420.0
 
     @property
     def volume(self) -> Annotated[float, "m³"]:

@@ -4,10 +4,20 @@ import itertools
 import pickle
 import random
 
+import pvlib
 import pytest
 from psigene import Simulation
 from psigene.compiled.report import explain
-from psigene.parts.generated import Battery, Load, Meter, Tariff, Timetable
+from psigene.parts.generated import (
+    PV,
+    Battery,
+    Load,
+    Meter,
+    Outdoors,
+    Tariff,
+    Timetable,
+    Zone,
+)
 from psigene.runtime.overrides import override, release
 
 
@@ -73,6 +83,20 @@ def test_a_meter_covers_all_that_is_there_unless_it_has_a_list():
     assert (narrow.imported, narrow.exported, narrow.burnt) == pytest.approx((3, 0, 0))
 
 
+def test_panels_feed_the_meter_with_the_sun_of_their_weather():
+    outdoors = Outdoors()
+    sim = site(meter := Meter(), pv := PV(4000, outdoors, tilt=0), outdoors)
+    sim.run("12 h")
+    assert pv.irradiance == pytest.approx(outdoors.global_horizontal, rel=0.05)
+    cell = pvlib.temperature.faiman(
+        pv.irradiance, outdoors.temperature, outdoors.wind_speed
+    )
+    assert pv.cell_temperature == pytest.approx(cell)
+    noon = pv.generation
+    sim.advance(900)
+    assert meter.power == -noon < -100
+
+
 def test_a_price_and_a_factor_may_be_parts_that_change_with_time():
     tariff = Tariff(peak_price=0.5, off_peak_price=0.1, peak_days="daily")
     grid = Timetable([{"time": "0:00", "value": 0.6}, {"time": "12:00", "value": 0.2}])
@@ -123,6 +147,7 @@ def test_all_of_it_compiles_and_can_be_copied():
     def everything(backend):
         load, tariff = Load(-700), Tariff()
         parts = Battery(3), Battery(1, setpoint=50.0), Meter(parts=[load]), Stove()
+        parts += (outdoors := Outdoors()), PV(3000, outdoors), Zone(20, occupants=2)
         sim = site(Meter(export_price=tariff), load, *parts, tariff, backend=backend)
         sim.run("3 h")
         return sim
@@ -133,5 +158,6 @@ def test_all_of_it_compiles_and_can_be_copied():
     states = set()
     for sim in *sims, everything("python"):
         sim.run("1 d")
-        states.add((sim["meter0"].cost, sim["meter0"].exported, sim["battery2"].stored))
+        meter, battery, zone = sim["meter0"], sim["battery2"], sim["zone8"]
+        states.add((meter.cost, meter.exported, battery.stored, zone.co2))
     assert len(states) == 1 and compiled.is_compiled
