@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-from .calendar import Calendar
+from .calendar import Calendar, Measurement, Timetable
 
 
 @dataclass(eq=False)
@@ -38,7 +38,8 @@ class Layer:
 class Zone:
     """A room, or rooms that share their air.
 
-    With a `calendar`, that sets its `occupancy` and its set points. Its `equipment` is
+    With a `calendar`, that sets its `occupancy` and its set points. A link such as
+    `setpoint_from` sets that one attribute, and wins over the calendar. Its `equipment` is
     the load of lights and plugs at full occupancy, and the share `standby` of that stays on.
     """
 
@@ -59,6 +60,11 @@ class Zone:
     cooling_setpoint: Annotated[float, "°C"] = 26.0
     temperature: Annotated[float, "°C"] = 20.0
     co2: Annotated[float, "ppm"] = 420.0
+    occupancy_from: Timetable | Measurement | None = None
+    setpoint_from: Timetable | Measurement | None = None
+    cooling_setpoint_from: Timetable | Measurement | None = None
+    air_changes_from: Timetable | Measurement | None = None
+    other_gains_from: Timetable | Measurement | None = None
 
     @property
     def volume(self) -> Annotated[float, "m³"]:
@@ -79,11 +85,21 @@ class Zone:
     def furnishing(self) -> float:
         return self.furniture * self.floor_area
 
-    def follow_calendar(self) -> None:
+    def follow_time(self) -> None:
         if self.calendar is not None:
             self.occupancy = self.calendar.occupancy
             self.setpoint = self.calendar.heating_setpoint
             self.cooling_setpoint = self.calendar.cooling_setpoint
+        if self.occupancy_from is not None:
+            self.occupancy = self.occupancy_from.value
+        if self.setpoint_from is not None:
+            self.setpoint = self.setpoint_from.value
+        if self.cooling_setpoint_from is not None:
+            self.cooling_setpoint = self.cooling_setpoint_from.value
+        if self.air_changes_from is not None:
+            self.air_changes = self.air_changes_from.value
+        if self.other_gains_from is not None:
+            self.other_gains = self.other_gains_from.value
 
 
 @dataclass(eq=False)

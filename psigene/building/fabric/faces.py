@@ -1,6 +1,7 @@
 """A face of a wall or a window: a node that meets air, long waves and sun.
 
 The coefficients follow from the temperatures at the start of a step, and hold through it.
+Each change has the network factored anew, so a small one waits until it has added up.
 """
 
 import math
@@ -12,6 +13,7 @@ from ..weather.daylight import Plane
 from ..weather.site import LEEWARD_EXPONENT, WINDWARD_EXPONENT, Site
 
 ROUGH, SMOOTH = 1.67, 1.0  # what brick or plaster, and glass, make of the wind
+SLACK = 0.03  # the share by which a conductance may be out of date
 _STILLEST = 0.1  # W/(m² K)
 _CONTACT = 1e4  # W/(m² K), as through 0.1 mm of soil
 
@@ -80,8 +82,7 @@ class Face(Node):
             film = max(1.45 * math.sqrt(math.sqrt(steepness)), _STILLEST)
         else:
             film = self._buoyancy(air)
-        self.convection = self.area * film
-        self.radiation = self.radiant_area * self._black_exchange(radiant)
+        self._adopt(self.area * film, self.radiant_area * self._black_exchange(radiant))
 
     def meet_weather(self, site: Site, roughness: float) -> None:
         """By the method of DOE-2."""
@@ -91,8 +92,15 @@ class Face(Node):
         to_air = self.area * (natural + roughness * (on_glass - natural))
         # The ground, and all else that it sees, is as warm as the air.
         rest = self.area * self.emittance - self.radiant_area
-        self.convection = to_air + rest * self._black_exchange(site.air_temperature)
-        self.radiation = self.radiant_area * self._black_exchange(site.sky_temperature)
+        to_air += rest * self._black_exchange(site.air_temperature)
+        self._adopt(
+            to_air, self.radiant_area * self._black_exchange(site.sky_temperature)
+        )
+
+    def _adopt(self, convection: float, radiation: float) -> None:
+        change = abs(convection - self.convection) + abs(radiation - self.radiation)
+        if change > SLACK * (convection + radiation):
+            self.convection, self.radiation = convection, radiation
 
     def _buoyancy(self, air: float) -> float:
         """Natural convection in W/(m² K), by Walton's TARP."""

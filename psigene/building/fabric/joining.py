@@ -22,8 +22,6 @@ T = TypeVar("T")
 P = TypeVar("P", bound=Piece)
 Formula = Callable[[T], object]
 
-_SAME_LAYERS = Premise((), ("has_same_layers()",))
-
 
 def add_zone(
     obj: T, *, temperature: float, volume: Formula[T], weather: Formula[T] | None = None
@@ -44,15 +42,16 @@ def add_wall(
     zone: Formula[T],
     beyond: Formula[T] | None = None,
     layers: Callable[[T], Sequence[Material]],
+    same_layers: Callable[[T], bool],
     **numbers: Formula[T],
 ) -> Wall:
     """Return a new Wall of `layers` for `obj`, between `zone` and `beyond`, or the outdoors.
 
-    The `numbers` are the other roles of LayeredWall that it reads, in snake_case.
+    `same_layers` asks the Wall whether it `is_made_of` them. The `numbers` are the other roles of LayeredWall that it reads, in snake_case.
     """
     wall, links = Wall(obj), {"zone": zone, "beyond": beyond, "layers": layers}
     _fabric(obj).walls.append(_state(wall, links, numbers))
-    network(obj).join(wall, _SAME_LAYERS)
+    network(obj).join(obj, Premise((), (text_of(same_layers),)))
     return wall
 
 
@@ -88,5 +87,6 @@ def _texts(formulas: Mapping[str, Formula[T] | None]) -> Formulas:
 
 @cache
 def _shared(links: Formulas, numbers: Formulas) -> tuple[Formulas, Formulas, Premise]:
-    """All objects of a binding have the same."""
-    return links, numbers, Premise(*(tuple(dict(f).values()) for f in (links, numbers)))
+    """All objects of a binding have the same. A kernel cannot tell one list from another."""
+    watched = tuple(text for name, text in links if name != "layers")
+    return links, numbers, Premise(watched, tuple(text for _, text in numbers))

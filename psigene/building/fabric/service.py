@@ -65,7 +65,7 @@ class Fabric:
         # Until it has succeeded, nothing counts as connected.
         connected, self._connected = self._connected, []
         news = [each.refresh() for each in statements]
-        news += [not each.piece.has_same_layers() for each in self.walls]
+        news += [not each.piece.is_made_of(each.links["layers"]) for each in self.walls]
         if any(news) or connected != [*sites, *statements]:
             self._connect(sites)
         self._connected = [*sites, *statements]

@@ -27,7 +27,6 @@ class Wall(Piece):
         self.design = WallDesign(0.0)
         self.site: Site | None = None  # None unless the outer face is outdoors
         self.plane = Plane(darkness(), 0.0, 0.0)
-        self._layers: Sequence[Material] = ()
         self._materials: list[tuple[float, float, float, float]] = []
         self._cells: list[Cell] = []
         self._nodes: list[Node] = []
@@ -56,12 +55,12 @@ class Wall(Piece):
             outer.sun = outer.area * outer.absorptance * self.irradiance
             outer.meet_weather(site, ROUGH)
 
-    def has_same_layers(self) -> bool:
-        """Internal: whether they are as they were when it was divided."""
-        if len(self._layers) != len(self._materials):
+    def is_made_of(self, layers: Sequence[Material]) -> bool:
+        """Return whether these `layers` are as those that it was last divided for."""
+        if len(layers) != len(self._materials):
             return False
         for at, numbers in enumerate(self._materials):
-            if numbers_of(self._layers[at]) != numbers:
+            if numbers_of(layers[at]) != numbers:
                 return False
         return True
 
@@ -90,7 +89,7 @@ class Wall(Piece):
         cells = cells_of(self.owner, layers)
         if [cell.layer for cell in cells] != [cell.layer for cell in self._cells]:
             self._make_nodes(cells, self._profile(cells, sides))
-        self._cells, self._layers = cells, layers
+        self._cells = cells
         self._materials = list(map(numbers_of, layers))
 
     def resize(self, area: float) -> None:

@@ -6,7 +6,7 @@ from ...runtime import Piece
 from ..network.pieces import Link
 from ..weather.daylight import Plane
 from .designs import SURFACE_RESISTANCES, WindowDesign, check_window
-from .faces import SMOOTH, Face
+from .faces import SLACK, SMOOTH, Face
 from .glass import Gaps, curves
 from .shades import open_views, sunlit
 from .walls import Wall
@@ -106,7 +106,9 @@ class Window(Piece):
 
     def _conduct(self) -> None:
         mean = (self.inner.temperature + self.outer.temperature) / 2
-        self._through.conductance = self.inner.area * self._gaps.conductance(mean)
+        conductance = self.inner.area * self._gaps.conductance(mean)
+        if abs(conductance - self._through.conductance) > SLACK * conductance:
+            self._through.conductance = conductance
 
     def _let_in(self, plane: Plane, area: float) -> None:
         dome, horizon, ground = self._views

@@ -3,11 +3,13 @@
 import csv
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from ...support.collector import collector_paused
 from ...support.extras import require
 from ...support.tables import CsvRow, decode, error_at
 from .rows import Period, lay_out, number
@@ -116,21 +118,19 @@ def read_epw(path: Path | str) -> Epw:
     return parse_epw(Path(path), Path(path).read_bytes())
 
 
+@collector_paused()
 def parse_epw(path: Path, content: bytes) -> Epw:
     """`read_epw`, for content that is already at hand."""
-    numpy = require("numpy", "reading weather", extra="building")
+    require("numpy", "reading weather", extra="building")
     rows = [
-        CsvRow(line, tuple(next(csv.reader([text], skipinitialspace=True))))
+        CsvRow(line, _cells(text))
         for line, text in enumerate(map(decode, content.splitlines()), 1)
         if text.strip(", \t")
     ]
     location = _location(path, rows[0] if rows else CsvRow(1, ("",)))
     last = _end_of_header(path, rows)
     periods, per_hour, records = lay_out(path, rows[last], rows[last + 1 :])
-    columns = {
-        name: numpy.array([_measurement(path, row, name) for row in records])
-        for name in FIELDS
-    }
+    columns = {name: _column(path, records, name) for name in FIELDS}
     offset = _irradiance_offset(rows[:last])
     return Epw(
         path,
@@ -143,6 +143,15 @@ def parse_epw(path: Path, content: bytes) -> Epw:
         is_pvgis=offset is not None or rows[0].cells[4:6] == ("ECMWF/ERA", "unknown"),
         irradiance_offset=offset,
     )
+
+
+def _cells(line: str) -> tuple[str, ...]:
+    # A reader of its own keeps a stray quote from swallowing the lines below.
+    is_plain = '"' not in line and " " not in line
+    cells = (
+        line.split(",") if is_plain else next(csv.reader([line], skipinitialspace=True))
+    )
+    return tuple(cells)
 
 
 def _location(path: Path, row: CsvRow) -> Location:
@@ -171,6 +180,18 @@ def _irradiance_offset(header: list[CsvRow]) -> float | None:
     text = " ".join(cell for row in header for cell in row.cells)
     found = re.search(r"Irradiance Time Offset \(h\): *([-+]?\d*\.?\d+)", text)
     return float(found[1]) if found else None
+
+
+def _column(path: Path, records: list[CsvRow], name: str) -> Records:
+    import numpy as np
+
+    field = FIELDS[name]
+    with suppress(ValueError, IndexError):
+        values = np.array([float(row.cells[field.position]) for row in records])
+        if np.isfinite(values).all():
+            return np.where(values < field.missing, values, np.nan)
+    # This is slower, but knows of gaps, and names the line at fault.
+    return np.array([_measurement(path, row, name) for row in records])
 
 
 def _measurement(path: Path, row: CsvRow, name: str) -> float:

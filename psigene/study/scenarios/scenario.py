@@ -94,6 +94,23 @@ class Scenario:
         Raises Mistake for a value that does not fit, or that an `init` overwrites unread.
         If an event at time 0 does that, the simulation's first run raises it.
         """
+        sim = self.assemble(
+            overrides, seed, backend, speed, start, default_step, warm_up
+        )
+        self.warm(sim)
+        return sim
+
+    def assemble(
+        self,
+        overrides: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        backend: Backend | None = None,
+        speed: float | None = None,
+        start: date | str | None = None,
+        default_step: Duration | None = None,
+        warm_up: Duration | None = None,
+    ) -> Simulation:
+        """Internal: as `build`, but with the warm-up still ahead."""
         if str(self.project.root) not in sys.path:  # it was loaded in another process
             models.activate(self.project)
         settings = self.with_warm_up(warm_up).settings
@@ -126,10 +143,13 @@ class Scenario:
             with places.at("record", "columns"):
                 select(sim, [pattern])
         places.report.raise_if_failed()
-        if settings.warm_up:
+        return sim
+
+    def warm(self, sim: Simulation) -> None:
+        """Internal: run the warm-up of a simulation from `assemble`, if it has one."""
+        if WarmUp in sim.services:
             with self.blaming(sim):
                 sim.service(WarmUp).run()
-        return sim
 
     def with_warm_up(self, warm_up: Duration | None) -> "Scenario":
         """Internal: the same scenario, with this warm-up if one is given."""

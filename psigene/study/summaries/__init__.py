@@ -4,6 +4,6 @@
 makes these from a scenario. `summary` joins them over objects and months, and `text` prints them.
 """
 
-from .summary import Summary
+from .summary import Summary, summarise
 
-__all__ = ["Summary"]
+__all__ = ["Summary", "summarise"]

@@ -37,11 +37,15 @@ class Gauge:
         vars(self).update(state)
         self._read = reader_of(self._groups)
 
-    def start(self, interval: float, follows: bool) -> None:
-        """If it `follows`, it also reads after each instant, and a value holds from then on."""
+    def start(self, interval: float, follows: bool, beginning: float) -> None:
+        """Time counts from the `beginning`.
+
+        If it `follows`, it also reads after each instant, and a value holds from then on.
+        """
         sim = simulation_of(self)
-        self.interval, self.is_following, self._beginning = interval, follows, sim.now
-        END_INSTANT.start(self, priority=10, first=0)
+        self.interval, self.is_following, self._beginning = interval, follows, beginning
+        if follows or self._sampled:
+            END_INSTANT.start(self, priority=10, first=0)
         if follows:
             sim.follow(self)
         elif self._weighted:
@@ -76,6 +80,8 @@ class Gauge:
                 term.read(present)
                 term.observe()
             elif now - self._beginning > self._counted:
+                if not self.is_following:
+                    term.read(present)
                 term.let_pass(self._counted, now - self._beginning)
         return copies
 

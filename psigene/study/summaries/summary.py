@@ -1,15 +1,17 @@
 """The Summary: a scenario's figures, for the whole run and by month."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from statistics import fmean
+from typing import Any
 
 from ...runtime import Duration, Simulation
 from ...support.diagnostics import Mistake
 from ..recorder import finest_period, interval_in_step, usual_interval
 from ..scenarios.scenario import Scenario
 from ..scenarios.settings import EVERY_INSTANT
+from ..warm_up import after_warm_up, warm_up_of
 from .planning import Line, plan
 from .terms import Ends, Stretch, Term
 from .text import listing, table
@@ -48,7 +50,10 @@ class Summary:
             help = "give the scenario one, such as start = 2025-01-01"
             raise Mistake("figures by month need a `start`", help=help)
         is_endless = until is None and settings.until is None
-        self._length = None if is_endless else scenario.end(sim, until) - sim.now
+        self._beginning = max(sim.now, warm_up_of(sim))
+        self._length = (
+            None if is_endless else scenario.end(sim, until) - self._beginning
+        )
         self._past: dict[str, list[Stretch]] = {}  # by month
         self._month = ""
         self._since: float | None = None  # when the present stretches began
@@ -77,8 +82,18 @@ class Summary:
         if self._gauge:
             is_eventful = self._every is None and finest_period(self._sim) is None
             follows = is_eventful or self._every == EVERY_INSTANT
-            self._gauge.start(self._every or self._usual_interval(), follows)
+            self._gauge.start(
+                self._every or self._usual_interval(), follows, self._beginning
+            )
+        if self._sim.now < self._beginning:
+            after_warm_up(self._sim, self._forget_warm_up)
+        else:
+            self._restart()
+
+    def _forget_warm_up(self) -> None:
         self._restart()
+        if self._gauge:
+            self._gauge.end_instant(self._sim.now)
 
     def _usual_interval(self) -> float:
         if finest_period(self._sim) is None:
@@ -120,6 +135,24 @@ class Summary:
 
     def _worked_out(self, stretches: list[Stretch]) -> dict[str, float]:
         return {line.name: _value(line, stretches) for line in self._lines}
+
+
+def summarise(
+    scenario: Scenario,
+    overrides: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+) -> Summary:
+    """Run `scenario` to its end, and return its Summary.
+
+    `overrides` and `seed` are as for `Scenario.build`. Raises Mistake as that and Summary do.
+    """
+    sim = scenario.assemble(overrides, seed)
+    # It joins before the warm-up, so that one program serves for the whole run.
+    summary = Summary(scenario, sim)
+    scenario.warm(sim)
+    with scenario.blaming(sim):
+        sim.run(scenario.end(sim))
+    return summary
 
 
 def _joined(first: list[Stretch], *others: list[Stretch]) -> list[Stretch]:

@@ -1,0 +1,1 @@
+"""The thermal fabric cases of ASHRAE Standard 140, built from the ready parts."""
