@@ -14,6 +14,7 @@ from ..weather.site import LEEWARD_EXPONENT, WINDWARD_EXPONENT, Site
 
 ROUGH, SMOOTH = 1.67, 1.0  # what brick or plaster, and glass, make of the wind
 SLACK = 0.03  # the share by which a conductance may be out of date
+_SLACK_OUTDOORS = 0.1  # The wind between two records is known no better.
 _STILLEST = 0.1  # W/(m² K)
 _CONTACT = 1e4  # W/(m² K), as through 0.1 mm of soil
 
@@ -82,7 +83,8 @@ class Face(Node):
             film = max(1.45 * math.sqrt(math.sqrt(steepness)), _STILLEST)
         else:
             film = self._buoyancy(air)
-        self._adopt(self.area * film, self.radiant_area * self._black_exchange(radiant))
+        radiation = self.radiant_area * self._black_exchange(radiant)
+        self._adopt(self.area * film, radiation, SLACK)
 
     def meet_weather(self, site: Site, roughness: float) -> None:
         """By the method of DOE-2."""
@@ -93,13 +95,12 @@ class Face(Node):
         # The ground, and all else that it sees, is as warm as the air.
         rest = self.area * self.emittance - self.radiant_area
         to_air += rest * self._black_exchange(site.air_temperature)
-        self._adopt(
-            to_air, self.radiant_area * self._black_exchange(site.sky_temperature)
-        )
+        to_sky = self.radiant_area * self._black_exchange(site.sky_temperature)
+        self._adopt(to_air, to_sky, _SLACK_OUTDOORS)
 
-    def _adopt(self, convection: float, radiation: float) -> None:
+    def _adopt(self, convection: float, radiation: float, slack: float) -> None:
         change = abs(convection - self.convection) + abs(radiation - self.radiation)
-        if change > SLACK * (convection + radiation):
+        if change > slack * (convection + radiation):
             self.convection, self.radiation = convection, radiation
 
     def _buoyancy(self, air: float) -> float:

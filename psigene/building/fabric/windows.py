@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...runtime import Piece
-from ..network.pieces import Link
+from ..network.joining import add_junction
 from ..weather.daylight import Plane
 from .designs import SURFACE_RESISTANCES, WindowDesign, check_window
 from .faces import SLACK, SMOOTH, Face
@@ -33,10 +33,16 @@ class Window(Piece):
         self.transmitted = self.gain = 0.0
         self.on_floor = self.scattered = 0.0  # W, which the room spreads
         self.design = WindowDesign(0.0, 0.0, 0.0, 0.0)
-        self._through = Link(owner, "the panes", self.inner, self.outer)
+        self._across = 0.0  # W/K, from face to face
         self._absorbed = self._on_walls = 0.0
         self._opposite: list[Face] = []
         self._opposite_area = self._opposite_reflectance = self._depth = 0.0
+        add_junction(
+            self,
+            a=lambda w: w.inner,
+            b=lambda w: w.outer,
+            conductance=lambda w: w._across,
+        )
 
     def take(self, design: WindowDesign) -> None:
         """Internal: check and note what the user states."""
@@ -107,8 +113,8 @@ class Window(Piece):
     def _conduct(self) -> None:
         mean = (self.inner.temperature + self.outer.temperature) / 2
         conductance = self.inner.area * self._gaps.conductance(mean)
-        if abs(conductance - self._through.conductance) > SLACK * conductance:
-            self._through.conductance = conductance
+        if abs(conductance - self._across) > SLACK * conductance:
+            self._across = conductance
 
     def _let_in(self, plane: Plane, area: float) -> None:
         dome, horizon, ground = self._views
