@@ -214,6 +214,18 @@ def test_flows_that_do_not_balance_name_the_node_and_the_flows(m, sim, start):
     assert tank.temperature == approx(60 - 40 / 1.03**3, abs=0.05)
 
 
+def test_masses_that_passive_flows_join_are_blamed_as_one(m, sim):
+    mains, row = sim.add(m.Mains()), [sim.add(m.Vessel()) for _ in range(5)]
+    for pair in pairwise(row):
+        sim.add(m.Pipe(*pair))
+    sim.add(m.Pump(row[1], row[2], 7.0), "inner")
+    sim.add(m.Pump(mains, row[0], 10.0), "feed")
+    sim.add(m.Pump(row[4], mains, 8.0), "drain")
+    message = r"4 more .* 10 W/K \(feed 10\), and out go 8 W/K \(drain 8\);"
+    with pytest.raises(ValueError, match=message):
+        sim.run(until=30)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -411,8 +411,8 @@ def test_a_whole_plant_compiles_to_the_same_bits_and_can_be_copied(m):
     snapshot, expected = compiled.snapshot(), figures(compiled)
     compiled.restore(snapshot)
     assert [figures(each) for each in (compiled, *copies)] == [expected] * 3
-    compiled["panel"].radiant_share = 1.5
-    with pytest.raises(ValueError, match="panel: `radiant_share`"):
+    compiled["panel"].exponent = 3.0
+    with pytest.raises(ValueError, match="panel: `exponent`"):
         compiled.advance(60)
 
 
@@ -424,6 +424,7 @@ def test_a_whole_plant_compiles_to_the_same_bits_and_can_be_copied(m):
         ("panel", "rated_supply", 60.0, "`rated_supply` .* above 65"),
         ("panel", "rated_return", 20.0, "`rated_return`"),
         ("panel", "exponent", 0.3, "`exponent`"),
+        ("panel", "radiant_share", 1.5, "`radiant_share`"),
         ("panel", "water_content", -1.0, "`water_content`"),
         ("coil", "valve", math.nan, "`valve`"),
         ("coil", "conductance", -1.0, "`conductance`"),

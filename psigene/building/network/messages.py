@@ -8,6 +8,7 @@ from .faults import MasslessIsland, OutOfReach, StepFault, TooStiff, Unbalanced
 from .layout import Layout
 from .parts import IdealController, Junction
 from .quantities import ABSOLUTE_ZERO
+from .sparsity import Sparsity
 
 _MOST_NAMED = 4  # flows into a mass, and as many out of it
 
@@ -43,19 +44,31 @@ def about_temperature(mass: object, temperature: float) -> str:
 
 
 def _about_balance(mass: int, layout: Layout, values: NetworkValues) -> str:
-    sparsity = layout.sparsity
+    sparsity, group = layout.sparsity, _balanced_at(mass, layout.sparsity)
     inflows: list[tuple[float, object]] = []
     outflows: list[tuple[float, object]] = []
     for at, flow in enumerate(layout.flows()):
-        rate, a, b = values.rate[at], sparsity.flow_a[at], sparsity.flow_b[at]
-        if rate and a != b and mass in (a, b):
-            is_inflow = (b == mass) == (rate > 0)
-            (inflows if is_inflow else outflows).append((abs(rate), flow))
+        enters, leaves = sparsity.flow_b[at] in group, sparsity.flow_a[at] in group
+        if (rate := values.rate[at]) and enters != leaves:
+            (inflows if enters == (rate > 0) else outflows).append((abs(rate), flow))
+    name = describe(layout.nodes[sparsity.slots.index(mass)])
+    if len(group) > 1:
+        name += f", with the {len(group) - 1} more that passive flows join to it,"
     return (
-        f"the flows at {describe(layout.nodes[sparsity.slots.index(mass)])} do not "
-        f"balance: in go {_listed(inflows)}, and out go {_listed(outflows)}; correct a "
-        "rate, or make one flow passive"
+        f"the flows at {name} do not balance: in go {_listed(inflows)}, and out go "
+        f"{_listed(outflows)}; correct a rate, or make one flow passive"
     )
+
+
+def _balanced_at(mass: int, sparsity: Sparsity) -> set[int]:
+    """A mass, and those whose passive flows have handed their balance on to it."""
+    group = {mass}
+    for flow, node in zip(
+        sparsity.derived[::-1], sparsity.derived_at[::-1], strict=True
+    ):
+        if group & {sparsity.flow_a[flow], sparsity.flow_b[flow]}:
+            group.add(node)
+    return group
 
 
 def _listed(flows: list[tuple[float, object]]) -> str:
