@@ -38,9 +38,10 @@ class Wall(Piece):
         Raises ValueError if the wall has fewer, or before the first event.
         """
         if not self._nodes or layers not in range(len(self._materials) + 1):
-            count = f"{len(self._materials)} layers" if self._nodes else "no nodes yet"
             raise ValueError(
-                f"{describe(self.owner)} has {count}, so nothing lies behind {layers} of them"
+                f"{describe(self.owner)} has {len(self._materials)} layers, so nothing lies behind {layers} of them"
+                if self._nodes
+                else f"{describe(self.owner)} has no nodes yet"
             )
         before = 0
         for cell in self._cells:
