@@ -66,6 +66,7 @@ def draw(rows: list[Row], path: str) -> None:
     figure = Figure(figsize=(11, 11), layout="constrained")
     for number, (title, group) in enumerate(panels, 1):
         axes = figure.add_subplot(4, 2, number if number < 7 else (7, 8), title=title)
+        axes.use_sticky_edges = False
         for at, row in enumerate(group):
             colour = "#9cc3e6" if row.has_limits else "#c8c8c8"
             axes.bar(at, row.high - row.low, 0.7, bottom=row.low, color=colour)
@@ -77,7 +78,6 @@ def draw(rows: list[Row], path: str) -> None:
         )
         labels = [row.case + kind for row, kind in zip(group, kinds, strict=True)]
         axes.set_xticks(range(len(group)), labels, rotation=90, fontsize=8)
-        axes.use_sticky_edges = False
     figure.suptitle(
         "psigene (dots, red if outside), acceptance limits (blue), six programs (grey)"
     )
