@@ -10,9 +10,14 @@ from .calendar import Calendar, Measurement, Timetable
 
 @dataclass(eq=False)
 class Outdoors:
-    """The weather of an EPW `file`, or a made-up year without one."""
+    """The weather of an EPW `file`, or a made-up year without one.
+
+    Its forecast for a day ahead is off by about `temperature_error`, and by the share `sun_error`.
+    """
 
     file: Path | None = None
+    temperature_error: Annotated[float, "K"] = 0.0
+    sun_error: float = 0.0
     temperature: Annotated[float, "°C"] = field(init=False)
     air_density: Annotated[float, "kg/m³"] = field(init=False)
 
