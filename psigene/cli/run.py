@@ -53,7 +53,9 @@ def run(options: argparse.Namespace) -> int:
     inputs, outputs = Inputs(), (options.out, options.plot)
     with inputs.listening(*outputs):
         scenario = Scenario.load(options.scenario).with_warm_up(options.warm_up)
-        sim = scenario.build(dict(options.set), backend=options.backend, speed=speed)
+        sim = scenario.assemble(dict(options.set), backend=options.backend, speed=speed)
+        if is_live:
+            scenario.warm(sim)
     is_endless = sim.speed and options.until is None and scenario.settings.until is None
     until = None if is_endless else scenario.end(sim, options.until)
     with ExitStack() as stack:

@@ -69,6 +69,9 @@ class Simulation:
     around_init: Callable[[Any], AbstractContextManager[object]] | None = None
     """Internal: if set, it gets each object that joins, and gives a context for its `init`."""
 
+    horizon = 0
+    """Internal: the nanosecond up to which further runs are sure to follow the present one."""
+
     def __init__(
         self,
         speed: float | None = None,

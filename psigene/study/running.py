@@ -39,7 +39,7 @@ def run(
     opened: Iterable[str] = (),
     monthly: bool = False,
 ) -> Outcome:
-    """Run `sim`, which was built from `scenario`, and finish its files come what may.
+    """Run `sim`, which was assembled from `scenario`, and finish its files come what may.
 
     `opened` are the files that were read to build it.
     """
@@ -50,9 +50,12 @@ def run(
     if scenario.settings.figures or monthly:
         summary = Summary(scenario, sim, monthly=monthly, until=_length(sim, until))
     with ExitStack() as stack:
-        signals = stack.enter_context(_stopping_on_sigterm(sim))
         for each in sim.service(Recorders):
             stack.enter_context(each)
+        # A recorder begins after the warm-up, and then needs another program anyway.
+        is_one_program = not (sim.service(Recorders) or sim.speed)
+        scenario.warm(sim, (until or 0.0) if is_one_program else 0.0)
+        signals = stack.enter_context(_stopping_on_sigterm(sim))
         began = time.perf_counter()
         try:
             with scenario.blaming(sim), _progress(sim, until):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from ..runtime import Simulation, simulation_of
+from ..runtime.backend import to_nanoseconds
 from ..support.diagnostics import Mistake
 
 
@@ -15,11 +16,16 @@ class WarmUp:
         self.is_over = False
         self.waiting: list[Callable[[], None]] = []
 
-    def run(self) -> None:
-        """Run it flat out, and then let the objects and the recorders know."""
+    def run(self, until: float = 0.0) -> None:
+        """Run it flat out, and then let the objects and the recorders know.
+
+        If a run `until` some time follows, that counts towards whether compiling pays.
+        """
         sim = simulation_of(self)
+        sim.horizon = to_nanoseconds(until, "until")
         speed, sim.speed = sim.speed, None
         sim.run(self.seconds)
+        sim.horizon = 0
         if sim.now < self.seconds:
             message = f"the model stopped the run at {sim.now:g} s, within its warm-up"
             raise Mistake(message, help="shorten `warm_up`")

@@ -9,6 +9,8 @@ import time
 
 import pytest
 from psigene import Simulation
+from psigene.compiled.engine import automatic
+from psigene.compiled.engine.forecast import Forecast
 from psigene.compiled.engine.launcher import Launcher
 from psigene.compiled.llvm import cache, machine_code
 from psigene.compiled.report import explain
@@ -66,6 +68,23 @@ def test_auto_compiles_a_long_run(tank_class):
     assert {(tank.calls, tank.level) for tank in tanks} == {(2_000_000, 1_000_002.0)}
     assert type(tanks[0]) is tank_class
     assert "too little work" not in str(explain(sim))
+
+
+def test_giving_up_in_a_short_run_does_not_bind_a_long_one(tank_class, monkeypatch):
+    refusals = []
+
+    def affords_all_but_once(forecast, translating, end):
+        forecast.is_too_dear = not refusals
+        refusals.append(end)
+        return not forecast.is_too_dear
+
+    monkeypatch.setattr(Forecast, "affords", affords_all_but_once)
+    monkeypatch.setattr(automatic, "_PATIENCE", 1e9)
+    sim = Simulation()
+    for _ in range(100):
+        sim.add(tank_class())
+    sim.run(until=1_000_000)
+    assert sim.is_compiled and len(refusals) > 1
 
 
 SHOP = """

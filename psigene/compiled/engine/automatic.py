@@ -69,11 +69,11 @@ class Automatic(Policy):
     def _rest(self, wasted: float) -> Plan:
         """Let Python run for so long that a failed attempt hardly counts."""
         self.experience, self._excluded = None, frozenset()
-        self.usage.why_python = (
-            "compiling would take longer than the run"
-            if self._forecast.is_too_dear
-            else "too much would stay in Python for a kernel to pay"
-        )
+        self.usage.why_python = "too much would stay in Python for a kernel to pay"
+        if self._forecast.is_too_dear:
+            # The next attempt waits for a longer outlook, which a later run may bring at once.
+            self.usage.why_python = "compiling would take longer than the run"
+            self._forecast.is_too_dear, wasted = False, 0.0
         history = self._forecast.history
         seconds = max(_WINDOW * 2**history.attempts, _PATIENCE * wasted)
         history.is_promising = False

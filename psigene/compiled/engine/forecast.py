@@ -85,6 +85,7 @@ class Forecast:
     def ahead(self, end: int) -> float:
         """The seconds that Python would take for the rest of this run, if it has an end."""
         self.pace = self.pace or self.history.pace * self._size()
+        end = max(end, self._simulation.horizon)
         return self.pace * (end - self._simulation.agenda.time) if end < NEVER else 0.0
 
     def outlook(self, end: int) -> float:

@@ -145,11 +145,11 @@ class Scenario:
         places.report.raise_if_failed()
         return sim
 
-    def warm(self, sim: Simulation) -> None:
-        """Internal: run the warm-up of a simulation from `assemble`, if it has one."""
-        if WarmUp in sim.services:
+    def warm(self, sim: Simulation, until: float = 0.0) -> None:
+        """Internal: run the warm-up of a simulation from `assemble`, if one is ahead."""
+        if WarmUp in sim.services and not sim.service(WarmUp).is_over:
             with self.blaming(sim):
-                sim.service(WarmUp).run()
+                sim.service(WarmUp).run(until)
 
     def with_warm_up(self, warm_up: Duration | None) -> "Scenario":
         """Internal: the same scenario, with this warm-up if one is given."""

@@ -149,9 +149,9 @@ def summarise(
     sim = scenario.assemble(overrides, seed)
     # It joins before the warm-up, so that one program serves for the whole run.
     summary = Summary(scenario, sim)
-    scenario.warm(sim)
+    scenario.warm(sim, end := scenario.end(sim))
     with scenario.blaming(sim):
-        sim.run(scenario.end(sim))
+        sim.run(end)
     return summary
 
 

@@ -85,7 +85,7 @@ class _Bench:
         os.chdir(self._job.folder)
         self._code.renew(seed)
         overrides = self._mirror.redirect(overrides_of(task.variant))
-        sim = scenario.build(
+        sim = scenario.assemble(
             overrides, seed, task.backend, warm_up=0 if task.is_trial else None
         )
         for recorder in sim.service(Recorders):
@@ -95,11 +95,13 @@ class _Bench:
                 recorder.sinks = []
                 recorder.close()
         summary = Summary(scenario, sim, until=until)
+        end = warm_up_of(sim) + until
+        scenario.warm(sim, end)
         with scenario.blaming(sim):
             if task.is_trial:
                 sim.run(min(until, 4 * usual_interval(sim)))
                 return Result()
-            sim.run(warm_up_of(sim) + until)
+            sim.run(end)
         return Result(_side_by_side(summary))
 
     def _told(self, error: BaseException) -> str:
