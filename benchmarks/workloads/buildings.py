@@ -24,7 +24,16 @@ CHECKOUT = Path(__file__).parents[2]
 REFERENCE = CHECKOUT.parent / "shared" / "ashrae140"
 WEATHER = REFERENCE / "725650TYCST.epw"
 OFFICE = CHECKOUT / "examples" / "office" / "office.toml"
-_SHARED = ("Outdoors", "Ground", "Calendar", "Layer", "PV", "Battery", "Tariff", "Meter")
+_SHARED = (
+    "Outdoors",
+    "Ground",
+    "Calendar",
+    "Layer",
+    "PV",
+    "Battery",
+    "Tariff",
+    "Meter",
+)
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -53,7 +62,9 @@ def _against_energyplus() -> Iterator[Figure]:
     script += "runpy.run_module('examples.ashrae140', run_name='__main__')"
     with TemporaryDirectory() as scratch:
         (folder := Path(scratch, "work")).mkdir()
-        command = partial(python, folder, "-c", script, "--weather", str(WEATHER), "900")
+        command = partial(
+            python, folder, "-c", script, "--weather", str(WEATHER), "900"
+        )
         cold = command().seconds
         turns = [(_energyplus(), _seconds(year), command().seconds) for _ in range(3)]
     theirs, again, warm = map(min, zip(*turns, strict=True))
@@ -82,7 +93,9 @@ def _growth(many: int) -> Iterator[Figure]:
     with TemporaryDirectory() as scratch:
         scenarios = {n: _row_of(n, Path(scratch)) for n in (1, many)}
         costs = {n: _costs(each, 5 * n) for n, each in scenarios.items()}
-    for (name, small), large in zip(costs[1].items(), costs[many].values(), strict=True):
+    for (name, small), large in zip(
+        costs[1].items(), costs[many].values(), strict=True
+    ):
         detail = f"{small:,.1f} at 5 zones, {large:,.1f} at {5 * many:,}"
         yield Figure(f"growth of {name}", large / small, "x", detail, at_most=2)
 
@@ -110,7 +123,11 @@ def _row_of(count: int, folder: Path) -> Scenario:
     text = OFFICE.read_text("utf-8")
     tables = {k: v for k, v in tomllib.loads(text).items() if k[0].isupper()}
     own = "|".join(n for k, v in tables.items() if k not in _SHARED for n in v)
-    lines = ['model = "psigene.parts.generated"', "start = 2025-04-22", 'default_step = "5 min"']
+    lines = [
+        'model = "psigene.parts.generated"',
+        "start = 2025-04-22",
+        'default_step = "5 min"',
+    ]
     for section in re.findall(r"^\[[A-Z].*?(?=^\[|\Z)", text, re.DOTALL | re.MULTILINE):
         heading, _, body = section.partition("\n")
         lines.append(heading)

@@ -1,6 +1,7 @@
 """The example of a building that is a scenario file alone."""
 
 import csv
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -14,7 +15,9 @@ OFFICE = CHECKOUT / "examples" / "office" / "office.toml"
 
 def test_it_is_short_and_compiles_wholly():
     assert len(OFFICE.read_text("utf-8").splitlines()) < 150
-    verdicts = explain(Scenario.load(OFFICE).build(backend="python", warm_up=0)).verdicts
+    verdicts = explain(
+        Scenario.load(OFFICE).build(backend="python", warm_up=0)
+    ).verdicts
     assert len(verdicts) > 15
     assert [str(each) for each in verdicts if each.obstacles] == []
 
