@@ -14,7 +14,10 @@ AZIMUTHS = {"north": 0.0, "east": 90.0, "south": 180.0, "west": 270.0}
 
 
 def build(sim: Simulation, case: Case) -> None:
-    """The loads of `plant` count, and the temperature of `zone`, whose faces have names too."""
+    """It stands in `outdoors`.
+
+    The loads of `plant` count, and the temperature of `zone`, whose faces have names too.
+    """
     room = sim.add(_room(sim, case), "back_zone" if case.has_sun_zone else "zone")
     plant = parts.IdealUnit(room)
     if case.is_night_cooled or not case.has_plant:
@@ -74,9 +77,9 @@ def _enclose(
     """Give a zone its roof, its floor and its outer walls, and return them by direction."""
     area = WIDTH * depth
     # The floor is raised, and its underside gets neither wind nor sun.
-    sim.add(
-        parts.Floor(zone, _layers(case.floor), area, absorptance=0.0, wind_exposure=0.0)
-    )
+    floor = parts.Floor(zone, _layers(case.floor), area, beyond=sim["outdoors"])
+    floor.absorptance = floor.wind_exposure = 0.0
+    sim.add(floor)
     roof = parts.Roof(zone, _layers(case.roof), area, wind_exposure=_wind_at(HEIGHT))
     walls: dict[str, parts.Wall] = {
         "horizontal": sim.add(roof, f"{name_of(zone)}_horizontal")

@@ -39,6 +39,7 @@ from .supply import Supply
 
 if TYPE_CHECKING:
     from .fabric.joining import add_glazing, add_wall, add_zone
+    from .fabric.layers import u_value_of
     from .fabric.rooms import Room
     from .fabric.walls import Wall
     from .fabric.windows import Window
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
 else:
     # Few models use all of these, so each is loaded when it is first asked for.
     _MODULES = {
+        ".fabric.layers": ("u_value_of",),
         ".fabric.rooms": ("Room",),
         ".fabric.joining": ("add_glazing", "add_wall", "add_zone"),
         ".fabric.walls": ("Wall",),
@@ -120,4 +122,5 @@ __all__ = [
     "require_within",
     "sections",
     "sky",
+    "u_value_of",
 ]

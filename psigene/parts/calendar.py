@@ -3,15 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal
 
+from .bounds import Between
 
-class _Between(NamedTuple):
-    ge: float
-    le: float
-
-
-_Hours = Annotated[float, "h", _Between(0, 24)]
+_Hours = Annotated[float, "h", Between(0, 24)]
 _Celsius = Annotated[float, "°C"]
 _Dates = list[date | str]
 
@@ -26,11 +22,18 @@ class Calendar:
     `cooling_setpoint` is `cooling_comfort` while it is open, and otherwise `cooling_setback`.
     """
 
+    driven_attributes: ClassVar = (
+        "is_open",
+        "occupancy",
+        "heating_setpoint",
+        "cooling_setpoint",
+    )
+
     working_days: str | list[str] = "Mon-Fri"
     opens: _Hours = 8.0
     closes: _Hours = 18.0
     holidays: _Dates = field(default_factory=list)
-    attendance: Annotated[float, _Between(0, 1)] = 1.0
+    attendance: Annotated[float, Between(0, 1)] = 1.0
     preheat: _Hours = 2.0
     heating_comfort: _Celsius = 21.0
     heating_setback: _Celsius = 16.0
@@ -54,6 +57,8 @@ class Tariff:
     `holidays`, and otherwise `off_peak_price`.
     """
 
+    driven_attributes: ClassVar = ("price",)
+
     peak_price: float = 0.35
     off_peak_price: float = 0.20
     peak_from: _Hours = 7.0
@@ -69,6 +74,8 @@ class Timetable:
 
     The keys, `holidays` and `forecast_error` are those of the pattern Schedule.
     """
+
+    driven_attributes: ClassVar = ("value",)
 
     rows: list[dict[str, float | str | time | date | _Dates]]
     holidays: _Dates = field(default_factory=list)
@@ -87,6 +94,8 @@ class Measurement:
 
     The other attributes are the options of the pattern TimeSeries.
     """
+
+    driven_attributes: ClassVar = ("value",)
 
     file: Path
     column: str

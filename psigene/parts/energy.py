@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from ..runtime import simulation_of
+from ..runtime import describe, objects_of, simulation_of
+from .bounds import Between, Rating
 from .calendar import Measurement, Tariff, Timetable
 from .fabric import Outdoors
 
 _Rate = float | Tariff | Timetable | Measurement
+_USUAL_PRICE = 0.30
 
 
 @dataclass(eq=False)
@@ -21,7 +23,7 @@ class Load:
 class PV:
     """Solar panels with their inverter. Their `electricity` is the negative of their `generation`."""
 
-    peak_power: Annotated[float, "W"]
+    peak_power: Rating
     weather: Outdoors
     azimuth: Annotated[float, "°"] = 180.0
     tilt: Annotated[float, "°"] = 30.0
@@ -40,9 +42,9 @@ class Battery:
     that rule. It and the battery's own `electricity` are positive while it charges.
     """
 
-    capacity: Annotated[float, "kWh"]
-    max_charge: Annotated[float, "W"] = 5000.0
-    max_discharge: Annotated[float, "W"] = 5000.0
+    capacity: Annotated[float, "kWh", Between(le=2000)]
+    max_charge: Rating = 5000.0
+    max_discharge: Rating = 5000.0
     charge_efficiency: float = 0.95
     discharge_efficiency: float = 0.95
     parts: list[Any] = field(default_factory=list)
@@ -57,10 +59,11 @@ class Meter:
 
     Without a list, they are all that have `electricity` or `fuel`. Prices are for a kWh,
     in any one currency. The prices of electricity and its `emission_factor` may be the name
-    of a part that changes with time. `power` is what came from the grid in the last step.
+    of a part that changes with time. Without an `import_price`, that is the only Tariff's, or
+    else 0.30. `power` is what came from the grid in the last step.
     """
 
-    import_price: _Rate = 0.30
+    import_price: _Rate | None = None
     export_price: _Rate = 0.08
     fuel_price: float = 0.10
     emission_factor: Annotated[_Rate, "kg/kWh"] = 0.40
@@ -78,7 +81,16 @@ class Meter:
         self.imported = self.exported = self.burnt = self.cost = self.emissions = 0.0
 
     def import_price_now(self) -> float:
-        return _now(self.import_price)
+        if self.import_price is not None:
+            return _now(self.import_price)
+        price, count = _USUAL_PRICE, 0
+        for tariff in objects_of(simulation_of(self), Tariff):
+            price, count = tariff.price, count + 1
+        if count > 1:
+            raise ValueError(
+                f"{describe(self)} must name a Tariff as its `import_price`"
+            )
+        return price
 
     def export_price_now(self) -> float:
         return _now(self.export_price)

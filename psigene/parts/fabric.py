@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 
+from .bounds import Between, Depth
 from .calendar import Calendar, Measurement, Timetable
 
 
@@ -33,10 +34,10 @@ class Ground:
 class Layer:
     """One material of a wall. Without a `density` it stores no heat."""
 
-    thickness: Annotated[float, "m"]
+    thickness: Annotated[float, "m", Between(le=5)]
     conductivity: Annotated[float, "W/(m K)"]
     density: Annotated[float, "kg/m³"] = 0.0
-    specific_heat: Annotated[float, "J/(kg K)"] = 1000.0
+    specific_heat: Annotated[float, "J/(kg K)", Between(100)] = 1000.0
 
 
 @dataclass(eq=False)
@@ -48,11 +49,19 @@ class Zone:
     the load of lights and plugs at full occupancy, and the share `standby` of that stays on.
     """
 
+    driven_attributes: ClassVar = (
+        "occupancy",
+        "setpoint",
+        "cooling_setpoint",
+        "air_changes",
+        "other_gains",
+    )
+
     floor_area: Annotated[float, "m²"]
-    height: Annotated[float, "m"] = 2.7
+    height: Annotated[float, "m", Between(le=100)] = 2.7
     calendar: Calendar | None = None
     weather: Outdoors | None = None
-    air_changes: Annotated[float, "1/h"] = 0.2
+    air_changes: Annotated[float, "1/h", Between(0, 200)] = 0.2
     furniture: Annotated[float, "J/(m² K)"] = 10_000.0
     occupants: float = 0.0
     heat_per_person: Annotated[float, "W"] = 75.0
@@ -60,7 +69,7 @@ class Zone:
     standby: float = 0.2
     other_gains: Annotated[float, "W"] = 0.0
     radiant_share: float = 0.5
-    occupancy: float = 1.0
+    occupancy: Annotated[float, Between(0, 1)] = 1.0
     setpoint: Annotated[float, "°C"] = 20.0
     cooling_setpoint: Annotated[float, "°C"] = 26.0
     temperature: Annotated[float, "°C"] = 20.0
@@ -135,8 +144,9 @@ class Roof(Wall):
 
 @dataclass(eq=False)
 class Floor(Wall):
-    """A wall below its zone."""
+    """A wall below its zone. It must be said whether the ground or what else lies `beyond`."""
 
+    beyond: Zone | Ground | Outdoors = field(kw_only=True)
     tilt: Annotated[float, "°"] = 180.0
 
 
@@ -151,13 +161,13 @@ class Window:
     g_value: float = 0.6
     transmittance: float | None = None
     panes: int = 2
-    sill: Annotated[float, "m"] = 0.9
-    overhang: Annotated[float, "m"] = 0.0
-    overhang_gap: Annotated[float, "m"] = 0.0
+    sill: Depth = 0.9
+    overhang: Depth = 0.0
+    overhang_gap: Depth = 0.0
     overhang_left: Annotated[float, "m"] = 0.0
     overhang_right: Annotated[float, "m"] = 0.0
-    fins: Annotated[float, "m"] = 0.0
-    fin_gap: Annotated[float, "m"] = 0.0
+    fins: Depth = 0.0
+    fin_gap: Depth = 0.0
     shading_factor: float = 1.0
 
 

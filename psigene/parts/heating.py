@@ -5,7 +5,11 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from ..building import Node, Section, require_above, require_within
+from ..runtime import describe
+from .bounds import Between, Rating
 from .fabric import Outdoors, Wall, Zone
+
+_THICKEST_COVERING = 0.6  # m² K/W, several times that of a carpet
 
 # This heat pump is made up: it has the trends of one from air to water, and is no product.
 _SOURCES = [-30.0, -15.0, -7.0, 2.0, 7.0, 20.0, 45.0]
@@ -50,7 +54,7 @@ class Tank(WaterSource):
     """A stratified buffer, which supplies from its top and loses heat to its `surroundings`."""
 
     surroundings: Zone | Outdoors
-    volume: Annotated[float, "m³"] = 0.5
+    volume: Annotated[float, "m³", Between(le=50)] = 0.5
     height: Annotated[float, "m"] = 1.6
     loss: Annotated[float, "W/K"] = 2.5
     layer_count: int = 5
@@ -105,7 +109,7 @@ class Emitter:
 class Radiator(Emitter):
     """Gives its `rating` to a room at 20 °C, with water from `rated_supply` to `rated_return`."""
 
-    rating: Annotated[float, "W"]
+    rating: Rating
     rated_supply: Annotated[float, "°C"] = 75.0
     rated_return: Annotated[float, "°C"] = 65.0
     exponent: float = 1.3
@@ -131,7 +135,26 @@ class FloorHeating(Emitter):
         """The node that the pipes lie at."""
         floor: Any = self.floor
         node: Node = floor.interface(self.layers)
+        if self._covering() > _THICKEST_COVERING:
+            raise ValueError(
+                f"{describe(self)} lies behind {self._covering():.2f} m² K/W as seen from "
+                f"{describe(self.zone)}, and would hardly heat it; count `layers` from the inside"
+            )
         return node
+
+    def _covering(self) -> float:
+        """The m² K/W between the pipes and the zone."""
+        is_inside = self.floor.zone is self.zone
+        if not (is_inside or self.floor.beyond is self.zone):
+            raise ValueError(
+                f"{describe(self)} heats {describe(self.zone)}, "
+                f"which {describe(self.floor)} does not border on"
+            )
+        resistance = 0.0
+        for at, layer in enumerate(self.floor.layers):
+            if (at < self.layers) == is_inside:
+                resistance += layer.thickness / layer.conductivity
+        return resistance
 
     def conductance(self) -> float:
         """In W/K."""
@@ -153,7 +176,7 @@ class Heater:
 
     tank: Tank
     outdoors: Outdoors
-    rating: Annotated[float, "W"]
+    rating: Rating
     design_outdoors: Annotated[float, "°C"] = -10.0
     design_supply: Annotated[float, "°C"] = 50.0
     mild_supply: Annotated[float, "°C"] = 25.0
@@ -201,5 +224,7 @@ class HeatPump(Heater):
 
     source_temperatures: list[float] = field(default_factory=_SOURCES.copy)
     supply_temperatures: list[float] = field(default_factory=_SUPPLIES.copy)
-    heat_table: list[list[float]] = field(default_factory=lambda: deepcopy(_HEAT))
+    heat_table: list[list[Annotated[float, Between(le=10)]]] = field(
+        default_factory=lambda: deepcopy(_HEAT)
+    )
     cop_table: list[list[float]] = field(default_factory=lambda: deepcopy(_COP))

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from ..building import require_above, require_within
+from ..runtime import describe
 from .fabric import Outdoors, Zone
+
+_MOST_CHANGES = 100
 
 
 @dataclass(eq=False)
@@ -31,6 +34,11 @@ class Ventilation:
         """The flow into the zone, and out of it."""
         require_within(self, "min_flow", self.min_flow, 0)
         require_within(self, "max_flow", self.max_flow, self.min_flow)
+        if self.max_flow * 3600 > _MOST_CHANGES * self.zone.volume:
+            raise ValueError(
+                f"{describe(self)}: `max_flow` is in m³/s, and {self.max_flow:g} would change "
+                f"the air of {describe(self.zone)} over {_MOST_CHANGES} times an hour"
+            )
         require_within(self, "damper", self.damper, 0, 1)
         return self.min_flow + self.damper * (self.max_flow - self.min_flow)
 

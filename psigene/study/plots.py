@@ -1,5 +1,6 @@
 """A picture of a recording, with one panel for each unit."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
@@ -20,6 +21,10 @@ _DPI = 120
 _MOST_POINTS = 4000
 _MOST_PANELS = 8
 _MOST_LINES = 12
+_LONGEST_LABEL = 24
+_MOST_TRACES = (
+    60  # that are followed for a panel, in case its first lines turn out flat
+)
 _TIME_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 _COLOURS = (
     "#1f77b4 #ff7f0e #2ca02c #d62728 #9467bd #8c564b "
@@ -71,9 +76,8 @@ class Drawing:
         for column in columns:
             if column.is_number:
                 panels.setdefault(column.unit or column.label, []).append(column)
-        self._left_out = max(0, len(panels) - _MOST_PANELS)
-        self._panels = list(panels.values())[:_MOST_PANELS]
-        self._traces = {c.name: Trace() for p in self._panels for c in p[:_MOST_LINES]}
+        self._panels = list(panels.values())
+        self._traces = {c.name: Trace() for p in self._panels for c in p[:_MOST_TRACES]}
         self._span: tuple[float, float] | None = None
 
     def add(self, block: Block) -> None:
@@ -90,20 +94,43 @@ class Drawing:
         return self.fill(Figure(dpi=_DPI))
 
     def fill(self, figure: "Figure") -> "Figure":
-        heights = [4.0 if len(panel) > 5 else 1.8 for panel in self._panels] or [2.0]
+        panels = self._chosen()
+        heights = [4.0 if len(panel) > 5 else 1.8 for panel in panels] or [2.0]
         figure.set_size_inches(10, 0.8 + sum(heights))
         figure.set_layout_engine("constrained")
-        more = f" ({self._left_out} more panels are left out)" if self._left_out else ""
+        left_out = len(self._panels) - len(panels)
+        more = f" ({left_out} more panels are left out)" if left_out else ""
         figure.suptitle(self._title + more, fontweight="bold")
         rows = figure.subplots(
             len(heights), sharex=True, squeeze=False, height_ratios=heights
         )[:, 0]
         start, (first, last) = self._start, self._span or (0.0, 0.0)
         place = _dates(rows[-1], start) if start else _durations(rows[-1], last)
-        for axes, columns in zip(rows, self._panels, strict=False):
+        for axes, columns in zip(rows, panels, strict=False):
             self._draw(axes, columns, place)
         rows[-1].set_xlim(place(first), place(last if last > first else first + 1))
         return figure
+
+    def _chosen(self) -> list[list[Column]]:
+        """Where not all fit, flat lines give way, and then the panels with the fewest lines."""
+
+        def moves(column: Column) -> bool:
+            return column.name in self._traces and self._traces[column.name].moves()
+
+        panels = self._panels
+        if len(panels) > _MOST_PANELS:
+            moving = [lines for each in panels if (lines := list(filter(moves, each)))]
+            panels = sorted(moving, key=len, reverse=True) or panels
+        else:
+            panels = [
+                (
+                    sorted(each, key=moves, reverse=True)
+                    if len(each) > _MOST_LINES
+                    else each
+                )
+                for each in panels
+            ]
+        return panels[:_MOST_PANELS]
 
     def _draw(self, axes: Any, columns: list[Column], place: Placing) -> None:
         drawn = columns[:_MOST_LINES]
@@ -113,8 +140,10 @@ class Drawing:
             axes.plot(
                 times, [value for _, value in trace.points()], colour, linewidth=1
             )
-        attributes = list(dict.fromkeys(column.label for column in columns))
+        attributes = list(dict.fromkeys(column.label for column in drawn))
         what, unit = ", ".join(attributes[:3]), columns[0].unit
+        if len(what) > _LONGEST_LABEL:
+            what = attributes[0] + ", …" * (len(attributes) > 1)
         axes.set_ylabel(f"{what} ({unit})" if unit else what)
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
@@ -182,6 +211,9 @@ class Trace:
 
     def points(self) -> list[tuple[float, float]]:
         return self._kept + self._waiting
+
+    def moves(self) -> bool:
+        return len({value for _, value in self.points() if not math.isnan(value)}) > 1
 
 
 def _extremes(

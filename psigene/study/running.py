@@ -52,11 +52,11 @@ def run(
     with ExitStack() as stack:
         for each in sim.service(Recorders):
             stack.enter_context(each)
+        began = time.perf_counter()
         # A recorder begins after the warm-up, and then needs another program anyway.
         is_one_program = not (sim.service(Recorders) or sim.speed)
         scenario.warm(sim, (until or 0.0) if is_one_program else 0.0)
         signals = stack.enter_context(_stopping_on_sigterm(sim))
-        began = time.perf_counter()
         try:
             with scenario.blaming(sim), _progress(sim, until):
                 sim.run(until)

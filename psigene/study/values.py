@@ -94,6 +94,11 @@ class Converter:
                 return self.convert(value, option)
             except Unfit as unfit:
                 refusals.append(unfit)
+        if isinstance(value, str) and value in self.classes and len(options) > 1:
+            names = (getattr(each, "__name__", str(each)) for each in options)
+            kinds = " or ".join("number" if n == "float" else n for n in names)
+            found = self.classes[value].__name__
+            raise Unfit(f"it takes a {kinds}, but `{value}` is a {found}")
         raise refusals[-1]
 
     def _one(self, value: Any, hint: Any) -> Any:
@@ -262,4 +267,5 @@ def _check_bounds(value: Any, notes: tuple[Any, ...]) -> None:
     kept = (getattr(operator, name)(value, bound) for name, bound in bounds.items())
     if value is not None and not all(kept):
         wanted = " and ".join(f"{_BOUNDS[name]} {at}" for name, at in bounds.items())
-        raise Unfit(f"it must be {wanted}, not {value}")
+        unit = next((f" {note}" for note in notes if isinstance(note, str)), "")
+        raise Unfit(f"it must be {wanted}{unit}, not {value}")

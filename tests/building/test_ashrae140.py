@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from conftest import CHECKOUT
 
 from examples.ashrae140.comparison import compare
+
+CHECKOUT = Path(__file__).parents[2]
 
 
 def command(*arguments):

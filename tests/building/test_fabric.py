@@ -86,6 +86,7 @@ def test_a_steady_wall_conducts_by_its_resistances_and_its_faces():
     unit = sim.add(IdealUnit(room))
     sim.run("30 d")
     assert unit.power == pytest.approx(10 * (wall.inner_temperature + 10) / 2.7501)
+    assert wall.u_value == pytest.approx(1 / (0.13 + 2.75 + 0.04))
     film = 1.31 * (20 - wall.inner_temperature) ** (4 / 3)
     assert unit.power == pytest.approx(10 * film, rel=0.06)
 

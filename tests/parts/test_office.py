@@ -2,15 +2,15 @@
 
 import csv
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pytest
-from conftest import CHECKOUT
 from psigene import live
 from psigene.compiled.report import explain
 from psigene.study import Scenario
 
-OFFICE = CHECKOUT / "examples" / "office" / "office.toml"
+OFFICE = Path(__file__).parents[2] / "examples" / "office" / "office.toml"
 
 
 def test_it_is_short_and_compiles_wholly():
@@ -33,14 +33,17 @@ def test_a_sweep_shows_that_insulation_saves_heat(folder):
 
 def test_a_set_point_written_over_http_is_reached():
     sim = Scenario.load(OFFICE).build(backend="python", warm_up=0)
-    with live.serve(sim) as server, httpx.Client(trust_env=False) as client:
-        with ThreadPoolExecutor() as pool:
-            sim.pause()
-            pool.submit(sim.run)
-            try:
-                client.put(f"{server.url}/api/points/east.setpoint", json={"value": 20})
-                client.post(f"{server.url}/api/advance", json={"seconds": 12 * 3600})
-            finally:
-                sim.post(sim.stop)
+    with (
+        live.serve(sim) as server,
+        httpx.Client(trust_env=False) as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        sim.pause()
+        pool.submit(sim.run)
+        try:
+            client.put(f"{server.url}/api/points/east.setpoint", json={"value": 20})
+            client.post(f"{server.url}/api/advance", json={"seconds": 12 * 3600})
+        finally:
+            sim.post(sim.stop)
     assert sim["east"].temperature == pytest.approx(20, abs=0.3)
     assert sim["west"].temperature < 19

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from ...runtime import describe, find_member
-from .designs import NOT_NEGATIVE, POSITIVE, Range, check
+from .designs import NOT_NEGATIVE, POSITIVE, SURFACE_RESISTANCES, Range, check
 
 _CROSSING_TIME = 1800.0  # Heat takes about so many seconds to diffuse across a cell.
 _MOST_CELLS = 20  # in a layer
@@ -40,6 +40,12 @@ class Cell(NamedTuple):
 
 def numbers_of(layer: Material) -> tuple[float, float, float, float]:
     return layer.thickness, layer.conductivity, layer.density, layer.specific_heat
+
+
+def u_value_of(layers: Sequence[Material]) -> float:
+    """Return the W/(m² K) of these `layers` in an outer wall, by ISO 6946."""
+    resistance = sum(layer.thickness / layer.conductivity for layer in layers)
+    return 1 / (SURFACE_RESISTANCES[0] + resistance + SURFACE_RESISTANCES[1])
 
 
 def cells_of(wall: object, layers: Sequence[Material]) -> list[Cell]:

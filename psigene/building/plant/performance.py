@@ -53,7 +53,8 @@ def performance(
         raise ValueError(
             f"{describe(pump)} runs with a source at {source:.2f} °C and a supply at "
             f"{supply:.2f} °C, but its table covers only sources from {sources[0]:g} to "
-            f"{sources[-1]:g} °C and supplies from {supplies[0]:g} to {supplies[-1]:g} °C"
+            f"{sources[-1]:g} °C and supplies from {supplies[0]:g} to {supplies[-1]:g} °C; "
+            "extend it, or lower the set point"
         )
     row, down = _place(sources, source)
     column, across = _place(supplies, supply)

@@ -1,6 +1,8 @@
 """The service that gives each plane the sun of its weather."""
 
+import logging
 from collections.abc import Callable
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,6 +13,7 @@ from .daylight import Plane, darkness
 from .site import Site
 
 T = TypeVar("T")
+_NEAR_ZONE = 2.5  # hours
 
 
 class Aperture(NamedTuple):
@@ -98,6 +101,7 @@ class Sky:
         simulation = simulation_of(self)
         simulation.mind(obj)
         climate = climate_of(file)
+        _warn_of_far_zone(obj, climate, simulation.start)
         self._sites = [each for each in self.sites() if each.owner is not obj]
         self._sites.append(Site(obj, climate, climate.offset(simulation.start)))
         return climate
@@ -172,6 +176,17 @@ def add_window(
     sky(obj).add_window(obj, aperture)
 
 
+def _warn_of_far_zone(obj: object, climate: Climate, start: datetime | None) -> None:
+    """A run may keep to UTC on purpose, but hardly to the clocks of another continent."""
+    ahead = start and start.utcoffset()
+    place = climate.year.location
+    if ahead and abs(ahead / timedelta(hours=1) - place.utc_offset) > _NEAR_ZONE:
+        logging.getLogger("psigene").warning(
+            f"the start is in UTC{start:%z}, but the weather of {describe(obj)} is for "
+            f"UTC{place.utc_offset:+g}, so its noon is hours off that of the schedules"
+        )
+
+
 def _write(window: object, path: str, value: object) -> None:
     formulas.writer(path)([window], [value])
 
@@ -188,7 +203,7 @@ def site_for(obj: object, weather: object, sites: list[Site]) -> Site:
     elif sites:
         problem = f"there are {len(sites)} with Weather; link one as its `weather`"
     else:
-        problem = "no object in the simulation has the Weather pattern"
+        problem = "no object in the simulation has the Weather pattern; add one, such as the part Outdoors"
     raise ValueError(f"{describe(obj)} needs weather, but {problem}")
 
 

@@ -19,8 +19,11 @@ def as_mistake(
     files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
     if not all(file.startswith((_PACKAGE, "<")) for file in files):
         return None
-    words = (word.strip("`:,").partition(".")[0] for word in str(error).split())
+    words = (word.strip("`:,()").partition(".")[0] for word in str(error).split())
     name = next((word for word in words if word in sim), None)
+    notes = " ".join(getattr(error, "__notes__", ()))
+    text = str(error) if name else f"{error} {notes}".strip()
+    if name and sim.now:
+        text += f" (at {f'{sim.date:%Y-%m-%d %H:%M:%S}' if sim.start else f't = {sim.now:g} s'})"
     kind = next((k for k, table in tables.items() if name in table), None)
-    place = Places(source).of(kind, name) if kind and name else None
-    return Mistake(" ".join([str(error), *getattr(error, "__notes__", ())]), place)
+    return Mistake(text, Places(source).of(kind, name) if kind and name else None)

@@ -124,10 +124,15 @@ class Assembly:
             step(new)
             self._places.report.raise_if_failed()
         options = [
-            (self._objects[name], key, " ".join(given.keys))
+            (
+                self._objects[name],
+                key,
+                (" " if given.is_option else ".").join(given.keys),
+            )
             for name, draft in self._drafts.items()
             for key, given in draft.given.items()
-            if given.is_option and (id(self._objects[name]), key) not in self._early
+            if given.is_option or key in getattr(draft.cls, "driven_attributes", ())
+            if (id(self._objects[name]), key) not in self._early
         ]
         with self._watch if options else nullcontext(), self._watch.initialising():
             for option in options:

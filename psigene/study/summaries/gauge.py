@@ -19,7 +19,7 @@ class Gauge:
         self, groups: tuple[Group, ...], constants: list[float], terms: list[Term]
     ) -> None:
         self.interval = 0.0
-        self.is_following = False
+        self.is_following = self._reads_instants = False
         self._groups, self._constants = groups, constants
         self._read = reader_of(groups)
         width = sum(len(objects) for objects, _ in groups)
@@ -37,14 +37,19 @@ class Gauge:
         vars(self).update(state)
         self._read = reader_of(self._groups)
 
-    def start(self, interval: float, follows: bool, beginning: float) -> None:
-        """Time counts from the `beginning`.
+    def start(
+        self, interval: float, follows: bool, beginning: float, length: float | None
+    ) -> None:
+        """Time counts from the `beginning`, for this `length` if that is known.
 
         If it `follows`, it also reads after each instant, and a value holds from then on.
         """
         sim = simulation_of(self)
         self.interval, self.is_following, self._beginning = interval, follows, beginning
-        if follows or self._sampled:
+        # A run that ends within a step counts its rest with the last instant's values.
+        ends_between = length is None or length % interval
+        self._reads_instants = bool(follows or self._sampled or ends_between)
+        if self._reads_instants:
             END_INSTANT.start(self, priority=10, first=0)
         if follows:
             sim.follow(self)
@@ -80,7 +85,7 @@ class Gauge:
                 term.read(present)
                 term.observe()
             elif now - self._beginning > self._counted:
-                if not self.is_following:
+                if not self._reads_instants:
                     term.read(present)
                 term.let_pass(self._counted, now - self._beginning)
         return copies

@@ -82,9 +82,8 @@ class Summary:
         if self._gauge:
             is_eventful = self._every is None and finest_period(self._sim) is None
             follows = is_eventful or self._every == EVERY_INSTANT
-            self._gauge.start(
-                self._every or self._usual_interval(), follows, self._beginning
-            )
+            interval = self._every or self._usual_interval()
+            self._gauge.start(interval, follows, self._beginning, self._length)
         if self._sim.now < self._beginning:
             after_warm_up(self._sim, self._forget_warm_up)
         else:
