@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# Many short processes follow, which must not compile the source anew where Python writes no cache.
+BYTECODE = $(BIN)/python -m compileall -q psigene generated examples
 
 .PHONY: demo test lint reference bench
 
@@ -10,6 +12,7 @@ demo: $(VENV)/.demo
 	$(BIN)/psigene run examples/house/house.toml --out build/house.csv --plot build/house.png
 
 test: $(VENV)/.dev
+	$(BYTECODE)
 	$(BIN)/pytest -n auto
 
 lint: $(VENV)/.dev
@@ -24,6 +27,7 @@ reference: $(VENV)/.dev
 	$(BIN)/python tools/reference.py
 
 bench: $(VENV)/.bench
+	$(BYTECODE)
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:

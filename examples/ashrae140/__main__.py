@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from psigene.testing import Mistake
+from psigene.study import Mistake
 
 from .cases import CASES
 from .results import Figures, differences, load_scenario, solve

@@ -10,7 +10,8 @@ class Between:
 
     ge: float | None = None
     le: float | None = None
+    or_zero: bool = False
 
 
-Rating = Annotated[float, "W", Between(100)]
+Rating = Annotated[float, "W", Between(100, or_zero=True)]
 Depth = Annotated[float, "m", Between(0, 20)]

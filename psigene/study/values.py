@@ -258,6 +258,8 @@ def _choice(value: Any, choices: Mapping[str, Any]) -> Any:
 
 
 def _check_bounds(value: Any, notes: tuple[Any, ...]) -> None:
+    if any(getattr(note, "or_zero", False) for note in notes) and value == 0:
+        return
     bounds = {
         name: bound
         for note in notes

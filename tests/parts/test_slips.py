@@ -62,6 +62,10 @@ def test_a_slip_is_refused(folder, old, new, message):
         run(folder, (old, new))
 
 
+def test_a_part_can_be_switched_off_with_zero(folder):
+    assert run(folder, ("peak_power = 15000", "peak_power = 0"))["pv_kwh"] == 0
+
+
 def test_a_meter_finds_the_only_tariff(folder):
     unlinked = 'import_price = "tariff"', ""
     assert (
