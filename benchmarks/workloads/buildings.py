@@ -134,7 +134,9 @@ def _row_of(count: int, folder: Path) -> Scenario:
         if re.split(r"\W", heading)[1] in _SHARED:
             lines.append(body)
         else:
-            lines += (re.sub(rf'(?m)(^|")({own})\b', rf"\1\2_{n}", body) for n in range(count))
+            lines += (
+                re.sub(rf'(?m)(^|")({own})\b', rf"\1\2_{n}", body) for n in range(count)
+            )
         if heading == "[Wall]":
             party = 'party_{0} = {{ zone = "west_{0}", beyond = "east_{1}", layers = ["brick"], area = 9 }}'
             lines += (party.format(n, n - 1) for n in range(1, count))

@@ -6,16 +6,20 @@ the minimum degree ordering, keeps the entries few.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 _STRICT_ROUNDS = 8  # enough to peel off the layers of a wall, which adds no entry
+_DELAY = 1.5  # The end of a chain then comes after its middle, and before a fork.
 _CLUSTER = 512  # nodes whose numbers fit in a processor's first cache together
 
 
 def eliminate(
-    count: int, links: Iterable[tuple[int, int]]
+    count: int, links: Iterable[tuple[int, int]], restless: Container[int] = ()
 ) -> tuple[list[int], list[list[int]]]:
-    """The nodes in order, and for each node the neighbours that it has at its turn."""
+    """The nodes in order, and for each node the neighbours that it has at its turn.
+
+    `restless` nodes wait for the chains beside them, so that their changes leave those alone.
+    """
     neighbours: list[set[int]] = [set() for _ in range(count)]
     for a, b in links:
         neighbours[a].add(b)
@@ -24,7 +28,8 @@ def eliminate(
     order: list[int] = []
     remaining, rounds = list(range(count)), 0
     while remaining:
-        chosen = _independent_nodes(remaining, neighbours, rounds < _STRICT_ROUNDS)
+        degrees = {n: len(neighbours[n]) + _DELAY * (n in restless) for n in remaining}
+        chosen = _independent_nodes(degrees, neighbours, rounds < _STRICT_ROUNDS)
         for node in chosen:
             later[node] = _remove(node, neighbours)
         order += chosen
@@ -34,17 +39,17 @@ def eliminate(
 
 
 def _independent_nodes(
-    remaining: list[int], neighbours: list[set[int]], is_strict: bool
+    degrees: dict[int, float], neighbours: list[set[int]], is_strict: bool
 ) -> list[int]:
     """Nodes of the lowest degree, of which no two are neighbours."""
-    limit = max(1, min(len(neighbours[node]) for node in remaining))
+    limit = max(1, min(degrees.values()))
     if not is_strict:
         # A long chain is then halved in each round, and not only shortened at its ends.
         limit += 1
     chosen: list[int] = []
     blocked: set[int] = set()
-    candidates = [node for node in remaining if len(neighbours[node]) <= limit]
-    for node in sorted(candidates, key=lambda node: len(neighbours[node])):
+    candidates = [node for node, degree in degrees.items() if degree <= limit]
+    for node in sorted(candidates, key=degrees.__getitem__):
         if node not in blocked:
             chosen.append(node)
             blocked |= neighbours[node]

@@ -4,6 +4,7 @@ It holds no value and no object, so forks and the variants of a sweep share it.
 """
 
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import lru_cache
@@ -93,7 +94,7 @@ class Sparsity:
         flows = topology.flows
         links = zip(topology.a + flows.a, topology.b + flows.b, strict=True)
         between_masses = ((a, b) for a, b in links if a != b and max(a, b) < count)
-        order, later = eliminate(count, between_masses)
+        order, later = eliminate(count, between_masses, _outer_faces(topology))
         buildings = by_building(order, later)
         if buildings and len(buildings[-1]) <= LARGEST_DESIGN and not topology.sensors:
             self._arrange(topology, list(chain.from_iterable(buildings)), later)
@@ -197,6 +198,13 @@ class Sparsity:
                 nodes.append(node)
                 node = self.parents[node]
             starts.append(len(nodes))
+
+
+def _outer_faces(topology: Topology) -> set[int]:
+    """A mass that meets two boundaries, as air and sky, has conductances that change often."""
+    pairs = set(zip(topology.a, topology.b, strict=True))
+    exposed = Counter(a for a, b in pairs if a < topology.mass_count <= b)
+    return {node for node, boundaries in exposed.items() if boundaries > 1}
 
 
 def _starts(labels: Indices, count: int, first: int = 0) -> list[int]:

@@ -5,6 +5,8 @@ from array import array
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from ...runtime.backend import marks
+
 # Years are counted from March, so that a leap day is the last of its year.
 EPOCH = datetime(2000, 3, 1)
 _FOUR_YEARS, _FOUR_CENTURIES = 1461, 146_097  # days
@@ -38,6 +40,7 @@ class Annual:
         """
         return self.within(self.span(seconds))
 
+    @marks.apart
     def span(self, seconds: float) -> Span:
         """Internal: the indices before and after a time, and how far it is between them."""
         steps = (seconds - self.delay) * self.per_day / 86400.0

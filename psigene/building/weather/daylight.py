@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from ...runtime.backend import marks
 from .annual import NO_WEATHER, Annual
 from .clouds import Clouds
 
@@ -42,6 +43,7 @@ class Daylight:
         if seconds != self.time:
             self.foresee(seconds, 0.0)
 
+    @marks.apart
     def foresee(self, seconds: float, lead: float) -> None:
         """Take the values of a time, as they were forecast so many seconds before."""
         table, clouds, factor = self.table, self.clouds, 1.0

@@ -205,8 +205,6 @@ class Automatic(Policy):
             yield from self._run_python(2 * _GLANCE)
 
     def _compile(self) -> Decision:
-        from ..llvm.workers import standing_by
-
         forecast, launcher = self._forecast, self._launcher
         if not forecast.stopwatch.tallies and not (yield from self._time_sources()):
             return False
@@ -217,7 +215,7 @@ class Automatic(Policy):
         ):
             return False
         before = self.usage.compiling.seconds
-        with standing_by():
+        with self._worker_ahead():
             analysis = launcher.analysis()
             if not (yield from self._stays_promising(analysis)):
                 return False

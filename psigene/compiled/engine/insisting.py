@@ -52,10 +52,8 @@ class Insisting(Policy):
                 yield from self._window(_WINDOW)
 
     def _compile(self) -> Plan:
-        from ..llvm.workers import standing_by
-
         before = self.usage.compiling.seconds
-        with standing_by():
+        with self._worker_ahead():
             analysis = self._launcher.analysis()
             yield from self._stepwise(analysis.steps())
             program = yield from self._program(analysis)

@@ -10,6 +10,7 @@ import math
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
@@ -128,6 +129,14 @@ class Policy(ABC):
             self._simulation.agenda.probe = self.usage.python
             self.usage.why_python = ""
         return self._run is not None
+
+    def _worker_ahead(self) -> AbstractContextManager[None]:
+        """A model that has left a footprint is likely in the cache, and needs no worker."""
+        from ..llvm.workers import standing_by
+        from .footprints import read_footprint
+
+        is_new = read_footprint(self._simulation) is None
+        return standing_by() if is_new else nullcontext()
 
     def _stepwise(self, steps: Iterator[None], pause: Pause | None = BUSY) -> Plan:
         """Do the steps of compiling, with a pause after each."""

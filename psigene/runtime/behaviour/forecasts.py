@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from ..durations import Duration, seconds
-from ..objects.marks import association, compilable
+from ..objects.marks import apart, association, compilable
 from ..objects.registry import describe, member_of
 from .randomness import hashed, key_for
 
@@ -107,7 +107,7 @@ def _no_forecast(obj: object, attribute: str) -> ValueError:
     )
 
 
-@compilable
+@apart
 def _noise(key: int, time: float, issued: float) -> float:
     """It passes smoothly between draws on a grid of both times, and has a variance of 1."""
     column, left, right = _between(time / _ALONG)
