@@ -1,6 +1,7 @@
 """Case 900 of ASHRAE 140 against EnergyPlus, and the office; times are the processor's."""
 
 import re
+import resource
 import subprocess
 import sys
 import time
@@ -100,21 +101,27 @@ def _growth(many: int) -> Iterator[Figure]:
         yield Figure(f"growth of {name}", large / small, "x", detail, at_most=2)
 
 
-def _costs(scenario: Scenario, zones: int) -> dict[str, float]:
-    def started() -> Simulation:
-        sim = scenario.build(backend="compiled")
-        sim.advance("10 min")
-        return sim
+def _started(scenario: Scenario) -> Simulation:
+    sim = scenario.build(backend="compiled")
+    sim.advance("10 min")
+    return sim
 
-    sim = started()  # Compiling does not count.
-    days = max(1, 500 // zones)
+
+def _costs(scenario: Scenario, zones: int) -> dict[str, float]:
+    """Tracing would take minutes for many zones, so there the whole process's peak counts."""
+    if is_small := zones <= 100:
+        _started(scenario)
+        tracemalloc.start()
+        _started(scenario)
+        kilobytes = tracemalloc.get_traced_memory()[1] / 1e3
+        tracemalloc.stop()
+    began = time.process_time()
+    sim = _started(scenario)
+    starting, days = time.process_time() - began, max(1, 500 // zones)
     running = _seconds(partial(sim.advance, days * 86400)) / days
-    starting = _seconds(started)
-    tracemalloc.start()
-    started()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    costs = {"µs a day": running * 1e6, "µs to start": starting * 1e6, "kB": peak / 1e3}
+    if not is_small:
+        kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    costs = {"µs a day": running * 1e6, "µs to start": starting * 1e6, "kB": kilobytes}
     return {name: cost / zones for name, cost in costs.items()}
 
 

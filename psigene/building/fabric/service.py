@@ -6,6 +6,7 @@ from operator import is_
 from typing import Any, Generic, TypeVar
 
 from ...runtime import Piece, describe, find_member, formulas
+from ...support.collector import collector_paused
 from ..network.service import network
 from ..weather.site import Site
 from ..weather.sky import site_for, sky
@@ -70,6 +71,7 @@ class Fabric:
             self._connect(sites)
         self._connected = [*sites, *statements]
 
+    @collector_paused()
     def _connect(self, sites: list[Site]) -> None:
         rooms = {id(each.piece.owner): each.piece for each in self.rooms}
         for zone in self.rooms:

@@ -4,7 +4,8 @@ From the objects to the numbers:
 
 - `service` collects the objects, each with one of the `parts`, and their `pieces`.
 - `layout` numbers them, and notes where each of their `quantities` is read from.
-- `sparsity` plans the solution from the links alone, in the order that `ordering` finds.
+- `sparsity` plans the solution from the links alone, in the order that `ordering` and
+  `dissection` find.
   `passive` plans how the rates of passive flows are found.
 
 One step, written once as plain loops over `arrays`:

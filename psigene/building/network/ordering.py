@@ -8,6 +8,8 @@ the minimum degree ordering, keeps the entries few.
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 
+from .dissection import stages
+
 _STRICT_ROUNDS = 8  # enough to peel off the layers of a wall, which adds no entry
 _DELAY = 1.5  # The end of a chain then comes after its middle, and before a fork.
 _CLUSTER = 512  # nodes whose numbers fit in a processor's first cache together
@@ -26,15 +28,21 @@ def eliminate(
         neighbours[b].add(a)
     later: list[list[int]] = [[]] * count
     order: list[int] = []
-    remaining, rounds = list(range(count)), 0
-    while remaining:
+
+    def take_round(remaining: list[int], is_strict: bool) -> list[int]:
         degrees = {n: len(neighbours[n]) + _DELAY * (n in restless) for n in remaining}
-        chosen = _independent_nodes(degrees, neighbours, rounds < _STRICT_ROUNDS)
-        for node in chosen:
+        for node in _independent_nodes(degrees, neighbours, is_strict):
             later[node] = _remove(node, neighbours)
-        order += chosen
-        gone, rounds = set(chosen), rounds + 1
-        remaining = [node for node in remaining if node not in gone]
+            order.append(node)
+            del degrees[node]
+        return list(degrees)
+
+    remaining = list(range(count))
+    for _ in range(_STRICT_ROUNDS):
+        remaining = remaining and take_round(remaining, is_strict=True)
+    for stage in stages(remaining, neighbours):
+        while stage:
+            stage = take_round(stage, is_strict=False)
     return order, later
 
 

@@ -17,6 +17,7 @@ from ...runtime import (
     to_period,
 )
 from ...runtime.offers import Offer
+from ...support.collector import collector_paused
 from .layout import Groups, Layout
 from .offer import offer_for
 from .parts import Boundary, Mass, Part
@@ -99,6 +100,7 @@ class ThermalNetwork:
             raise ValueError(f"{describe(node)} is no thermal mass and no boundary")
         return float(formulas.read([node], self._thermometers[node.__class__])[0])
 
+    @collector_paused()
     def prepare(self) -> None:
         """Internal: note who has come and gone, and refuse a network without a solution."""
         self._gather()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...runtime import Simulation, plan_of
+from ...support.collector import collector_paused
 from ...support.diagnostics import closest, suggest
 from ..attributes import attributes_of, hint_from, is_read_only, parameters_of
 from ..columns import matches
@@ -118,6 +119,7 @@ class Assembly:
         self._convert(list(self._drafts))
         self._places.report.raise_if_failed()
 
+    @collector_paused()
     def finish(self) -> None:
         new = [name for name in self._drafts if name not in self._objects]
         for step in (self._convert, self._construct, self._assign):
