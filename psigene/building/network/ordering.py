@@ -10,7 +10,9 @@ from collections.abc import Container, Iterable, Sequence
 
 from .dissection import stages
 
-_STRICT_ROUNDS = 8  # enough to peel off the layers of a wall, which adds no entry
+_STRICT_ROUNDS = (
+    20  # enough to take the walls and the plant of a room, which adds few entries
+)
 _DELAY = 1.5  # The end of a chain then comes after its middle, and before a fork.
 _CLUSTER = 512  # nodes whose numbers fit in a processor's first cache together
 
@@ -80,12 +82,28 @@ def _remove(node: int, neighbours: list[set[int]]) -> list[int]:
 def interleaved(order: list[int], later: list[list[int]]) -> list[int]:
     """An order with the same entries, in which a node seldom waits for the one before.
 
-    It finishes a few buildings before it starts on the next, to keep them in the cache.
+    It finishes a few rooms or buildings before it starts on the next, to keep them in the cache.
     """
-    level, root = levels(order, later), _roots(order, later)
+    level, place = levels(order, later), _postorder(order, later)
     return sorted(
-        range(len(order)), key=lambda node: (root[node] // _CLUSTER, level[node])
+        range(len(order)), key=lambda node: (place[node] // _CLUSTER, level[node])
     )
+
+
+def _postorder(order: list[int], later: list[list[int]]) -> list[int]:
+    """Places such that each node directly follows all that lie below it in the elimination tree."""
+    count = len(order)
+    turn = dict(zip(order, range(count), strict=True))
+    parents = [min(each, key=turn.__getitem__, default=count) for each in later]
+    sizes = [1] * (count + 1)
+    for node in order:
+        sizes[parents[node]] += sizes[node]
+    places, last_free = [0] * count, [0] * count + [count - 1]
+    for node in reversed(order):
+        places[node] = last_free[parents[node]]
+        last_free[parents[node]] -= sizes[node]
+        last_free[node] = places[node] - 1
+    return places
 
 
 def by_building(order: list[int], later: list[list[int]]) -> list[list[int]]:
