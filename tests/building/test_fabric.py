@@ -327,3 +327,20 @@ def test_an_impossible_value_is_named_and_can_be_corrected(
     setattr(sim[name], attribute, before)
     sim.run(HOUR)
     assert sim["unit"].power > 0
+
+
+def test_a_long_row_of_rooms_gives_the_same_heat_from_either_end():
+    def powers(order):
+        sim = Simulation(default_step="1 h", backend="python")
+        sim.add(Outdoors())
+        rooms = {n: sim.add(Zone(20, setpoint=18 + n % 5)) for n in order}
+        for n in order:
+            sim.add(Roof(rooms[n], layers(), 20))
+            sim.add(Wall(rooms[n], layers()[:1], 10, beyond=rooms.get(n + 1, rooms[n])))
+        units = {n: sim.add(IdealUnit(rooms[n])) for n in order}
+        sim.run(3 * HOUR)
+        return [units[n].power for n in sorted(units)]
+
+    forward = powers(range(150))
+    assert forward == pytest.approx(powers(range(150)[::-1]), abs=1e-6)
+    assert forward[50:55] == pytest.approx(forward[100:105], abs=1e-3) != forward[51:56]
