@@ -1,5 +1,6 @@
 """Telling which errors of a run are the fault of its scenario."""
 
+import contextlib
 import traceback
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,8 @@ from ...runtime import Simulation
 from ...support.diagnostics import Mistake, Source
 from .places import Places
 
-_PACKAGE = str(Path(__file__).parents[2])
+# A context that decorates a function of ours adds a frame of its own.
+_OURS = (str(Path(__file__).parents[2]), contextlib.__file__, "<")
 
 
 def as_mistake(
@@ -17,7 +19,7 @@ def as_mistake(
 ) -> Mistake | None:
     """What psigene refuses with none of the user's code under way is the scenario's fault."""
     files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
-    if not all(file.startswith((_PACKAGE, "<")) for file in files):
+    if not all(file.startswith(_OURS) for file in files):
         return None
     words = (word.strip("`:,()").partition(".")[0] for word in str(error).split())
     name = next((word for word in words if word in sim), None)
