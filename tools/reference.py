@@ -161,6 +161,7 @@ def table_of(part: type) -> Iterator[str]:
         hint, notes = split(annotated)
         unit = next((n for n in notes if isinstance(n, str)), units.get(name, ""))
         kind = re.sub(r"\b(\w+\.)+", "", inspect.formatannotation(hint))
+        kind = re.sub(r"Annotated\[(\w+), \w+\([^)]*\)\]", r"\1", kind)
         kind = "Duration" if "timedelta" in kind else kind.replace("|", "\\|")
         if not kind.startswith(("ActiveObject", "SimEvent")):
             yield f"| `{name}` | `{kind}` | {unit} | {default_of(part, name)} |"

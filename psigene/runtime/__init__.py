@@ -5,6 +5,7 @@ Other packages import the names below, and the modules `backend`, `dates`, `dura
 """
 
 from .behaviour.active import ActiveObject, active_object
+from .behaviour.day_sets import day_in_year
 from .behaviour.forecasts import forecast, forecast_error, offers_forecast, with_error
 from .behaviour.inverses import Inverse
 from .behaviour.later import call_later, when
@@ -101,6 +102,7 @@ __all__ = [
     "call_later",
     "check_generator",
     "count_of",
+    "day_in_year",
     "define",
     "describe",
     "find_in_package",

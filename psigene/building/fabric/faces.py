@@ -42,16 +42,16 @@ class Face(Node):
         )
         add_source(self, power=lambda f: f.sun)
 
-    def finish(self, absorptance: float, emittance: float) -> None:
+    def coat(self, absorptance: float, emittance: float) -> None:
         self.absorptance = self.opacity = float(absorptance)
         self.emittance = float(emittance)
 
-    def aim(self, plane: Plane, is_turned: bool) -> None:
-        """Take the normal of a plane. Unless that `is_turned`, only its tilt is known."""
-        self.east, self.north = (plane.east, plane.north) if is_turned else (0.0, 0.0)
+    def aim(self, plane: Plane, has_azimuth: bool) -> None:
+        """Take the normal of a plane. Without an azimuth, only its tilt is known."""
+        self.east, self.north = (plane.east, plane.north) if has_azimuth else (0.0, 0.0)
         self.up = plane.up
 
-    def back(self, other: "Face") -> None:
+    def oppose(self, other: "Face") -> None:
         """Look the opposite way."""
         self.east, self.north, self.up = -other.east, -other.north, -other.up
 

@@ -20,9 +20,8 @@ class Wall(Piece):
 
     def __init__(self, owner: object) -> None:
         super().__init__(owner, "the layers")
-        self.inner, self.outer = Face(owner, "the inner face"), Face(
-            owner, "the outer face"
-        )
+        self.inner = Face(owner, "the inner face")
+        self.outer = Face(owner, "the outer face")
         self.irradiance = 0.0
         self.design = WallDesign(0.0)
         self.site: Site | None = None  # None unless the outer face is outdoors
@@ -70,10 +69,10 @@ class Wall(Piece):
         check_wall(self.owner, design)
         self.design, self.site = design, site
         self.plane.turn(design.azimuth or 0.0, design.tilt)
-        self.inner.finish(design.inner_absorptance, design.emittance)
-        self.outer.finish(design.absorptance, design.emittance)
-        self.outer.aim(self.plane, is_turned=design.azimuth is not None)
-        self.inner.back(self.outer)
+        self.inner.coat(design.inner_absorptance, design.emittance)
+        self.outer.coat(design.absorptance, design.emittance)
+        self.outer.aim(self.plane, has_azimuth=design.azimuth is not None)
+        self.inner.oppose(self.outer)
         if site is None:
             self.irradiance = 0.0
         elif design.azimuth is None and 0 < design.tilt < 180:

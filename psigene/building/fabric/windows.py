@@ -27,9 +27,8 @@ class Window(Piece):
 
     def __init__(self, owner: object) -> None:
         super().__init__(owner, "the glass")
-        self.inner, self.outer = Face(owner, "the inner face"), Face(
-            owner, "the outer face"
-        )
+        self.inner = Face(owner, "the inner face")
+        self.outer = Face(owner, "the outer face")
         self.transmitted = self.gain = 0.0
         self.on_floor = self.scattered = 0.0  # W, which the room spreads
         self.design = WindowDesign(0.0, 0.0, 0.0, 0.0)
@@ -59,7 +58,7 @@ class Window(Piece):
         self._gaps = Gaps(design.u_value, int(design.panes))
         for face in self.inner, self.outer:
             face.area = area
-            face.finish(self._absorptance * self._absorbing.diffuse, _EMITTANCE)
+            face.coat(self._absorptance * self._absorbing.diffuse, _EMITTANCE)
             face.opacity += passes * self._passing.diffuse
         self._conduct()
 
@@ -69,8 +68,8 @@ class Window(Piece):
         if wall.site is None:
             self.transmitted = self.gain = self.on_floor = self.scattered = 0.0
             self._absorbed = self._on_walls = 0.0
-        self.inner.back(wall.outer)
-        self.outer.back(wall.inner)
+        self.inner.oppose(wall.outer)
+        self.outer.oppose(wall.inner)
         is_upright = abs(wall.outer.up) < _ALIGNED
         self.inner.glass_height = float(self.design.height) if is_upright else 0.0
         self._views = open_views(self.design, wall.design.tilt)

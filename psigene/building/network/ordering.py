@@ -10,9 +10,8 @@ from collections.abc import Container, Iterable, Sequence
 
 from .dissection import stages
 
-_STRICT_ROUNDS = (
-    20  # enough to take the walls and the plant of a room, which adds few entries
-)
+# So many rounds take the walls and the plant of a room, which adds few entries.
+_STRICT_ROUNDS = 20
 _DELAY = 1.5  # The end of a chain then comes after its middle, and before a fork.
 _CLUSTER = 512  # nodes whose numbers fit in a processor's first cache together
 

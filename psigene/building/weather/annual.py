@@ -5,11 +5,11 @@ from array import array
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from ...runtime import day_in_year
 from ...runtime.backend import marks
 
 # Years are counted from March, so that a leap day is the last of its year.
 EPOCH = datetime(2000, 3, 1)
-_FOUR_YEARS, _FOUR_CENTURIES = 1461, 146_097  # days
 
 
 Span = tuple[int, int, float]
@@ -64,11 +64,8 @@ class Annual:
         return first + share * (self.values[after] - first)
 
     def _index(self, step: int) -> int:
-        # Counted in quarter days, all centuries are equally long, and so are all years.
         per_day = self.per_day
-        day_of_century = (step // per_day * 4 + 3) % _FOUR_CENTURIES // 4
-        day_of_year = (day_of_century * 4 + 3) % _FOUR_YEARS // 4
-        return day_of_year * per_day + step % per_day
+        return day_in_year(step // per_day) * per_day + step % per_day
 
 
 def day_of_year(day: date) -> int:

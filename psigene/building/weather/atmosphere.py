@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING, TypeVar
 
+from ..network.quantities import ABSOLUTE_ZERO
+
 if TYPE_CHECKING:
     from .epw import Records
 
 Values = TypeVar("Values", float, "Records")
 
-KELVIN = 273.15
+KELVIN = -ABSOLUTE_ZERO
 STEFAN_BOLTZMANN = 5.670374419e-8  # W/(m² K⁴)
 AIR_SPECIFIC_HEAT = 1006.0  # J/(kg K)
 _GAS_CONSTANT = 287.05  # J/(kg K), of dry air

@@ -20,6 +20,14 @@ def day_number(day: date) -> int:
     return day.toordinal() - _EPOCH.toordinal()
 
 
+@compilable
+def day_in_year(number: int) -> int:
+    """For a day that counts from 1 March 2000: from 0 for 1 March to 365 for 29 February."""
+    # Counted in quarter days, all centuries are equally long, and so are all years.
+    of_century = (number * 4 + 3) % _FOUR_CENTURIES // 4
+    return (of_century * 4 + 3) % _FOUR_YEARS // 4
+
+
 class DaySet:
     """Days of certain years, and days of every year.
 
@@ -43,9 +51,7 @@ class DaySet:
     @compilable
     def holds(self, number: int) -> bool:
         """Whether the day with this `day_number` is in the set."""
-        # Counted in quarter days, all centuries are equally long, and so are all years.
-        of_century = (number * 4 + 3) % _FOUR_CENTURIES // 4
-        of_year = (of_century * 4 + 3) % _FOUR_YEARS // 4
+        of_year = day_in_year(number)
         return (
             bisect_right(self._once, number) % 2 == 1
             or bisect_right(self._yearly, of_year) % 2 == 1
