@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..runtime import find_member, formulas, member_of, name_of, overrides, seconds
 from .domains import Domain, Refused, domain_of
+from .priorities import MANUAL, PRIORITIES, PriorityArray
 
 __all__ = ["Point", "Points", "Publication", "Refused", "Value", "add_point", "publish"]
 
@@ -132,23 +133,29 @@ class Point:
             given = reprlib.repr(value)
             raise Refused(f"{self.name} takes {wanted}, not {given}") from None
 
-    def write(self, value: Any) -> None:
+    def write(self, value: Any, priority: int = MANUAL) -> None:
         """Hold the attribute at `value`, whatever the model assigns, until `release`.
 
-        Raises Refused if the point is not writable, or does not take the value.
+        `priority` is from 1, the highest, to 16. A write waits while a higher one holds
+        the attribute. Raises Refused if the point is not writable, or does not take the
+        value.
         """
-        value, owner = self.check(value), self._owner
-        if find_member(owner) is None:
+        value, array = self.check(value), self._array
+        if array is None:
             raise Refused(f"{self.name} leads to no object of this simulation")
         try:
-            overrides.override(owner, self._leaf, value)
+            array.command(value, _checked(priority))
         except ValueError as error:  # from a setter or a validator
             raise Refused(f"{self.name}: {error}") from error
 
-    def release(self) -> None:
-        """End a `write`, if there is one. The attribute gets what the model last assigned."""
-        if self.overridden:
-            overrides.release(self._owner, self._leaf)
+    def release(self, priority: int = MANUAL) -> None:
+        """End the `write` at `priority`, if there is one.
+
+        The attribute gets the highest write that is left, or else what the model last
+        assigned.
+        """
+        if array := self._array:
+            array.relinquish(_checked(priority))
 
     @property
     def overridden(self) -> bool:
@@ -156,6 +163,31 @@ class Point:
         if not self.writable or find_member(owner := self._owner) is None:
             return False
         return overrides.is_overridden(owner, self._leaf)
+
+    @property
+    def priority(self) -> int | None:
+        """The priority of the `write` that holds the attribute, or None if none does."""
+        return min(self._commands()) if self.overridden else None
+
+    @property
+    def priority_array(self) -> dict[int, Value]:
+        """The value of each `write` that has not been released, by its priority."""
+        return {at: self.plain(value) for at, value in sorted(self._commands().items())}
+
+    @property
+    def relinquish_default(self) -> Value:
+        """Internal: the value that the point would have if every write were released."""
+        array = self._array
+        return self.plain(array.default()) if array else None
+
+    def _commands(self) -> dict[int, Any]:
+        return array.commands() if (array := self._array) else {}
+
+    @property
+    def _array(self) -> PriorityArray | None:
+        if not self.writable or find_member(owner := self._owner) is None:
+            return None
+        return PriorityArray(owner, self._leaf)
 
     @property
     def _owner(self) -> Any:
@@ -177,19 +209,25 @@ class Point:
         return domain
 
 
+def _checked(priority: int) -> int:
+    if type(priority) is not int or priority not in PRIORITIES:
+        raise Refused(f"a priority is a whole number from 1 to 16, not {priority!r}")
+    return priority
+
+
 def write_all(writes: Iterable[tuple[Point, Any]]) -> None:
     """Write every value or, if one is refused, none."""
     checked = [(point, point.check(value)) for point, value in writes]
-    done: list[tuple[Point, Any, bool]] = []
+    done: list[tuple[Point, dict[int, Any]]] = []
     try:
         for point, value in checked:
-            before = point, getattr(point._owner, point._leaf, None), point.overridden
+            before = point._commands()
             point.write(value)
-            done.append(before)
+            done.append((point, before))
     except Refused:
-        for point, value, was_overridden in reversed(done):
-            if was_overridden:
-                overrides.override(point._owner, point._leaf, value)
+        for point, before in reversed(done):
+            if MANUAL in before and (array := point._array):
+                array.command(before[MANUAL], MANUAL)
             else:
                 point.release()
         raise

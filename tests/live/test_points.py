@@ -8,6 +8,7 @@ import pytest
 from psigene import Duration, Simulation
 from psigene.live import Feed, Points, Publication, Refused, publish
 from psigene.live.points import write_all
+from psigene.runtime.overrides import override, release
 
 CLASSES = """
 from dataclasses import dataclass
@@ -97,6 +98,78 @@ def test_a_setter_that_refuses_undoes_the_other_writes(plant):
     with pytest.raises(Refused, match="too much"):
         write_all([(flow, 2), (trim, 2)])
     assert (flow.read(), flow.overridden, trim.overridden) == (1, False, False)
+
+
+def test_the_highest_priority_holds_a_point(plant):
+    flow = points(plant)["a.flow"]
+    flow.write(2, priority=12)
+    flow.write(3, priority=5)
+    flow.write(4)
+    plant["a"].flow = 1.5
+    assert flow.priority_array == {5: 3, 8: 4, 12: 2}
+    seen = []
+    for priority in (1, 5, 12, 8):
+        flow.release(priority)
+        seen.append((flow.read(), flow.priority))
+    assert seen == [(3, 5), (4, 8), (4, 8), (1.5, None)]
+    for priority in (0, 17, 8.0, True):
+        with pytest.raises(Refused, match="from 1 to 16"):
+            flow.write(2, priority)
+
+
+def test_two_points_of_one_attribute_share_an_array(plant):
+    publish(plant["a"], Publication("stage", "again", writable=True))
+    points(plant)["fan/stage"].write(1, priority=3)
+    points(plant)["again"].write(2)
+    assert (plant["a"].stage, points(plant)["again"].priority) == (1, 3)
+
+
+def test_a_refused_group_of_writes_leaves_the_array_as_it_was(plant):
+    flow, mode, trim = (points(plant)[n] for n in ("a.flow", "a.mode", "a.trim"))
+    flow.write(2, priority=3)
+    flow.write(3)
+    mode.write("ECO", priority=12)
+    with pytest.raises(Refused, match="too much"):
+        write_all([(flow, 4), (mode, "FULL"), (trim, 2)])
+    assert (flow.priority_array, mode.priority_array) == ({3: 2, 8: 3}, {12: "ECO"})
+
+
+def test_a_waiting_write_that_the_setter_refuses_is_dropped(plant, caplog):
+    trim = points(plant)["a.trim"]
+    for priority, value in {1: 0.1, 2: 7, 3: 0.3}.items():
+        trim.write(value, priority)
+    trim.release(1)
+    assert trim.priority_array == {3: 0.3}
+    assert "too much" in caplog.text
+
+
+def test_code_that_overrides_or_releases_has_the_last_word(plant):
+    flow = points(plant)["a.flow"]
+    flow.write(2, priority=3)
+    flow.write(3, priority=12)
+    override(plant["a"], "flow", 4.0)
+    assert flow.priority_array == {3: 4, 12: 3}
+    release(plant["a"], "flow")
+    assert (flow.read(), flow.priority_array) == (1, {})
+    override(plant["a"], "flow", 5.0)
+    assert flow.priority_array == {8: 5}
+
+
+def test_the_array_goes_along_with_every_copy(plant):
+    flow = points(plant)["a.flow"]
+    flow.write(2, priority=3)
+    flow.write(3, priority=12)
+    copies = [plant.fork(), pickle.loads(pickle.dumps(plant)), plant]
+    snapshot = plant.snapshot()
+    flow.release(3)
+    flow.release(12)
+    flow.write(4, priority=1)
+    plant.restore(snapshot)
+    for copy in copies:
+        flow = points(copy)["a.flow"]
+        assert flow.priority_array == {3: 2, 12: 3}
+        flow.release(3)
+        assert copy["a"].flow == 3
 
 
 def test_points_follow_objects_and_names_are_unique(plant, fan_class):
