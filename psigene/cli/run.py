@@ -37,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--serve", type=int, metavar="PORT", help="answer HTTP; 0 picks a free port")
     add("--host", help="where to listen; any but loopback needs a token")
     add("--token", help="what clients must send; or set PSIGENE_TOKEN")
+    add("--public-url", metavar="URL", help="where a proxy offers it; needs a token")
     add("--paused", action="store_true", help="wait to be advanced or resumed")
     add("--mqtt", metavar="URL", help="publish the points at this broker")
 
@@ -45,8 +46,8 @@ def run(options: argparse.Namespace) -> int:
     from ..study import Scenario, running
     from ..study.inputs import Inputs
 
-    for name in ("host", "token", "paused") if options.serve is None else ():
-        if getattr(options, name):
+    for name in ("host", "token", "public-url", "paused"):
+        if options.serve is None and getattr(options, name.replace("-", "_")):
             raise Mistake(f"--{name} needs --serve", help="add --serve 8000")
     is_live = options.serve is not None or options.mqtt is not None
     speed = options.speed or (1.0 if is_live else None)
@@ -94,8 +95,11 @@ def _go_live(sim: Simulation, options: argparse.Namespace, stack: ExitStack) -> 
         if token is None:
             token = os.environ.get("PSIGENE_TOKEN") or None
         host = options.host or "127.0.0.1"
-        server = stack.enter_context(serve(sim, options.serve, host, token))
+        serving = serve(sim, options.serve, host, token, options.public_url)
+        server = stack.enter_context(serving)
         print(f"serving at {server.url}", flush=True)
+        if server.public_url:
+            print(f"browsers open {server.public_url}", flush=True)
 
 
 def _speed(text: str) -> float:

@@ -24,19 +24,23 @@ __all__ = [
 
 
 def serve(
-    sim: Simulation, port: int = 0, host: str = "127.0.0.1", token: str | None = None
+    sim: Simulation,
+    port: int = 0,
+    host: str = "127.0.0.1",
+    token: str | None = None,
+    public_url: str | None = None,
 ) -> AbstractContextManager["Server"]:
     """Answer HTTP for as long as the `with` block lasts, in which the caller runs `sim`.
 
     It listens at `host` and `port`, where 0 picks a free one. Clients must send the
-    `token`, if there is one. The block gets the server, which has `host`, `port` and
-    `url`.
+    `token`, if there is one. Behind a proxy, `public_url` is the URL that browsers open.
+    The block gets the server, which has `host`, `port`, `url` and `public_url`.
 
-    Entering raises ValueError if the address cannot be used, if a host other than
-    loopback has no token, or if two points have one name.
+    Entering raises ValueError if an address cannot be used, if a public URL or a host
+    other than loopback has no token, or if two points have one name.
     """
     for module in ("fastapi", "uvicorn", "httptools"):
         require(module, "serving", extra="live")
     from .http.server import serving
 
-    return serving(sim, port, host, token)
+    return serving(sim, port, host, token, public_url)

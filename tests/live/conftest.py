@@ -12,7 +12,7 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 @contextmanager
-def _served(sim, until=None, token=None):
+def _served(sim, until=None, **options):
     failures = []
 
     def run():
@@ -22,7 +22,7 @@ def _served(sim, until=None, token=None):
             failures.append(error)
 
     with (
-        live.serve(sim, token=token) as server,
+        live.serve(sim, **options) as server,
         httpx.Client(base_url=server.url, timeout=20, trust_env=False) as client,
     ):
         client.failures, client.run = failures, threading.Thread(target=run)

@@ -197,7 +197,7 @@ def test_a_token_is_sent_as_a_header_or_traded_for_a_cookie(plant, client_of):
         header = {"Authorization": f"Bearer {token}"}
         assert client.get(LEVEL, headers=header).status_code == status
     cookie = client.get("/?token=sesame").headers["set-cookie"].lower()
-    assert "httponly" in cookie and "samesite=strict" in cookie
+    assert "httponly" in cookie and "samesite=lax" in cookie
     assert client.get(LEVEL).status_code == 200
 
 

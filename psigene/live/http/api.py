@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.convertors import PathConvertor, register_url_convertor
@@ -16,14 +17,29 @@ from ...runtime import Simulation
 from ...support.diagnostics import suggest
 from ..feed import Feed, status_of
 from ..points import Point, Points, Refused, write_all
-from . import messages
+from . import schema
+from .access import Access
 from .bridge import ThreadBridge
-from .messages import Advanced, PointList, PointState, Status, parse, takes
+from .messages import (
+    Advance,
+    Advanced,
+    Event,
+    PointList,
+    PointState,
+    Speed,
+    Status,
+    Write,
+    Writes,
+    first_fault,
+    parse,
+    takes,
+)
 
 MOST_STREAMS = 200
 
 _FIELDS = [field for field in PointState.model_fields if field != "value"]
 _POINT = "/api/points/{name:point}"
+_WRITING = [404, 422, 500]
 _PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -49,12 +65,12 @@ class _Page(StaticFiles):
 class Api:
     """The web application that reads and writes points, and controls the run."""
 
-    def __init__(self, sim: Simulation, bridge: ThreadBridge) -> None:
+    def __init__(self, sim: Simulation, bridge: ThreadBridge, access: Access) -> None:
         self._sim, self._bridge = sim, bridge
         self._points, self._feed = sim.service(Points), Feed.of(sim)
         self._advancing = asyncio.Lock()
         self._page = _Page(directory=Path(__file__).with_name("page"), check_dir=False)
-        self._app = self._make_app()
+        self._app = self._make_app(access)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """A lockstep cycle skips FastAPI's layers, which cost more than a small step."""
@@ -66,36 +82,47 @@ class Api:
             response = _json({"detail": error.detail}, error.status_code)
         await response(scope, receive, send)
 
-    def _make_app(self) -> FastAPI:
-        app = FastAPI(title="psigene", version="1", redoc_url=None)
-        routes: list[tuple[str, str, Callable[..., Any], Any, Any]] = [
-            ("POST", "/api/advance", self.advance, messages.Advance, Advanced),
-            ("GET", "/api/points", self.read_points, None, PointList),
-            ("PUT", "/api/points", self.write_points, messages.Writes, PointList),
-            ("GET", _POINT, self.read_point, None, PointState),
-            ("PUT", _POINT, self.write_point, messages.Write, PointState),
-            ("DELETE", _POINT, self.release_point, None, PointState),
-            ("GET", "/api/stream", self.stream, None, None),
-            ("GET", "/api/status", self.status, None, Status),
-            ("POST", "/api/pause", self.pause, None, Status),
-            ("POST", "/api/resume", self.resume, None, Status),
-            ("PUT", "/api/speed", self.set_speed, messages.Speed, Status),
+    def _make_app(self, access: Access) -> FastAPI:
+        app = FastAPI(
+            title="psigene",
+            version="1",
+            docs_url=None,
+            redoc_url=None,
+            redirect_slashes=False,  # such a redirect would miss a proxy's path
+            exception_handlers={RequestValidationError: _refuse_parameter},
+        )
+        # Each has a method, a path, an endpoint, a body, an answer and its own errors.
+        routes: list[tuple[str, str, Callable[..., Any], Any, Any, list[int]]] = [
+            ("POST", "/api/advance", self.advance, Advance, Advanced, [*_WRITING, 409]),
+            ("GET", "/api/points", self.read_points, None, PointList, [404]),
+            ("PUT", "/api/points", self.write_points, Writes, PointList, _WRITING),
+            ("GET", _POINT, self.read_point, None, PointState, [404]),
+            ("PUT", _POINT, self.write_point, Write, PointState, _WRITING),
+            ("DELETE", _POINT, self.release_point, None, PointState, _WRITING),
+            ("GET", "/api/stream", self.stream, None, Event, []),
+            ("GET", "/api/status", self.status, None, Status, []),
+            ("POST", "/api/pause", self.pause, None, Status, []),
+            ("POST", "/api/resume", self.resume, None, Status, []),
+            ("PUT", "/api/speed", self.set_speed, Speed, Status, [422]),
         ]
-        for method, path, endpoint, body, answer in routes:
+        for method, path, endpoint, body, answer, errors in routes:
             app.add_api_route(
                 path,
                 endpoint,
                 methods=[method],
+                operation_id=endpoint.__name__,
                 response_model=answer,
+                responses=schema.errors(errors),
                 openapi_extra=body and takes(body),
             )
+        schema.document(app, access)
         app.add_api_route("/", self._index, include_in_schema=False)
         app.mount("/page", self._page)
         return app
 
     async def advance(self, request: Request) -> Response:
         """Write, step a paused simulation, and read."""
-        order = parse(request, messages.Advance)
+        order = parse(request, Advance)
         async with self._advancing:
             return await self._change(lambda: self._advance(order))
 
@@ -107,7 +134,7 @@ class Api:
 
     async def write_points(self, request: Request) -> Response:
         """Write all of the values or, if one is refused, none."""
-        values = parse(request, messages.Writes).values
+        values = parse(request, Writes).values
         return await self._change(
             lambda: self._write(values), lambda: self._listing(list(values))
         )
@@ -117,7 +144,7 @@ class Api:
 
     async def write_point(self, name: str, request: Request) -> Response:
         """Hold the point at a value, against the model, until it is released."""
-        value = parse(request, messages.Write).value
+        value = parse(request, Write).value
         return await self._change(
             lambda: self._write({name: value}), lambda: self._state(name)
         )
@@ -137,7 +164,8 @@ class Api:
         return StreamingResponse(
             self._events(),
             media_type="text/event-stream",
-            headers={"Cache-Control": "no-store"},
+            # Without the second header, nginx holds events back until a buffer is full.
+            headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"},
         )
 
     async def status(self) -> Response:
@@ -151,7 +179,7 @@ class Api:
 
     async def set_speed(self, request: Request) -> Response:
         """Simulated seconds a second, or null for flat out."""
-        speed = parse(request, messages.Speed).value
+        speed = parse(request, Speed).value
         return await self._control(lambda: setattr(self._sim, "speed", speed))
 
     async def _index(self, request: Request) -> Response:
@@ -186,7 +214,7 @@ class Api:
 
     # In the simulation's thread
 
-    def _advance(self, order: messages.Advance) -> dict[str, Any]:
+    def _advance(self, order: Advance) -> dict[str, Any]:
         sim = self._sim
         if not sim.paused:
             raise HTTPException(409, "only a paused simulation can be advanced")
@@ -225,6 +253,10 @@ class Api:
         help = suggest(name, self._points.by_name)
         problem = f"no point is named {name[:200]!r}"
         raise HTTPException(404, f"{problem}; {help}" if help else problem)
+
+
+async def _refuse_parameter(_: Request, error: RequestValidationError) -> Response:
+    return _json({"detail": first_fault(error.errors())}, 422)
 
 
 def _json(content: object, status: int = 200) -> Response:

@@ -1,87 +1,73 @@
 """What a request must pass before anything else looks at it."""
 
-import hashlib
-import hmac
-import ipaddress
-import re
-import socket
-from functools import lru_cache
+import logging
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from .access import Access
+from .login import Login
 
 LARGEST_BODY = 2**20
 BODY = "psigene.body"
 """The key under which the scope holds the request's body."""
 
-_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
+_OWN_FOLDERS = ("/api/", "/page/")
 
-
-@lru_cache(maxsize=16)
-def is_loopback(host: str) -> bool:
-    address = _address(host)
-    return address.is_loopback if address else host.lower() == "localhost"
+_log = logging.getLogger("psigene")
 
 
 class Guard:
     """Middleware that checks each request's host, origin, token and size."""
 
-    def __init__(self, app: ASGIApp, host: str, port: int, token: str | None) -> None:
-        self._app = app
-        self._is_public = not is_loopback(host)
-        machine = socket.gethostname().lower()
-        self._names = {host.lower(), machine, f"{machine}.local"}
-        self._secret = _digest(token) if token else None
-        self._cookie = f"psigene-{port}"  # browsers share cookies between ports
+    def __init__(self, app: ASGIApp, access: Access, port: int) -> None:
+        self._app, self._access = app, access
+        self._login = Login(access.token, access.public, port) if access.token else None
+        self._has_warned = False
+        # A proxy may pass the public path on, or strip it. One that could be mistaken
+        # for a path of the server's own has to be stripped by the proxy.
+        prefix = f"{access.public.prefix}/" if access.public else "/"
+        self._prefix = "/" if prefix.startswith(_OWN_FOLDERS) else prefix
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"].startswith(self._prefix):
+            scope["path"] = scope["path"][len(self._prefix) - 1 :]
         request = Request(scope, receive)
         try:
-            answer = self._screen(request) or await _take_body(request)
+            answer = self._screen(request) or await self._admit(request)
         except ClientDisconnect:
             return
         await (answer or self._app)(scope, receive, send)
 
     def _screen(self, request: Request) -> Response | None:
         host = request.headers.get("host", "").lower()
-        if not self._is_own(host):
-            return _refusal(403, "the Host header does not name this server")
+        if not self._access.accepts_host(host):
+            return self._forbid(f"the Host {host[:200]!r} does not name this server")
         origin = request.headers.get("origin")
-        if origin is not None and origin not in (f"http://{host}", f"https://{host}"):
-            return _refusal(403, "requests from other origins are refused")
-        return self._authorise(request, self._secret) if self._secret else None
+        if origin is not None and not self._access.accepts_origin(origin, host):
+            return self._forbid(f"the Origin {origin[:200]!r} is another site's")
+        return None
 
-    def _is_own(self, host: str) -> bool:
-        """Another name may be one that a hostile site has pointed at this machine."""
-        if not (match := _HOST.fullmatch(host)):
-            return False
-        name = match[1] or match[2]
-        if self._is_public and (name in self._names or _address(name)):
-            return True
-        return is_loopback(name)
-
-    def _authorise(self, request: Request, secret: bytes) -> Response | None:
-        offered = request.query_params.get("token", "")
-        if request.scope["path"] == "/" and hmac.compare_digest(
-            _digest(offered), secret
-        ):
-            # The redirect takes the token off the address bar.
-            welcome = RedirectResponse("/", 303)
-            welcome.set_cookie(
-                self._cookie, secret.decode(), httponly=True, samesite="strict"
+    async def _admit(self, request: Request) -> Response | None:
+        login = self._login
+        if login and login.is_attempt(request):
+            return await _take_body(request) or login.try_out(
+                request, request.scope[BODY]
             )
-            return welcome
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        cookie = request.cookies.get(self._cookie, "").encode()
-        proof = _digest(token) if scheme.lower() == "bearer" else cookie
-        if hmac.compare_digest(proof, secret):
-            return None
-        refusal = _refusal(
-            401, "send `Authorization: Bearer TOKEN`, or open /?token=TOKEN"
+        if login and not login.is_proven(request):
+            return login.challenge(request)
+        return await _take_body(request)
+
+    def _forbid(self, problem: str) -> Response:
+        reason = (
+            f"{problem}; behind a proxy, --public-url names the URL that browsers open"
         )
-        refusal.headers["WWW-Authenticate"] = "Bearer"
-        return refusal
+        # A page whose scripts are refused cannot show why, so the terminal does.
+        if not self._has_warned:
+            self._has_warned = True
+            _log.warning("refused a request: %s", reason)
+        return _refusal(403, reason)
 
 
 async def _take_body(request: Request) -> Response | None:
@@ -96,14 +82,3 @@ async def _take_body(request: Request) -> Response | None:
 
 def _refusal(status: int, reason: str) -> Response:
     return JSONResponse({"detail": reason}, status)
-
-
-def _digest(token: str) -> bytes:
-    return hashlib.sha256(token.encode()).hexdigest().encode()
-
-
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(host)
-    except ValueError:
-        return None

@@ -1,5 +1,6 @@
 """The bodies of requests and answers, as the OpenAPI schema shows them."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import HTTPException, Request
@@ -108,14 +109,33 @@ class Status(BaseModel):
     missed_deadlines: int
 
 
+class Event(BaseModel):
+    """What has changed since the stream's previous event."""
+
+    time: float
+    values: dict[str, Value]
+    overridden: list[str] = Field(description="all such points, changed or not")
+    status: Status
+    complete: bool = Field(description="whether `values` has every readable point")
+
+
+class Problem(BaseModel):
+    """Why a request has failed."""
+
+    detail: str
+
+
 def parse(request: Request, kind: type[B]) -> B:
     """Unlike FastAPI's own parsing: strict, whatever the content type, and faster."""
     try:
         return kind.model_validate_json(request.scope[BODY])
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "the body"
-        raise HTTPException(422, f"{place}: {first['msg']}") from None
+        raise HTTPException(422, first_fault(error.errors())) from None
+
+
+def first_fault(faults: Sequence[Mapping[str, Any]]) -> str:
+    place = ".".join(map(str, faults[0]["loc"])) or "the body"
+    return f"{place}: {faults[0]['msg']}"
 
 
 def takes(kind: type[Body]) -> dict[str, Any]:

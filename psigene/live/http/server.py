@@ -1,7 +1,6 @@
 """Running the web server, uvicorn, in a thread beside the simulation."""
 
 import asyncio
-import re
 import socket
 import sys
 import threading
@@ -14,9 +13,10 @@ from starlette.types import ASGIApp
 
 from ...runtime import Simulation
 from ..points import Points
+from .access import Access
 from .api import Api
 from .bridge import ThreadBridge
-from .guard import Guard, is_loopback
+from .guard import Guard
 
 MOST_CONNECTIONS = 500
 # With Python's default interval, either thread can keep the other waiting for 5 ms.
@@ -30,10 +30,11 @@ class CannotServe(ValueError):
 
 @dataclass(frozen=True)
 class Server:
-    """The address at which a running server listens."""
+    """The address at which a running server listens, and that of its proxy, if any."""
 
     host: str
     port: int
+    public_url: str | None
 
     @property
     def url(self) -> str:
@@ -43,23 +44,19 @@ class Server:
 
 @contextmanager
 def serving(
-    sim: Simulation, port: int, host: str, token: str | None
+    sim: Simulation, port: int, host: str, token: str | None, public_url: str | None
 ) -> Iterator[Server]:
-    if token is not None and not re.fullmatch("[!-~]+", token):
-        raise CannotServe("a token is ASCII text without spaces, and not empty")
-    if not token and not is_loopback(host):
-        raise CannotServe(
-            f"others could reach {host!r}, so serving there needs a token: "
-            "pass one, or set PSIGENE_TOKEN for `psigene run`"
-        )
+    access = Access(host, token, public_url)
     # Making the points now reports a clash of names at once, and not at a request.
     _ = sim.service(Points).by_name
     with ExitStack() as stack:
         listener = stack.enter_context(listen(host, port))
-        server = Server(host, listener.getsockname()[1])
+        server = Server(
+            host, listener.getsockname()[1], public_url and str(access.public)
+        )
         runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         bridge = ThreadBridge(sim, runner.get_loop())
-        app = Guard(Api(sim, bridge), host, server.port, token)
+        app = Guard(Api(sim, bridge, access), access, server.port)
         web, ending = web_server(app), asyncio.Event()
 
         def work() -> None:
