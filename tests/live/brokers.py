@@ -22,6 +22,30 @@ def program(name):
     return found
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def certificate(folder, days=1):
+    """Make a self-signed certificate for 127.0.0.1, and return its file and its key's."""
+    key, request, signed = (folder / f"{n}.pem" for n in ("key", "request", "signed"))
+    new = "req -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    new += " -addext subjectAltName=IP:127.0.0.1"
+    sign = f"x509 -req -copy_extensions copy -days {days}"
+    for command in (
+        [*new.split(), "-keyout", key, "-out", request],
+        [*sign.split(), "-key", key, "-in", request, "-out", signed],
+    ):
+        subprocess.run([program("openssl"), *command], check=True)
+    return signed, key
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 20
     while not condition():
@@ -44,8 +68,7 @@ def running(sim):
 class Broker:
     def __init__(self, folder):
         self.program, self.config = program("mosquitto"), folder / "mosquitto.conf"
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"mqtt://127.0.0.1:{self.port}/lab"
         self.process, self.clients = None, []
 
@@ -55,10 +78,16 @@ class Broker:
         self.process = subprocess.Popen([self.program, "-c", self.config])
         wait_for(self._listens)
 
+    def start_with_tls(self, days=1):
+        """Start with a new self-signed certificate, and return its file."""
+        signed, key = certificate(self.config.parent, days)
+        self.start(f"allow_anonymous true\ncertfile {signed}\nkeyfile {key}")
+        self.url = self.url.replace("mqtt:", "mqtts:")
+        return signed
+
     def _listens(self):
         assert self.process.poll() is None
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        return listens(self.port)
 
     def stop(self):
         while self.clients:
