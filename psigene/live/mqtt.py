@@ -5,7 +5,7 @@ import logging
 import secrets
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any
@@ -25,6 +25,7 @@ from .transport.broker import (
     make_client,
     publish_all,
 )
+from .transport.failures import explain
 from .transport.mailbox import Mailbox
 
 __all__ = ["BrokerError", "connect"]
@@ -72,15 +73,21 @@ class MqttBridge:
         self._wake = Event()
         self._first_answer: SimpleQueue[str | None] = SimpleQueue()
         self._has_started = self._closing = False
-        # This token identifies the present connection, and is None while there is none.
-        self._session: object = None
-        self._announced: object = None
+        self._problems: set[str] = set()  # those told since the last connection
+        self._retained: set[str] = set()
+        # Each connection is known by its own set of the names whose values it found on
+        # the broker. This is None while there is no connection.
+        self._session: set[str] | None = None
+        self._announced: set[str] | None = None
         self._receipt: Any = None
         # With a constant client id, the broker sends a stale connection's last will
         # before our new status.
-        self._client = client = make_client(address, f"psigene{secrets.token_hex(8)}")
+        self._client = client = make_client(
+            address, self._on_failure, f"psigene{secrets.token_hex(8)}"
+        )
         client.will_set(self._topics.status, OFFLINE, retain=True)
         client.on_connect, client.on_subscribe = self._on_connect, self._on_subscribe
+        client.on_unsubscribe = self._on_unsubscribe
         client.on_disconnect, client.on_message = self._on_disconnect, self._on_message
 
     @property
@@ -113,13 +120,20 @@ class MqttBridge:
         try:
             self._client.connect(self.address.host, self.address.port, KEEPALIVE)
             self._client.loop_start()
-            problem = self._first_answer.get(timeout=TIMEOUT)
+            problem = self._await_answer()
         except OSError as error:
-            problem = error.strerror or str(error)
-        except Empty:
-            problem = f"no answer within {TIMEOUT:g} s"
+            problem = explain(error)
         if problem:
             raise BrokerError(f"cannot use the broker at {self.address}: {problem}")
+
+    def _await_answer(self) -> str | None:
+        """Wait for as long as retained values keep coming, since there may be many."""
+        found = None
+        while found != len(self._retained):
+            found = len(self._retained)
+            with suppress(Empty):
+                return self._first_answer.get(timeout=TIMEOUT)
+        return f"no answer within {TIMEOUT:g} s"
 
     def _finish(self, publisher: Thread) -> None:
         try:
@@ -136,13 +150,22 @@ class MqttBridge:
         if reason.is_failure:
             self._on_failure(f"it refuses the connection ({reason})")
         else:
-            client.subscribe(self._topics.every_set)
+            self._retained = set()
+            topics = self._topics
+            client.subscribe([(topics.every_set, 0), (topics.every_value, 0)])
 
-    def _on_subscribe(self, _: Any, __: Any, ___: Any, reasons: Any, ____: Any) -> None:
+    def _on_subscribe(
+        self, client: Any, _: Any, __: Any, reasons: Any, ___: Any
+    ) -> None:
         if reasons[0].is_failure:
             self._on_failure(f"it refuses a subscription to {self._topics.every_set}")
-            return
-        self._session = object()
+        else:
+            # The answer to this follows the retained values, and so marks their end.
+            client.unsubscribe(self._topics.every_value)
+
+    def _on_unsubscribe(self, *_: Any) -> None:
+        self._session = self._retained
+        self._problems.clear()
         self._wake.set()
         if self._has_started:
             log.warning("connected to %s again", self.address)
@@ -156,15 +179,30 @@ class MqttBridge:
             self._on_failure("it hung up")
 
     def _on_failure(self, problem: str) -> None:
-        if self._has_started:
-            log.warning("lost the broker at %s: %s", self.address, problem)
-        else:
+        if not self._has_started:
             self._first_answer.put(problem)
+        elif problem not in self._problems:
+            self._problems.add(problem)
+            log.warning("lost the broker at %s: %s", self.address, problem)
 
     def _on_message(self, _: Any, __: Any, message: Any) -> None:
         if not message.payload:  # somebody clears a retained message
             return
         name = self._topics.name_in(message.topic)
+        if message.topic.count("/") > self._topics.every_value.count("/"):
+            self._on_command(name, message)
+        elif message.retain and self._could_be_ours(name, message):
+            self._retained.add(name)
+
+    def _could_be_ours(self, name: str, message: Any) -> bool:
+        """Whether some run could have left the message as the value of a point."""
+        try:
+            is_value = isinstance(json.loads(message.payload), Value)
+        except (ValueError, RecursionError):
+            return False
+        return is_value and bool(message.topic == self._topics.value(name))
+
+    def _on_command(self, name: str, message: Any) -> None:
         try:
             if message.retain:
                 raise Refused("a retained message is stale, and is not applied")
@@ -225,6 +263,9 @@ class MqttBridge:
         if session is None or self._values is None:
             return
         is_new = session is not self._announced
+        if is_new:
+            # What an earlier run has left would pass for live once the status is online.
+            self._withdrawn |= session - self._values.keys()
         values = self._values if is_new else changed
         retained: list[tuple[str, str | bytes]] = [
             *((topics.value(name), b"") for name in self._withdrawn),

@@ -63,6 +63,24 @@ def test_the_last_values_are_retained(broker, house):
     wait_for(lambda: seen == EVERYTHING | last)
 
 
+def test_what_an_earlier_run_left_is_cleared_and_nothing_else(broker, house):
+    attic = house.add(type(house["den"])(), "$attic/1")
+    with connect(house, broker.url):
+        house.run(until=0.01)
+    house.remove(attic)
+    client = broker.watch()
+    others = {"lab/plan": [1], "lab/$own": 1, "lab/annex/den.setpoint": 2, "lab": 3}
+    for topic, value in others.items():
+        client.publish(topic, str(value), qos=1, retain=True).wait_for_publish(20)
+    wait_for(lambda: client.seen.get("lab/$status") == "offline")
+    with connect(house, broker.url), running(house):
+        wait_for(lambda: client.seen["lab/$status"] == "online")
+        ghosts = {
+            f"lab/%24attic%2F1.{n}": "cleared" for n in ("setpoint", "temperature")
+        }
+        assert client.seen == EVERYTHING | others | ghosts
+
+
 def test_writing_and_releasing(broker, house):
     client = broker.watch()
     with connect(house, broker.url), running(house):
@@ -158,25 +176,19 @@ def test_passwords(unstarted, house, tmp_path, caplog):
         assert "cret" not in f"{bridge.address} {bridge.address!r}"
 
 
-def test_tls_is_verified(unstarted, house, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    command = [
-        program("openssl"),
-        *request.split(),
-        "-keyout",
-        key,
-        "-out",
-        certificate,
-    ]
-    subprocess.run(command, check=True)
-    unstarted.start(f"allow_anonymous true\ncertfile {certificate}\nkeyfile {key}")
-    url = unstarted.url.replace("mqtt:", "mqtts:")
+def test_tls_is_verified(unstarted, house, monkeypatch, caplog):
+    certificate = unstarted.start_with_tls()
+    url = unstarted.url
+    assert "certificate is not trusted" in refusal(house, url)
     assert "certificate verify failed" in refusal(house, url)
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    assert "mismatch" in refusal(house, url.replace("127.0.0.1", "localhost"))
+    text = refusal(house, url.replace("127.0.0.1", "localhost"))
+    assert "is for another host" in text and "mismatch" in text
     with connect(house, url) as bridge:
         assert bridge.connected
+        unstarted.stop()
+        unstarted.start_with_tls()
+        wait_for(lambda: "certificate is not trusted" in caplog.text)
 
 
 @pytest.mark.parametrize(

@@ -150,6 +150,24 @@ def test_a_copy_of_the_service_never_connects(app, published, room, desk):
         assert panel.is_linked
 
 
+def test_a_bad_certificate_is_named(app, desk, tmp_path_factory, monkeypatch, caplog):
+    for host, days, is_trusted, reason in (
+        ("127.0.0.1", 1, False, "is not trusted"),
+        ("localhost", 1, True, "is for another host"),
+        ("127.0.0.1", -1, True, "has expired"),
+    ):
+        with broker_in(tmp_path_factory.mktemp("broker")) as broker:
+            certificate = broker.start_with_tls(days)
+            if is_trusted:
+                monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+            # The handshake fails before the protocol matters, so a broker does for both.
+            for scheme in ("mqtts", "https"):
+                url = f"{scheme}://{host}:{broker.port}"
+                desk.add(app.Panel(address=url))
+                complaint = f"{url}, still trying: its certificate {reason}"
+                run_until(desk, lambda complaint=complaint: complaint in caplog.text)
+
+
 def test_without_an_address(app, sim, caplog):
     panel = sim.add(app.Panel(), "panel")
     sim.run(until=1)

@@ -31,7 +31,8 @@ class Connection(ABC):
         self._lock = Lock()  # so that a repeated value never overtakes a newer one
         self._wake = Event()
         self._outbox: Mailbox[str, str] = Mailbox(self._wake.set)
-        self._closing = self._is_lost = False
+        self._closing = False
+        self._losses: set[str] = set()  # the reasons told since the last contact
         self._refusals: dict[str, str] = {}
 
     def start(self, is_wanted: Callable[[], bool]) -> None:
@@ -75,7 +76,7 @@ class Connection(ABC):
                 self._wake.clear()
                 self._exchange()
                 self._wake.wait(PERIOD)
-            if not self._is_lost:
+            if not self._losses:
                 self._exchange()
         finally:
             self._closing = True
@@ -84,7 +85,7 @@ class Connection(ABC):
             atexit.unregister(self.close)
 
     def _note_value(self, name: str, value: Any) -> None:
-        self._is_lost = False
+        self._losses.clear()
         with self._lock:
             self._values[name] = value
             self._deliver(name, value)
@@ -100,10 +101,10 @@ class Connection(ABC):
         # A proxy still holds the refused value, so the true one is delivered again.
         self._repeat(name)
 
-    def _note_loss(self, reason: object) -> None:
-        if not (self._is_lost or self._closing):
+    def _note_loss(self, reason: str) -> None:
+        if not (reason in self._losses or self._closing):
             log.warning("no connection to %s, still trying: %s", self.address, reason)
-        self._is_lost = True
+        self._losses.add(reason)
         with self._lock:
             self._values.clear()
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from ..transport.address import Address
 from ..transport.broker import MAX_PAYLOAD, decode
+from ..transport.failures import explain
 from .connection import RELEASE, TIMEOUT, Connection
 
 
@@ -40,7 +41,7 @@ class HttpConnection(Connection):
                 self._poll(name)
         except (OSError, HTTPException, ValueError) as error:
             self._hang_up()
-            self._note_loss(error)
+            self._note_loss(explain(error))
 
     def _hang_up(self) -> None:
         self._http.close()
@@ -61,7 +62,7 @@ class HttpConnection(Connection):
         is_away = response.status >= HTTPStatus.INTERNAL_SERVER_ERROR
         if is_away or not isinstance(answer := decode(content), dict):
             raise HTTPException(f"it answers with status {response.status}")
-        self._is_lost = False
+        self._losses.clear()
         if response.status == HTTPStatus.OK:
             return answer
         self._note_refusal(name, str(answer.get("detail", response.reason)))

@@ -27,9 +27,8 @@ class MqttConnection(Connection):
         self._subscribed: set[str] | None = None
         self._written: set[str] = set()
         self._receipt = None
-        self._client = client = make_client(address)
+        self._client = client = make_client(address, self._on_loss)
         client.on_connect, client.on_message = self._on_connect, self._on_message
-        client.on_connect_fail = lambda *_: self._on_loss("cannot reach the broker")
         client.on_disconnect = lambda *_: self._on_loss("the broker hung up")
         client.connect_async(address.host, address.port, KEEPALIVE)
         client.loop_start()
@@ -53,11 +52,11 @@ class MqttConnection(Connection):
 
     def _on_connect(self, client: Any, _: Any, __: Any, reason: Any, ___: Any) -> None:
         if reason.is_failure:
-            self._on_loss(reason)
+            self._on_loss(str(reason))
         else:
             client.subscribe([(self._topics.status, 0), (self._topics.refused, 0)])
 
-    def _on_loss(self, reason: object) -> None:
+    def _on_loss(self, reason: str) -> None:
         self._subscribed = None
         self._note_loss(reason)
 

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
 from ...support.extras import require
 from .address import Address
+from .failures import explain
 
 if TYPE_CHECKING:
     from paho.mqtt.client import Client
@@ -33,6 +35,7 @@ class Topics:
             )
         self.status = f"{self.prefix}/$status"
         self.refused = f"{self.prefix}/$refused"
+        self.every_value = f"{self.prefix}/+"
         self.every_set = f"{self.prefix}/+/set"
 
     def value(self, name: str) -> str:
@@ -60,10 +63,20 @@ def decode(payload: bytes) -> Any:
         raise ValueError('the message is not JSON, such as 21.5 or "text"') from None
 
 
-def make_client(address: Address, client_id: str = "") -> "Client":
+def make_client(
+    address: Address, on_failure: Callable[[str], None], client_id: str = ""
+) -> "Client":
+    """`on_failure` learns why an attempt to connect in the background has failed."""
+
+    def report(*_: object) -> None:
+        # paho does not pass the error, but it calls this while it handles the error.
+        error = sys.exception()
+        on_failure(explain(error) if error else "cannot reach the broker")
+
     paho = require("paho.mqtt.client", "MQTT", extra="live", package="paho-mqtt")
     client: Client = paho.Client(paho.CallbackAPIVersion.VERSION2, client_id)
     client.reconnect_delay_set(1, 4)
+    client.on_connect_fail = report
     if address.user or address.password:
         client.username_pw_set(address.user, address.password or None)
     if address.scheme == "mqtts":
