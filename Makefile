@@ -4,12 +4,16 @@ BIN = $(VENV)/bin
 # Many short processes follow, which must not compile the source anew where Python writes no cache.
 BYTECODE = $(BIN)/python -m compileall -q psigene generated examples
 
-.PHONY: demo test lint reference bench
+.PHONY: demo client test lint reference bench
 
 demo: $(VENV)/.demo
 	$(BIN)/psigene generate examples/house/house.bind
 	mkdir -p build
 	$(BIN)/psigene run examples/house/house.toml --out build/house.csv --plot build/house.png
+
+# The tests of BACnet skip without it.
+client:
+	cd tests/live/bacnet_client && npm install --silent --ignore-scripts
 
 test: $(VENV)/.dev
 	$(BYTECODE)
@@ -26,7 +30,7 @@ lint: $(VENV)/.dev
 reference: $(VENV)/.dev
 	$(BIN)/python tools/reference.py
 
-bench: $(VENV)/.bench
+bench: $(VENV)/.bench client
 	$(BYTECODE)
 	$(BIN)/python -m benchmarks
 

@@ -34,6 +34,7 @@ MODULES = [
     "psigene.building",
     "psigene.parts",
     "psigene.live",
+    "psigene.live.bacnet",
     "psigene.live.mqtt",
     "psigene.live.remote",
     "psigene.compiled.report",

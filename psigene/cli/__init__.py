@@ -12,9 +12,35 @@ from types import TracebackType
 from ..support.diagnostics import Mistake
 from ..support.extras import MissingExtra
 from ..support.processes import is_closed_pipe
-from . import check, explain, format_, generate, init, list_, lsp, new, run, show, sweep
+from . import (
+    check,
+    explain,
+    format_,
+    generate,
+    init,
+    list_,
+    lsp,
+    new,
+    points,
+    run,
+    show,
+    sweep,
+)
 
-_COMMANDS = (init, generate, run, sweep, check, format_, explain, list_, show, new, lsp)
+_COMMANDS = (
+    init,
+    generate,
+    run,
+    sweep,
+    points,
+    check,
+    format_,
+    explain,
+    list_,
+    show,
+    new,
+    lsp,
+)
 _OURS = (f"{Path(__file__).parents[1]}{os.sep}", "<")
 _LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "purelib")))
 

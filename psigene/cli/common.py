@@ -35,6 +35,15 @@ def add_span(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_numbers(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--bacnet-numbers",
+        type=Path,
+        metavar="FILE",
+        help="a list from `psigene points`, whose instance numbers are kept",
+    )
+
+
 def conclude(report: Report) -> None:
     """Raise if there were mistakes, or else print the warnings."""
     report.raise_if_failed()

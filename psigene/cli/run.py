@@ -5,11 +5,11 @@ import math
 import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from ..runtime import Backend, Simulation
 from ..support.diagnostics import Mistake
-from .common import add_span
+from .common import add_numbers, add_span
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +40,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--public-url", metavar="URL", help="where a proxy offers it; needs a token")
     add("--paused", action="store_true", help="wait to be advanced or resumed")
     add("--mqtt", metavar="URL", help="publish the points at this broker")
+    bacnet = parser.add_argument_group("BACnet/IP")
+    add = bacnet.add_argument
+    add("--bacnet", metavar="ADDRESS:PORT", help="be a device there, open to anyone")
+    add(
+        "--bacnet-device", type=int, metavar="N", help="its instance; 999001 by default"
+    )
+    add("--bacnet-name", metavar="TEXT", help="its name; psigene by default")
+    add_numbers(bacnet)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -49,9 +57,14 @@ def run(options: argparse.Namespace) -> int:
     for name in ("host", "token", "public-url", "paused"):
         if options.serve is None and getattr(options, name.replace("-", "_")):
             raise Mistake(f"--{name} needs --serve", help="add --serve 8000")
-    is_live = options.serve is not None or options.mqtt is not None
+    if options.bacnet is None and (given := _bacnet_options(options)):
+        help = "add --bacnet 127.0.0.1:47808"
+        raise Mistake(f"--bacnet-{next(iter(given))} needs --bacnet", help=help)
+    is_live = (options.serve, options.mqtt, options.bacnet) != (None, None, None)
     speed = options.speed or (1.0 if is_live else None)
     inputs, outputs = Inputs(), (options.out, options.plot)
+    if options.bacnet_numbers:
+        inputs.paths.add(os.path.abspath(options.bacnet_numbers))
     with inputs.listening(*outputs):
         scenario = Scenario.load(options.scenario).with_warm_up(options.warm_up)
         sim = scenario.assemble(dict(options.set), backend=options.backend, speed=speed)
@@ -100,6 +113,17 @@ def _go_live(sim: Simulation, options: argparse.Namespace, stack: ExitStack) -> 
         print(f"serving at {server.url}", flush=True)
         if server.public_url:
             print(f"browsers open {server.public_url}", flush=True)
+    if options.bacnet is not None:
+        from ..live import bacnet
+
+        device = bacnet.serve(sim, options.bacnet, **_bacnet_options(options))
+        print(f"BACnet at {stack.enter_context(device)}", flush=True)
+
+
+def _bacnet_options(options: argparse.Namespace) -> dict[str, Any]:
+    names = ("device", "name", "numbers")
+    values = {name: getattr(options, f"bacnet_{name}") for name in names}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _speed(text: str) -> float:

@@ -1,0 +1,25 @@
+"""List a scenario's points as CSV, with their BACnet types and instance numbers."""
+
+import argparse
+from pathlib import Path
+
+from ..support.diagnostics import Mistake
+from .common import add_numbers
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    help = "a .toml file, or a .py file with build(sim)"
+    parser.add_argument("scenario", type=Path, help=help)
+    add_numbers(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from ..live.bacnet import point_list
+    from ..study import Scenario
+
+    sim = Scenario.load(options.scenario).assemble({}, backend="python")
+    try:
+        print(point_list(sim, options.bacnet_numbers), end="")
+    except ValueError as error:
+        raise Mistake(str(error)) from None
+    return 0
