@@ -42,6 +42,7 @@ _EQUIPMENT = (
     "engine",
     "pacer",
     "progress",
+    "onlookers",
     "_routine",
     "_twins",
 )
@@ -112,6 +113,7 @@ class Simulation:
         self.periodic = Periodic(self.agenda, self.registry)
         self._runner = Runner(self.agenda, self.instants, clock, self._prepare)
         self.pacer, self.progress = self._runner.pacer, self._runner.progress
+        self.onlookers = self._runner.onlookers
         self._routine: dict[type, type | None] = {}
         self._twins: dict[type, type] = {}
         self.engine: Engine | None = None

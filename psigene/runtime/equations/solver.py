@@ -4,7 +4,7 @@ After each instant it reads the states and integrates up to the next, so that it
 notice of what has changed. The objects get the results only when their time has come.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import floor, inf
 from typing import Any, Self
 
@@ -185,6 +185,29 @@ class Solver:
         for group in system.groups:
             group.report(self._present, stepper.step.new)
         self._fire(is_located=True)
+
+    def preview(self, times: Iterable[float], look: Callable[[float], None]) -> None:
+        """Call `look` while the objects have their states of each of `times`, in seconds.
+
+        Those lie before the next instant. Another stepper finds the states, so the
+        solution stays the same to the last digit.
+        """
+        system = self._system
+        if system.size == 0 or system.has_changed():
+            return
+        stepper, present = Stepper(system), self._present.copy()
+        stepper.lay_out(needs_curves=False)
+        stepper.proposal = self._proposal
+        system.read(present)
+        try:
+            stepper.start(self._present)
+            for time in times:
+                while stepper.step.end < time - system.origin:
+                    stepper.advance(time - system.origin, inf)
+                system.suppose(stepper.step.end, stepper.step.new)
+                look(time)
+        finally:
+            system.write(present)
 
     @apart
     def _lay_out(self) -> None:

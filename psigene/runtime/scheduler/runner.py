@@ -17,6 +17,7 @@ from .engines import Engine, Progress
 from .instants import Instants
 from .interrupts import DeferredInterrupt, in_signal_handler
 from .nanoseconds import to_seconds
+from .onlookers import Onlookers
 from .pacing import HEAD_START, Clock, Pacer, WakeUpQueue
 from .timers import Callback
 
@@ -43,6 +44,7 @@ class Runner:
         self.thread: int | None = None  # the id of the thread that is running
         self.engine: Engine | None = None
         self.progress = Progress()
+        self.onlookers = Onlookers()
         self._stepping = self._flat_out = False
         self._end = NEVER
         self._instants, self._prepare = instants, prepare
@@ -79,10 +81,16 @@ class Runner:
             self._end = NEVER if end is None else end
             self.thread = get_ident()
             with self._interrupt:
-                return self._run_events(end)
-        except Exception as error:
-            hide_machinery(error)
+                has_run = self._run_events(end)
+        except BaseException as error:
+            if isinstance(error, Exception):
+                hide_machinery(error)
+            self.onlookers.conclude(error, self.stopping)
             raise
+        else:
+            if self.onlookers.on_end and not (self._stepping or flat_out):
+                self.onlookers.conclude(None, self.stopping)
+            return has_run
         finally:
             self.thread = None
             self._busy.release()
@@ -147,12 +155,12 @@ class Runner:
             elif not is_ready:
                 continue
             elif not self._await(due, last):
-                agenda.advance_to(min(self.pacer.present(), due, last))
+                self._pass_time(min(self.pacer.present(), due, last))
             elif due <= last and due < NEVER:
                 end = last
                 self._drain(due, last)
             elif last < NEVER:
-                agenda.advance_to(last)
+                self._pass_time(last)
                 return True
             elif not self.inbox:
                 return True
@@ -170,8 +178,16 @@ class Runner:
         early = HEAD_START if due <= last else 0.0
         return self.pacer.wait_for(min(due, last), self._wake_ups, early)
 
+    def _pass_time(self, time: int) -> None:
+        if self.onlookers.on_progress:
+            self.onlookers.announce(time, NEVER)
+        self.agenda.advance_to(time)
+
     def _drain(self, due: int, last: int) -> None:
         agenda = self.agenda
+        if self.onlookers.on_progress:
+            stop = self.onlookers.announce(due, NEVER if agenda.watch else last)
+            agenda.limit = min(agenda.limit, (stop + 1) << TIME_SHIFT)
         if self.inbox:  # posts and events take turns, so that neither starves
             agenda.limit = min(agenda.limit, agenda.heap[0] + 1)
         elif agenda.watch:
