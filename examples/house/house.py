@@ -29,6 +29,10 @@ class Room:
     setpoint: Annotated[float, "°C", Between(5, 35)] = 20.0
     gains: Annotated[float, "W"] = 30.0  # people and appliances
     heat_capacity: float = 250e3  # the air and the furniture
+    radiators: list["Radiator"] = field(default_factory=list, repr=False, compare=False)
+
+    def heated(self) -> bool:
+        return any(radiator.power > 0 for radiator in self.radiators)
 
 
 @dataclass
