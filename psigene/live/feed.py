@@ -1,16 +1,18 @@
 """The values that change, sampled once for however many listen."""
 
 import json
+import math
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from time import monotonic
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
-from ..runtime import Duration, Simulation, formulas, seconds
-from .points import Point, Points, Value
+from ..runtime import Duration, Simulation, seconds
+from .points import Points, Value
+from .reader import Reader
 
 PERIOD = 0.1
 """Seconds of wall time between samples."""
@@ -27,20 +29,28 @@ class Update:
     values: dict[str, Value]  # those that have changed
     # This lists every overridden point, changed or not.
     overridden: list[str]
+    priorities: dict[str, int]  # of the writes that hold those points
     status: dict[str, Any]
     # A complete update has all readable points. The first one is complete, and so is
     # one after points have come or gone.
     complete: bool
 
+    @property
+    def content(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
     @cached_property
     def json(self) -> bytes:
-        content = {each.name: getattr(self, each.name) for each in fields(self)}
-        return json.dumps(content, separators=(",", ":")).encode()
+        return to_json(self.content)
 
     def then(self, later: "Update") -> "Update":
         if later.complete:
             return later
         return replace(later, values=self.values | later.values, complete=self.complete)
+
+
+def to_json(content: object) -> bytes:
+    return json.dumps(content, separators=(",", ":")).encode()
 
 
 def status_of(sim: Simulation) -> dict[str, Any]:
@@ -65,8 +75,11 @@ class Subscription:
     Any thread may use it.
     """
 
-    def __init__(self, feed: "Feed", notify: Callable[[], object] | None) -> None:
-        self._feed, self._notify = feed, notify
+    def __init__(
+        self, feed: "Feed", notify: Callable[[], object] | None, heartbeat: float
+    ) -> None:
+        self._feed, self._notify, self._heartbeat = feed, notify, heartbeat
+        self._offered = monotonic()
         self._update: Update | None = None
         self._arrived = threading.Condition()
         self.is_new = True
@@ -76,6 +89,11 @@ class Subscription:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def is_due(self) -> bool:
+        """Whether it wants an update even if nothing has changed."""
+        return self.is_new or monotonic() - self._offered >= self._heartbeat
 
     def take(self, timeout: Duration = 0) -> Update | None:
         """All that has changed since the last call; None if nothing has in time."""
@@ -92,7 +110,7 @@ class Subscription:
             waiting = self._update
             self._update = waiting.then(update) if waiting else update
             self._arrived.notify_all()
-        self.is_new = False
+        self.is_new, self._offered = False, monotonic()
         if self._notify and not waiting:
             self._notify()
 
@@ -109,26 +127,29 @@ class Feed:
         self._lock = threading.Lock()
         self._deserted = threading.Event()
         self._is_posted = False
-        self._reader = _Reader({})
-        self._latest = Update(0.0, {}, [], {}, complete=True)
+        self._reader = Reader({})
+        self._latest = Update(0.0, {}, [], {}, status_of(sim), complete=True)
 
     @classmethod
     def of(cls, sim: Simulation) -> "Feed":
         """Return the feed of `sim`, which all of its listeners share."""
         return _feeds.get(id(sim)) or _feeds.setdefault(id(sim), cls(sim))
 
-    def subscribe(self, notify: Callable[[], object] | None = None) -> Subscription:
+    def subscribe(
+        self, notify: Callable[[], object] | None = None, heartbeat: float = math.inf
+    ) -> Subscription:
         """Return a subscription. End it with its `close()`, or use it in a `with` statement.
 
         Its `take(timeout=0)` returns what has changed since the last call, or None if
         nothing has within that duration. `notify()` is called, in the simulation's
-        thread, when there is something to take.
+        thread, when there is something to take. After `heartbeat` seconds of wall time
+        without a change, a running simulation gives an update all the same.
 
         An update has the `time`, the changed `values` by name, the names of all
-        `overridden` points and the clock's `status`. If it is `complete`, it has every
-        readable point.
+        `overridden` points, their `priorities` and the clock's `status`. If it is
+        `complete`, it has every readable point.
         """
-        subscription = Subscription(self, notify)
+        subscription = Subscription(self, notify, heartbeat)
         with self._lock:
             if not self._subscriptions:
                 self._deserted = done = threading.Event()
@@ -150,24 +171,31 @@ class Feed:
             self._is_posted = True
             self._sim.post(self.sample)
 
+    @property
+    def unchanged(self) -> Update:
+        """Internal: an update which says that all is as in the latest."""
+        return replace(self._latest, values={}, complete=False)
+
     def sample(self) -> None:
         """Internal: it belongs to the simulation's thread."""
         self._is_posted = False
+        if not self._subscriptions:
+            return
         points, before = self._points.by_name, self._latest
         if is_renewed := points is not self._reader.points:
-            self._reader = _Reader(points)
+            self._reader = Reader(points)
         values, old = self._reader.values(), before.values
-        held = [point.name for point in self._reader.writable if point.overridden]
+        held = self._reader.priorities()
         status = status_of(self._sim)
         self._latest = update = whole = Update(
-            status["time"], values, held, status, True
+            status["time"], values, list(held), held, status, True
         )
         if not is_renewed:
             changed = {name: new for name, new in values.items() if new != old[name]}
             update = replace(whole, values=changed, complete=False)
         is_news = is_renewed or whole != before
         for subscription in self._subscriptions:
-            if subscription.is_new or is_news:
+            if is_news or subscription.is_due:
                 subscription.offer(whole if subscription.is_new else update)
 
     def _tick(self, done: threading.Event) -> None:
@@ -176,30 +204,3 @@ class Feed:
 
 
 _feeds: WeakValueDictionary[int, Feed] = WeakValueDictionary()
-
-
-class _Reader:
-    """Reads the same member of many objects in one loop."""
-
-    def __init__(self, points: Mapping[str, Point]) -> None:
-        self.points = points
-        self.writable = [point for point in points.values() if point.writable]
-        alike = defaultdict(list)
-        for point in points.values():
-            if point.readable:
-                alike[point.member, point.type].append(point)
-        self._groups = [
-            (group, [each.name for each in group], [each.source for each in group])
-            for group in alike.values()
-        ]
-
-    def values(self) -> dict[str, Value]:
-        values: dict[str, Value] = {}
-        for group, names, objects in self._groups:
-            try:
-                found = formulas.read(objects, group[0].member)
-                found = list(map(group[0].plain, found))
-            except Exception:  # noqa: BLE001 - one by one, each reports its failure
-                found = [point.read() for point in group]
-            values.update(zip(names, found, strict=True))
-        return values

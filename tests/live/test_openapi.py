@@ -61,9 +61,12 @@ def plant():
 
 def test_answers_and_errors_match_the_schema(plant, client_of):
     ask = Contract(client_of(plant)).ask
-    for path in ("/api/points", "/api/status", "/api/stream"):
+    for path in ("/api/points", "/api/status", "/api/history", "/api/stream"):
         ask(200, "get", path)
     ask(404, "get", "/api/points", params={"name": "nothing"})
+    ask(404, "get", "/api/history", params={"name": "nothing"})
+    ask(422, "get", "/api/history", params={"name": "mode"})
+    ask(422, "get", "/api/stream", params={"history": "perhaps"})
     ask(404, "get", POINT, "nothing")
     ask(200, "get", POINT, "flow")
     for status, name in ((200, "mode"), (404, "nothing"), (422, "flow")):

@@ -15,7 +15,14 @@ from .properties import Array, Object, Properties, decoded, text
 from .values import Analog, family_for, real
 
 _OPTIONAL = frozenset(
-    ["description", "reliability", "min-pres-value", "max-pres-value", "cov-increment", "state-text"]
+    [
+        "description",
+        "reliability",
+        "min-pres-value",
+        "max-pres-value",
+        "cov-increment",
+        "state-text",
+    ]
 )
 _COMMANDING = {"priority-array", "relinquish-default", "current-command-priority"}
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ from starlette.types import Receive, Scope, Send
 from ...runtime import Simulation
 from ...support.diagnostics import suggest
 from ..feed import Feed, status_of
+from ..history import MOST_SAMPLES, Record, Sampler
 from ..points import Point, Points, Refused, write_all
 from . import schema
 from .access import Access
@@ -24,6 +26,7 @@ from .messages import (
     Advance,
     Advanced,
     Event,
+    History,
     PointList,
     PointState,
     Speed,
@@ -34,6 +37,7 @@ from .messages import (
     parse,
     takes,
 )
+from .streams import Streams, history_json
 
 MOST_STREAMS = 200
 
@@ -65,7 +69,15 @@ class _Page(StaticFiles):
 class Api:
     """The web application that reads and writes points, and controls the run."""
 
-    def __init__(self, sim: Simulation, bridge: ThreadBridge, access: Access) -> None:
+    def __init__(
+        self,
+        sim: Simulation,
+        bridge: ThreadBridge,
+        sampler: Sampler,
+        streams: Streams,
+        access: Access,
+    ) -> None:
+        self._sampler, self._streams = sampler, streams
         self._sim, self._bridge = sim, bridge
         self._points, self._feed = sim.service(Points), Feed.of(sim)
         self._advancing = asyncio.Lock()
@@ -99,7 +111,8 @@ class Api:
             ("GET", _POINT, self.read_point, None, PointState, [404]),
             ("PUT", _POINT, self.write_point, Write, PointState, _WRITING),
             ("DELETE", _POINT, self.release_point, None, PointState, _WRITING),
-            ("GET", "/api/stream", self.stream, None, Event, []),
+            ("GET", "/api/history", self.history, None, History, [404, 422]),
+            ("GET", "/api/stream", self.stream, None, Event, [422]),
             ("GET", "/api/status", self.status, None, Status, []),
             ("POST", "/api/pause", self.pause, None, Status, []),
             ("POST", "/api/resume", self.resume, None, Status, []),
@@ -155,14 +168,34 @@ class Api:
             lambda: self._release(name), lambda: self._state(name)
         )
 
-    async def stream(self) -> Response:
-        """Server-sent events: first all values, then those that change."""
+    async def history(
+        self,
+        name: Annotated[list[str] | None, Query()] = None,
+        since: Annotated[float, Query(allow_inf_nan=False)] = 0,
+        samples: Annotated[int, Query(ge=2)] = MOST_SAMPLES,
+    ) -> Response:
+        """The past of the points named, or of all that are not text.
+
+        It has at most so many `samples`, from the time `since` on.
+        """
+        record = self._streams.last_history or await self._bridge.call(self._record)
+        names = dict.fromkeys(name or record.columns)
+        for missing in (each for each in names if each not in record.columns):
+            await self._bridge.call(partial(self._refuse_history, missing))
+        content = await history_json(record.excerpt(since, samples), names)
+        return Response(content, media_type="application/json")
+
+    async def stream(self, history: bool = False) -> Response:
+        """Server-sent events: all values, those that change, and how the run has ended.
+
+        With `history`, the last event also has what `/api/history` would answer.
+        """
         if len(self._bridge.streams) >= MOST_STREAMS:
             raise HTTPException(503, f"there are {MOST_STREAMS} streams already")
         # This fails if the simulation is not running, when no update would ever come.
         await self._bridge.call(lambda: None)
         return StreamingResponse(
-            self._events(),
+            self._streams.events(history),
             media_type="text/event-stream",
             # Without the second header, nginx holds events back until a buffer is full.
             headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"},
@@ -184,20 +217,6 @@ class Api:
 
     async def _index(self, request: Request) -> Response:
         return await self._page.get_response("index.html", request.scope)
-
-    async def _events(self) -> AsyncIterator[bytes]:
-        bridge, news = self._bridge, asyncio.Event()
-        bridge.streams.add(news)
-        try:
-            with self._feed.subscribe(bridge.ring) as subscription:
-                while not bridge.is_closed:
-                    news.clear()
-                    if update := subscription.take():
-                        yield b"data: %b\n\n" % update.json
-                    else:
-                        await news.wait()
-        finally:
-            bridge.streams.discard(news)
 
     async def _control(self, act: Callable[[], None]) -> Response:
         return await self._change(act, lambda: status_of(self._sim))
@@ -238,6 +257,14 @@ class Api:
         if not (point := self._find(name)).writable:
             raise Refused(f"{name} is a sensor, so there is nothing to release")
         point.release()
+
+    def _record(self) -> Record:
+        self._sampler.sample()
+        return self._sampler.record()
+
+    def _refuse_history(self, name: str) -> None:
+        self._find(name)
+        raise Refused(f"{name} has no history, since it is text or cannot be read")
 
     def _listing(self, names: list[str] | None) -> dict[str, Any]:
         chosen = self._points.by_name if names is None else names

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 _FIRST_RUN = 10.0  # seconds that a request waits for the first run to begin
 # A request waits this many seconds for a later run to begin.
-_NEXT_RUN = 0.5
+NEXT_RUN = 0.5
 _NOT_RUNNING = "the simulation is not running"
 
 
@@ -55,11 +55,12 @@ class ThreadBridge:
             del self._waiting[future]
 
     async def watch(self) -> None:
-        """Fail the requests that a run has left behind."""
+        """Fail the requests that a run has left behind, and let the streams tell of it."""
         while not self.is_closed:
-            await asyncio.sleep(_NEXT_RUN)
+            await asyncio.sleep(NEXT_RUN)
             if not self._sim.is_running:
                 self._give_up()
+                self._wake_streams()
 
     def ring(self) -> None:
         """From any thread: wake the streams, all at one go."""
@@ -96,7 +97,7 @@ class ThreadBridge:
                 _settle(future, None, HTTPException(503, _NOT_RUNNING))
 
     def _note_start(self) -> None:
-        self._patience = _NEXT_RUN
+        self._patience = NEXT_RUN
 
     def _wake_streams(self) -> None:
         self._is_ringing = False

@@ -75,6 +75,7 @@ class PointState(BaseModel):
     readable: bool
     writable: bool
     overridden: bool
+    priority: int | None = Field(description="of the write that holds it; HTTP's is 8")
     minimum: float | None
     maximum: float | None
     step: float | None
@@ -109,14 +110,31 @@ class Status(BaseModel):
     missed_deadlines: int
 
 
+class History(BaseModel):
+    """Samples of points, oldest first. Each list of values is as long as `times`."""
+
+    times: list[float]
+    values: dict[str, list[float | bool | None]]
+
+
+class Ending(BaseModel):
+    """How a run has ended."""
+
+    reason: Literal["finished", "stopped", "failed"]
+    message: str | None = Field(description="what the model raised")
+
+
 class Event(BaseModel):
     """What has changed since the stream's previous event."""
 
     time: float
     values: dict[str, Value]
     overridden: list[str] = Field(description="all such points, changed or not")
+    priorities: dict[str, int] = Field(description="of the writes that hold them")
     status: Status
     complete: bool = Field(description="whether `values` has every readable point")
+    ending: Ending | None = Field(None, description="only in a run's last event")
+    history: History | None = Field(None, description="with `ending`, if asked for")
 
 
 class Problem(BaseModel):

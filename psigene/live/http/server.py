@@ -12,16 +12,19 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from ...runtime import Simulation
+from ..history import Sampler
 from ..points import Points
 from .access import Access
 from .api import Api
 from .bridge import ThreadBridge
 from .guard import Guard
+from .streams import Streams
 
 MOST_CONNECTIONS = 500
 # With Python's default interval, either thread can keep the other waiting for 5 ms.
 _SWITCH_INTERVAL = 0.0005
 _LAST_WORDS = 0.3  # seconds for answers to leave, before connections are cut
+_LAST_HISTORY = 3.0  # the same, if a page is to get the history
 
 
 class CannotServe(ValueError):
@@ -56,12 +59,17 @@ def serving(
         )
         runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         bridge = ThreadBridge(sim, runner.get_loop())
-        app = Guard(Api(sim, bridge, access), access, server.port)
+        sampler = Sampler(sim)
+        # The first sample is the slowest, so it is taken before the pace is set.
+        sim.post(sampler.sample)
+        streams = Streams(sim, bridge, sampler)
+        stack.enter_context(sim.onlookers.joined_by(sampler.look, streams.note_end))
+        app = Guard(Api(sim, bridge, sampler, streams, access), access, server.port)
         web, ending = web_server(app), asyncio.Event()
 
         def work() -> None:
             with runner:
-                runner.run(_serve(web, listener, bridge, ending))
+                runner.run(_serve(web, listener, bridge, streams, ending))
 
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(_SWITCH_INTERVAL)
@@ -106,15 +114,17 @@ async def _serve(
     web: uvicorn.Server,
     listener: socket.socket,
     bridge: ThreadBridge,
+    streams: Streams,
     ending: asyncio.Event,
 ) -> None:
     answering = asyncio.create_task(web.serve([listener]))
     watching = asyncio.create_task(bridge.watch())
     await ending.wait()
+    patience = _LAST_HISTORY if streams.wanting_history else _LAST_WORDS
     bridge.close()
     watching.cancel()
     web.should_exit = True
-    while not (await asyncio.wait([answering], timeout=_LAST_WORDS))[0]:
+    while not (await asyncio.wait([answering], timeout=patience))[0]:
         for connection in list(web.server_state.connections):
             connection.transport.abort()
     await answering

@@ -19,13 +19,15 @@ class Reading {
 
   draw() {
     const { name, type } = this.point;
-    setText(this.element.querySelector(".value"), formatReading(this.store.values.get(name), type));
+    const value = this.store.values.get(name);
+    setText(this.element.querySelector(".value"), formatReading(value, type));
+    this.element.classList.toggle("on", value === true);
   }
 }
 
 /** Two cards with the same key look and act alike. */
 export const keyOf = (points) =>
-  JSON.stringify(points.map(({ value, overridden, ...lasting }) => lasting));
+  JSON.stringify(points.map(({ value, overridden, priority, ...lasting }) => lasting));
 
 export class Card {
   element = fromTemplate("card");
@@ -34,7 +36,7 @@ export class Card {
     setText(this.element.querySelector("h2"), object);
     this.element.ariaLabel = object;
     this.key = keyOf(points);
-    this.keywords = [object, ...points.map((point) => point.name)].join("\n").toLowerCase();
+    this.keywords = [object, ...points.flatMap(({ name, attribute }) => [name, attribute])].join("\n").toLowerCase();
 
     const charted = points.filter((point) => point.shown && point.type !== "str");
     const colourOf = (point) => charted.indexOf(point) % COLOURS;

@@ -1,16 +1,13 @@
-// Simulated time, its controls, and whether the simulation keeps its pace.
+// Simulated time, its controls, and the state of the run.
 
-import { pause, resume, setSpeed } from "./api.js";
+import { advance, pause, resume, setSpeed } from "./api.js";
 import { byId, reportIn, setText } from "./dom.js";
 import { formatClock, formatDay, formatExact, formatReading, secondsOf } from "./format.js";
 
-const STATES = {
-  running: "Running",
-  synced: "In sync",
-  paused: "Paused",
-  lagging: "Lagging",
-  lost: "Connection lost, reconnecting",
-};
+const LIVE = { running: "Running", synced: "In sync", paused: "Paused", lagging: "Lagging" };
+const TROUBLES = { lost: "Connection lost, reconnecting", silent: "Not responding" };
+const ENDINGS = { finished: "Run finished", stopped: "Run stopped", failed: "Run failed" };
+const STATES = { ...LIVE, ...TROUBLES, ...ENDINGS };
 
 function stateOf({ paused, speed, in_sync }) {
   if (paused) return "paused";
@@ -24,29 +21,38 @@ function lagOf({ lag, missed_deadlines: missed }, state) {
   return [behind, deadlines].filter(Boolean).join(", ");
 }
 
+/** A model of milliseconds needs them, and at full speed they are a blur. */
+const needsFraction = ({ time, paused, speed }) => time < 60 && (paused || (speed ?? 1) < 1);
+
 export class Clock {
   #status = {};
+  #state;
 
   constructor() {
-    const send = (request) => reportIn(byId("clock-refusal"), request);
+    const send = (request) => reportIn(byId("header-refusal"), request);
     byId("pause").onclick = () => send(this.#status.paused ? resume() : pause());
-    byId("speed").onchange = () => send(setSpeed(JSON.parse(byId("speed").value)));
+    byId("step").onclick = () => send(advance(byId("step-size").value));
+    byId("speed").onchange = () => {
+      send(setSpeed(JSON.parse(byId("speed").value)));
+      this.#showSpeed(this.#status.speed); // until the stream confirms the new one
+    };
   }
 
-  show(status) {
+  show({ status, ending }) {
     const now = secondsOf(status);
-    setText(byId("time"), formatClock(now));
+    setText(byId("time"), formatClock(now, needsFraction(status)));
     setText(byId("date"), formatDay(now, status.date));
     setText(byId("pause"), status.paused ? "Resume" : "Pause");
+    setText(byId("failure"), ending?.message ? `The model raised ${ending.message}` : "");
     if (status.speed !== this.#status.speed) this.#showSpeed(status.speed);
-    const state = stateOf(status);
+    const state = ending?.reason ?? stateOf(status);
     this.#showState(state, lagOf(status, state));
     this.#status = status;
   }
 
-  showLoss() {
-    this.#showState("lost", "");
-    this.#status = {};
+  /** Once the run has ended, a server that is gone is no news. */
+  showTrouble(state) {
+    if (!(this.#state in ENDINGS)) this.#showState(state, "");
   }
 
   #showSpeed(speed) {
@@ -59,9 +65,11 @@ export class Clock {
   }
 
   #showState(state, lag) {
-    byId("pace").dataset.state = state;
-    setText(byId("state"), STATES[state]);
     setText(byId("lag"), lag);
-    byId("pause").disabled = byId("speed").disabled = state === "lost";
+    if (state === this.#state) return;
+    this.#state = byId("pace").dataset.state = state;
+    setText(byId("state"), STATES[state]);
+    byId("run").disabled = byId("cards").disabled = !(state in LIVE);
+    byId("stepping").disabled = state !== "paused";
   }
 }

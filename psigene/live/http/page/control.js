@@ -5,22 +5,34 @@ import { fromTemplate, reportIn, setText } from "./dom.js";
 import { formatExact, formatReading } from "./format.js";
 import { inputFor } from "./inputs.js";
 
+const PRIORITY = 8; // of the page's writes, where 1 is the highest
+// So long may an input stay where it was put, until the server confirms that.
+const GRACE_MS = 500;
+
+function holderOf(priority) {
+  if (priority === undefined) return "";
+  return priority === PRIORITY ? "Overridden" : `Held at priority ${priority}`;
+}
+
 export class Control {
   element = fromTemplate("control");
   // While someone moves the input, the stream must not pull it back.
-  #editing = false;
+  #isEdited = false;
+  #grace = null;
+  #requests = Promise.resolve();
+  #latestRequest;
 
   constructor(point, store) {
-    Object.assign(this, { point, store, input: inputFor(point) });
+    const input = inputFor(point, {
+      edit: () => this.#edit(),
+      commit: () => this.#write(),
+      abandon: () => this.#abandon(),
+    });
+    Object.assign(this, { point, store, input });
     setText(this.#part(".attribute"), point.attribute);
     setText(this.#part(".unit"), point.unit ?? "");
-    this.#part(".refusal").before(this.input.element);
-    Object.assign(this.input.element, {
-      ariaLabel: point.name,
-      oninput: () => this.#preview(),
-      onchange: () => this.#write(),
-      onblur: () => (this.#editing = false),
-    });
+    this.#part(".outranked").before(input.element);
+    input.element.ariaLabel = point.name;
     Object.assign(this.#part("button"), {
       ariaLabel: `Release ${point.name}`,
       onclick: () => this.#release(),
@@ -29,35 +41,55 @@ export class Control {
 
   draw() {
     const { name, type } = this.point;
-    const overridden = this.store.overridden.has(name);
-    this.#part(".override").hidden = !overridden;
-    if (this.#editing) return;
+    const priority = this.store.priorities.get(name);
+    this.#part(".override").hidden = !priority;
+    this.#part("button").hidden = priority > PRIORITY;
+    this.#part(".outranked").hidden = !(priority < PRIORITY);
+    setText(this.#part(".holder"), holderOf(priority));
     const value = this.store.values.get(name);
-    if (value !== this.input.get()) this.input.set(value);
-    setText(this.#part(".value"), (overridden ? formatExact : formatReading)(value, type));
+    if (!this.#isEdited && !this.#grace) this.input.set(value);
+    const isDragged = this.#isEdited && this.input.element.type === "range";
+    const format = priority || isDragged ? formatExact : formatReading;
+    setText(this.#part(".value"), format(isDragged ? this.input.get() : value, type));
   }
 
   #part(selector) {
     return this.element.querySelector(selector);
   }
 
-  #preview() {
-    this.#editing = true;
-    setText(this.#part(".value"), formatExact(this.input.get()));
+  #edit() {
+    this.#isEdited = true;
+    this.draw();
+  }
+
+  #abandon() {
+    this.#isEdited = false;
+    this.draw();
   }
 
   async #write() {
-    const value = this.input.get();
-    const refusal = this.#part(".refusal");
-    await reportIn(refusal, write(this.point.name, value));
-    // The input may have moved on while the request was under way.
-    if (Object.is(value, this.input.get())) this.#editing = false;
-    if (refusal.textContent) this.draw();
+    clearTimeout(this.#grace);
+    this.#grace = setTimeout(() => this.#endGrace(), GRACE_MS);
+    this.#isEdited = false;
+    const attempt = async (value = this.input.get()) => this.#send(() => write(this.point.name, value));
+    if (!(await reportIn(this.#part(".refusal"), attempt()))) this.#endGrace();
+  }
+
+  #endGrace() {
+    this.#grace = null;
+    this.draw();
   }
 
   #release() {
     // The button is about to vanish, and the keyboard's place with it.
     this.input.element.focus();
-    reportIn(this.#part(".refusal"), release(this.point.name));
+    reportIn(this.#part(".refusal"), this.#send(() => release(this.point.name)));
+  }
+
+  /** Requests must not overtake each other. Of those that wait, only the latest matters. */
+  #send(request) {
+    this.#latestRequest = request;
+    const takeTurn = () => request === this.#latestRequest && request();
+    return (this.#requests = this.#requests.then(takeTurn, takeTurn));
   }
 }

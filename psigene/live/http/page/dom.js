@@ -12,12 +12,14 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** Run a request, and show in `element` why it failed, if it did. */
+/** Run a request, and show in `element` why it failed, if it did. Return whether it worked. */
 export async function reportIn(element, request) {
   try {
     await request;
     setText(element, "");
+    return true;
   } catch (error) {
     setText(element, error.message);
+    return false;
   }
 }

@@ -1,4 +1,4 @@
-// Values and times as people read them.
+// Values and times as people read and write them.
 
 const numbers = (options) => new Intl.NumberFormat("en", { signDisplay: "negative", ...options });
 const whole = numbers({ maximumFractionDigits: 0 });
@@ -10,9 +10,12 @@ const compact = numbers({ notation: "compact", maximumSignificantDigits: 6 });
 // A simulated date is shown as the simulation gives it, whatever the browser's time zone.
 const dates = (options) => new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...options });
 const day = dates({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
-const clock = dates({ timeStyle: "medium" });
+const time = { hour: "2-digit", minute: "2-digit", second: "2-digit" };
+const clock = dates(time);
+const fineClock = dates({ ...time, fractionalSecondDigits: 3 });
 
 export const DAY = 86400;
+export const YEAR = 365 * DAY;
 
 /** Seconds since 1970, or since the start if the simulation has no date. */
 export const secondsOf = ({ date, time }) =>
@@ -21,7 +24,11 @@ export const secondsOf = ({ date, time }) =>
 export const formatDay = (seconds, dated) =>
   dated ? day.format(seconds * 1000) : `+ ${whole.format(Math.floor(seconds / DAY))} d`;
 
-export const formatClock = (seconds) => clock.format(seconds * 1000);
+export function formatClock(seconds, withFraction = false) {
+  const milliseconds = Math.round((seconds % DAY) * 1000);
+  return (withFraction && milliseconds % 1000 ? fineClock : clock).format(milliseconds);
+}
+
 export const formatTick = compact.format;
 
 /** A value in full, as someone has set it. */
@@ -35,4 +42,17 @@ export function formatReading(value, type) {
   if (type !== "float" || typeof value !== "number") return formatExact(value);
   const size = Math.abs(value);
   return (size >= 100 ? whole : size >= 10 ? tenths : small).format(value);
+}
+
+/** The number that someone has typed, with a decimal point or comma. Throws if it is none. */
+export function parseNumber(typed, type) {
+  const text = typed.trim();
+  const withPoint = text.replace(",", ".");
+  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) {
+    throw new Error(`“${text}” could be ${text.replace(",", "")} or ${Number(withPoint)}. Enter one of these.`);
+  }
+  const value = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(withPoint) ? Number(withPoint) : NaN;
+  if (type === "int" ? Number.isSafeInteger(value) : Number.isFinite(value)) return value;
+  const wanted = type === "int" ? "a whole number" : "a number";
+  throw new Error(text ? `“${text}” is not ${wanted}.` : `Enter ${wanted}.`);
 }

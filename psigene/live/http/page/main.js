@@ -1,50 +1,44 @@
 // Connects the stream to the clock and the cards.
 
-import { follow, listPoints } from "./api.js";
+import { listPoints } from "./api.js";
 import { Board } from "./board.js";
 import { Clock } from "./clock.js";
+import { byId, reportIn } from "./dom.js";
+import { download } from "./download.js";
 import { Store } from "./store.js";
+import { Stream } from "./stream.js";
 
-const board = new Board();
+const store = new Store();
+const board = new Board(store);
 const clock = new Clock();
-let store;
 let outdated = false;
 let listing = false;
 
 /** Bring the cards in line with the points, with one request at a time. */
 async function showPoints() {
   if (listing || !outdated) return;
-  const asker = store;
   [listing, outdated] = [true, false];
-  try {
-    const points = await listPoints();
-    if (asker === store) {
-      store.keep(points);
-      board.show(points, store);
-      store.sample();
-    }
-  } catch (error) {
+  const points = await listPoints().catch(() => null);
+  listing = false;
+  if (points) {
+    board.show(points);
+    showPoints();
+  } else {
     outdated = true; // the next message tries again
-    throw error;
-  } finally {
-    listing = false;
   }
-  showPoints();
 }
 
-follow({
-  onOpen() {
-    // What answers now may be another simulation.
-    store = new Store();
-    board.clear();
-  },
+byId("download").onclick = () => reportIn(byId("header-refusal"), download(store));
+
+new Stream({
   onChange(message) {
     store.apply(message);
     // A complete message comes first, and whenever objects have come or gone.
     outdated ||= message.complete;
-    showPoints();
-    clock.show(message.status);
+    if (!message.ending) showPoints();
+    clock.show(message);
     board.draw();
   },
-  onLoss: () => clock.showLoss(),
+  onSilence: () => clock.showTrouble("silent"),
+  onLoss: () => clock.showTrouble("lost"),
 });

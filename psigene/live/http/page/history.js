@@ -1,0 +1,88 @@
+// The past that charts show: the server's history, carried on by the stream.
+
+import { history } from "./api.js";
+
+const SAMPLES = 600;
+const WIDEST_GAP = 0.01; // of a chart's width
+const NAMES_AT_ONCE = 60; // A proxy refuses a long URL.
+const REST_MS = 300;
+
+const plotted = (value) => (value === null || value === undefined ? null : Number(value));
+
+/** The past of some points. Its `data` has the times, and then the values of each. */
+export class Track {
+  #era;
+  #span;
+
+  constructor(names, store) {
+    Object.assign(this, { names, store, data: [[], ...names.map(() => [])] });
+  }
+
+  /** The first and the last time to show. */
+  get range() {
+    const now = this.store.origin + this.store.time;
+    const from = Math.max(this.data[0][0] ?? now, now - (this.#span ?? 0));
+    return from < now ? [from, now] : [now, now + 60];
+  }
+
+  needsFilling(span) {
+    const isCurrent = this.#era === this.store.era && this.#span === span;
+    // A card outlives its points until they have been listed anew.
+    return !isCurrent && this.names.every((name) => this.store.values.has(name));
+  }
+
+  /** Take `answer`, which the server gave in `era` for `span`. */
+  fill({ times, values }, era, span) {
+    const columns = this.names.map((name) => times.map((_, at) => plotted(values[name]?.[at])));
+    this.data = [times.map((time) => this.store.origin + time), ...columns];
+    [this.#era, this.#span] = [era, span];
+  }
+
+  /** Add the newest values. The server knows better what lies in a wide gap before them. */
+  extend() {
+    const { origin, time, values } = this.store;
+    const [times, ...columns] = this.data;
+    const gap = origin + time - times.at(-1);
+    if (!(gap >= 0)) return;
+    if (gap > 0) times.push(origin + time);
+    this.names.forEach((name, at) => (columns[at][times.length - 1] = plotted(values.get(name))));
+    const [from, to] = this.range;
+    if (gap > WIDEST_GAP * (to - from) || times.length > 2 * SAMPLES) this.#era = null;
+  }
+}
+
+/** Fills the tracks that are out of date, with one request at a time. */
+export class Filler {
+  #isBusy = false;
+
+  constructor(store, onFilled) {
+    Object.assign(this, { store, onFilled });
+  }
+
+  async refresh(tracks, span) {
+    const { era, time, lastHistory } = this.store;
+    const outdated = tracks.filter((track) => track.needsFilling(span));
+    if (lastHistory) return outdated.forEach((track) => track.fill(lastHistory, era, span));
+    if (this.#isBusy || !outdated.length) return;
+    this.#isBusy = true;
+    try {
+      for (const batch of batches(outdated)) {
+        const names = batch.flatMap((track) => track.names);
+        const answer = await history(names, Math.max(time - span, 0), SAMPLES);
+        for (const track of batch) track.fill(answer, era, span);
+      }
+      this.onFilled();
+      await new Promise((resolve) => setTimeout(resolve, REST_MS));
+      this.onFilled(); // Others may have become outdated meanwhile.
+    } catch {
+      // The clock tells of a lost connection, and the next message tries again.
+    } finally {
+      this.#isBusy = false;
+    }
+  }
+}
+
+function batches(tracks) {
+  let names = 0;
+  return Map.groupBy(tracks, (track) => Math.floor((names += track.names.length) / NAMES_AT_ONCE)).values();
+}
