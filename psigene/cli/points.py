@@ -1,6 +1,8 @@
 """List a scenario's points as CSV, with their BACnet types and instance numbers."""
 
 import argparse
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from ..support.diagnostics import Mistake
@@ -17,7 +19,8 @@ def run(options: argparse.Namespace) -> int:
     from ..live.bacnet import point_list
     from ..study import Scenario
 
-    sim = Scenario.load(options.scenario).assemble({}, backend="python")
+    with redirect_stdout(sys.stderr):  # What a model prints must stay out of the list.
+        sim = Scenario.load(options.scenario).assemble({}, backend="python")
     try:
         print(point_list(sim, options.bacnet_numbers), end="")
     except ValueError as error:

@@ -101,13 +101,9 @@ class Point:
         """Return the value as JSON has it: None for NaN, infinity, or what cannot be read."""
         if not self.readable:
             return None
-        try:
-            return self.plain(formulas.read([self.source], self.member)[0])
-        except Exception as error:  # noqa: BLE001 - looking on must not end the run
-            if not self._has_failed:
-                _log.warning("%s cannot be read: %r", self.name, error)
-            self._has_failed = True
-            return None
+        return self._look(
+            lambda: self.plain(formulas.read([self.source], self.member)[0])
+        )
 
     def plain(self, value: Any) -> Value:
         """Internal: the JSON form of a value of the attribute."""
@@ -167,18 +163,30 @@ class Point:
     @property
     def priority(self) -> int | None:
         """The priority of the `write` that holds the attribute, or None if none does."""
-        return min(self._commands()) if self.overridden else None
+        return array.priority if (array := self._array) else None
 
     @property
     def priority_array(self) -> dict[int, Value]:
         """The value of each `write` that has not been released, by its priority."""
-        return {at: self.plain(value) for at, value in sorted(self._commands().items())}
+        shown = self._look(
+            lambda: {at: self.plain(v) for at, v in sorted(self._commands().items())}
+        )
+        return shown or {}
 
     @property
     def relinquish_default(self) -> Value:
         """Internal: the value that the point would have if every write were released."""
         array = self._array
-        return self.plain(array.default()) if array else None
+        return self._look(lambda: self.plain(array.default())) if array else None
+
+    def _look(self, get: Callable[[], T]) -> T | None:
+        try:
+            return get()
+        except Exception as error:  # noqa: BLE001 - looking on must not end the run
+            if not self._has_failed:
+                _log.warning("%s cannot be read: %r", self.name, error)
+            self._has_failed = True
+            return None
 
     def _commands(self) -> dict[int, Any]:
         return array.commands() if (array := self._array) else {}

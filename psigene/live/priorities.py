@@ -34,14 +34,15 @@ class PriorityArray:
         self._obj, self._attribute = obj, attribute
         self._member, self._key = member_of(obj), (_Record, attribute)
 
+    @property
+    def priority(self) -> int | None:
+        """That of the command in force."""
+        return record.priority if (record := self._record()) else None
+
     def commands(self) -> dict[int, Any]:
         """The value at each priority that has one."""
-        held = override_of(self._obj, self._attribute)
-        if held is None:
+        if not (record := self._record()):
             return {}
-        record = (self._member.extras or {}).get(self._key)
-        if record is None or record.override is not held:
-            record = _Record(held, MANUAL, {})
         return record.waiting | {record.priority: getattr(self._obj, self._attribute)}
 
     def default(self) -> Any:
@@ -68,6 +69,13 @@ class PriorityArray:
             self._keep(commands)
         else:
             overrides.release(self._obj, self._attribute)
+
+    def _record(self) -> _Record | None:
+        held = override_of(self._obj, self._attribute)
+        if held is None:
+            return None
+        kept = (self._member.extras or {}).get(self._key)
+        return kept if kept and kept.override is held else _Record(held, MANUAL, {})
 
     def _takes(self, value: Any) -> bool:
         """A setter sees a command that has waited only now, and may refuse it."""

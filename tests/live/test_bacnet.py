@@ -301,6 +301,26 @@ def test_a_value_that_a_real_cannot_hold_is_a_fault(at, client, sim):
         assert list(found.values()) == [shown, {"fault"}, reliability]
 
 
+def test_a_writable_point_that_cannot_be_read_is_a_fault_and_the_run_goes_on(
+    at, client, sim
+):
+    sim["unit"].setpoint = "warm"
+    assert client.read(at["setpoint"], "status-flags") == {"fault"}
+    client.write(at["setpoint"], REAL, 20)
+    assert client.read(at["setpoint"], "status-flags") == set()
+
+
+def test_a_restored_snapshot_keeps_what_a_controller_has_set_up(sim, client):
+    sensor = objects_in(bacnet.point_list(sim), client)["unit.temperature"]
+    snapshot = sim.snapshot()
+    with bacnet.serve(sim, "127.0.0.1:0") as client.device:
+        with running(sim):
+            client.write(sensor, BOOLEAN, True, "out-of-service")
+        sim.restore(snapshot)
+        with running(sim):
+            assert client.read(sensor, "status-flags") == {"out-of-service"}
+
+
 @pytest.mark.parametrize("confirmed", [False, True])
 def test_a_subscriber_hears_of_values_and_of_the_fault_flag_alone(
     at, client, sim, confirmed
@@ -431,6 +451,21 @@ def test_broken_messages_leave_the_device_answering(at, client, udp, caplog):
         udp.sendto(datagram(whole)[: length // 2], client.device[:2])
     assert client.read(at["setpoint"]) == 21
     assert not caplog.records
+
+
+def test_a_request_that_cannot_be_carried_out_is_told_why(at, client, udp):
+    setpoint = f"0c{2 << 22 | at['setpoint']['instance']:08x}"
+    for request, answer in [
+        ("0c", "6001 00"),  # It lacks its parameters, and is rejected.
+        (f"1a {setpoint} 1955", "6001 09"),  # ReadRange is not offered.
+        (f"0f {setpoint} 1955 3e450541b00000003f", "50010f 9102 9109"),  # five octets
+        (
+            f"10 {setpoint} 1e 0955 2e4442c600002f 1f",  # 99 is out of range.
+            f"500110 0e910291250f 1e {setpoint} 1955 1f",
+        ),
+    ]:
+        udp.sendto(datagram(f"000501 {request}"), client.device[:2])
+        assert udp.recv(2000)[6:] == bytes.fromhex(answer)
 
 
 def test_a_write_that_no_run_takes_up_is_refused_for_good(sim, client, monkeypatch):

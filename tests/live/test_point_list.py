@@ -17,6 +17,7 @@ class Fan:
     mode: Mode = Mode.ECO
 
 def build(sim):
+    print("building")
     for name in NAMES:
         fan = sim.add(Fan(), name)
         publish(fan, Publication("flow", writable=True, minimum=-1, maximum=5))

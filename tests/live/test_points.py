@@ -57,6 +57,15 @@ BINDINGS = "".join(
 )
 
 
+class Dial:
+    def __init__(self):
+        self.angle = self.turns = 0.0
+
+    def turn(self):
+        self.turns += 1
+        self.angle = self.turns
+
+
 @pytest.fixture
 def fan_class(folder):
     return folder.load(CLASSES, BINDINGS).Fan
@@ -170,6 +179,22 @@ def test_the_array_goes_along_with_every_copy(plant):
         assert flow.priority_array == {3: 2, 12: 3}
         flow.release(3)
         assert copy["a"].flow == 3
+
+
+def test_the_array_holds_in_a_compiled_run():
+    sim = Simulation(backend="compiled")
+    dial = sim.add(Dial(), "dial")
+    sim.every(1, dial.turn)
+    publish(dial, Publication("angle", readable=True, writable=True))
+    angle = points(sim)["dial.angle"]
+    angle.write(-1, priority=3)
+    angle.write(-2)
+    seen = []
+    for priority in (3, 8):
+        sim.advance(10)
+        angle.release(priority)
+        seen.append(dial.angle)
+    assert seen == [-2, dial.turns] and dial.turns >= 20
 
 
 def test_points_follow_objects_and_names_are_unique(plant, fan_class):

@@ -16,7 +16,7 @@ from ...runtime import VERSION
 from ..points import Point, Points
 from .numbering import INSTANCES, TYPES, Clash, Numbering
 from .objects import PointObject, object_for
-from .properties import Array, List, Object, Properties, text
+from .properties import List, Object, Properties, text
 
 VENDOR = 999
 """What bacpypes3 uses for a device whose maker has no number."""
@@ -74,7 +74,7 @@ class Device(Object):
         self._points, self._numbering = points, numbering
         self._index: dict[str, Point] | None = None
         self._by_identifier: dict[Any, Object] = {}
-        self._object_list, self._revision = Array(), 0
+        self._object_list, self._revision = List(), 0
         self._left_out: set[str] = set()
         self._renew(self._refuse)
 
@@ -105,7 +105,7 @@ class Device(Object):
         self.by_name = objects
         listed = {each.identifier: each for each in (self, *objects.values())}
         self._revision += listed.keys() != set(self._object_list)
-        self._object_list = Array(listed)
+        self._object_list = List(listed)
         # A client that does not know the device's instance asks for this one.
         self._by_identifier = listed | {(self.identifier[0], len(INSTANCES)): self}
 

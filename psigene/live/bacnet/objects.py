@@ -11,7 +11,7 @@ from ..points import Point, Refused, Value
 from ..priorities import PRIORITIES
 from .listing import description_of
 from .numbering import Identifier
-from .properties import Array, Object, Properties, decoded, text
+from .properties import List, Object, Properties, decoded, text
 from .values import Analog, family_for, real
 
 _OPTIONAL = frozenset(
@@ -87,6 +87,8 @@ class PointObject(Object):
     def has_changed(self, old: Reading) -> bool:
         """Whether a subscriber who last heard of `old` is due a notification."""
         new = self.reading
+        if new == old:
+            return False
         if new.flags != old.flags:
             return True
         before, now = self.family.encode(old.value), self.family.encode(new.value)
@@ -126,14 +128,14 @@ class CommandableObject(PointObject):
 
     def sample(self) -> None:
         point = self.point
-        self._commands = commands = point.priority_array
+        self._commands = commands = point.priority_array if point.overridden else {}
         self._default = point.relinquish_default
         self._show(commands[min(commands)] if commands else self._default)
 
     def properties(self) -> Properties:
         commands, encode = self._commands, self.family.encode
         return super().properties() | {
-            "priority-array": lambda: Array(
+            "priority-array": lambda: List(
                 encode(commands[at]) if at in commands else Null(())
                 for at in PRIORITIES
             ),

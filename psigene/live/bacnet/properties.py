@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bacpypes3.basetypes import PropertyIdentifier
-from bacpypes3.errors import InvalidTag, PropertyError
+from bacpypes3.errors import PropertyError
 from bacpypes3.primitivedata import (
     CharacterString,
     ObjectIdentifier,
@@ -16,18 +16,15 @@ Properties = dict[str, Callable[[], Any]]
 """For each property's name, a function that gives its value in a type of bacpypes3."""
 
 GROUPS = ("all", "required", "optional")
+ARRAYS = ("object-list", "priority-array", "property-list", "state-text")
 _IDENTITY = ("object-identifier", "object-name", "object-type")
 
 
 class List(list[Any]):
-    """A BACnetLIST. The library's own would check and copy each element."""
+    """A list or an array. The library's own would check and copy each element."""
 
     def encode(self) -> Any:
         return TagList([tag for element in self for tag in element.encode()])
-
-
-class Array(List):
-    """A BACnetARRAY, which can also be read by index."""
 
 
 class Object:
@@ -56,7 +53,7 @@ class Object:
         value = getter()
         if index is None:
             return value
-        if not isinstance(value, Array):
+        if name not in ARRAYS:
             raise PropertyError("property-is-not-an-array")
         if index > len(value):
             raise PropertyError("invalid-array-index")
@@ -73,9 +70,9 @@ class Object:
             return names
         return [n for n in names if (n in self.optional) == (which == "optional")]
 
-    def _property_list(self) -> Array:
+    def _property_list(self) -> List:
         names = (name for name in self.group("all") if name not in _IDENTITY)
-        return Array(map(PropertyIdentifier, names))
+        return List(map(PropertyIdentifier, names))
 
 
 def text(value: str) -> Any:
@@ -86,5 +83,5 @@ def text(value: str) -> Any:
 def decoded(value: Any, datatype: Any, may_be_null: bool = False) -> Any:
     try:
         return value.cast_out(datatype, null=may_be_null)
-    except (InvalidTag, ValueError):
+    except Exception:  # noqa: BLE001 - the decoders raise many kinds
         raise PropertyError("invalid-data-type") from None

@@ -24,7 +24,7 @@ from ..priorities import PRIORITIES
 from .crossing import Crossing
 from .device import Device
 from .objects import PointObject
-from .properties import GROUPS, Object
+from .properties import ARRAYS, GROUPS, Object
 from .subscriptions import Key, Subscriptions
 
 # The library's stack reads these as attributes of the device object.
@@ -93,9 +93,25 @@ class Services(Application):
         await self.response(SimpleAckPDU(context=request))
 
     async def do_WritePropertyMultipleRequest(self, request: Any) -> None:
-        await self.response(
-            await self._crossing.call(lambda: self._write_each(request))
-        )
+        orders = [
+            (access.objectIdentifier, order)
+            for access in request.listOfWriteAccessSpecs
+            for order in access.listOfProperties
+        ]
+        tried: list[tuple[Any, Any]] = []
+
+        def write_each() -> None:
+            # The standard keeps the writes that come before one that fails.
+            for identifier, order in orders:
+                tried.append((identifier, order))
+                self._write(identifier, order, order.value)
+
+        try:
+            await self._crossing.call(write_each)
+        except ExecutionError as error:
+            await self.response(_failure(request, error, *(tried or orders[:1])[-1]))
+        else:
+            await self.response(SimpleAckPDU(context=request))
 
     async def do_SubscribeCOVRequest(self, request: Any) -> None:
         identifier = request.monitoredObjectIdentifier
@@ -121,30 +137,11 @@ class Services(Application):
         priority = PRIORITIES[-1] if order.priority is None else int(order.priority)
         if name not in target.properties():
             raise PropertyError("unknown-property")
-        if index is not None:
-            target.read(name, index)  # It refuses an index into what is no array.
+        if index is not None and name not in ARRAYS:
+            raise PropertyError("property-is-not-an-array")
         if priority not in PRIORITIES:
             raise ServicesError("parameter-out-of-range")
         target.write(name, value, priority)
-
-    def _write_each(self, request: Any) -> Any:
-        """The standard keeps the writes that come before one that fails."""
-        for access in request.listOfWriteAccessSpecs:
-            for order in access.listOfProperties:
-                try:
-                    self._write(access.objectIdentifier, order, order.value)
-                except ExecutionError as error:
-                    failed = ObjectPropertyReference(
-                        objectIdentifier=access.objectIdentifier,
-                        propertyIdentifier=order.propertyIdentifier,
-                        propertyArrayIndex=order.propertyArrayIndex,
-                    )
-                    return WritePropertyMultipleError(
-                        context=request,
-                        errorType=_error(error),
-                        firstFailedWriteAttempt=failed,
-                    )
-        return SimpleAckPDU(context=request)
 
 
 def _known(found: Object | None) -> Object:
@@ -174,6 +171,17 @@ def _result(found: Object | None, name: str, index: int | None) -> Any:
         propertyIdentifier=name,
         propertyArrayIndex=index,
         readResult=ReadAccessResultElementChoice(**outcome),
+    )
+
+
+def _failure(request: Any, error: Any, identifier: Any, order: Any) -> Any:
+    failed = ObjectPropertyReference(
+        objectIdentifier=identifier,
+        propertyIdentifier=order.propertyIdentifier,
+        propertyArrayIndex=order.propertyArrayIndex,
+    )
+    return WritePropertyMultipleError(
+        context=request, errorType=_error(error), firstFailedWriteAttempt=failed
     )
 
 

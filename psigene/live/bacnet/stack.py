@@ -6,6 +6,7 @@ import socket
 import struct
 from typing import Any
 
+from bacpypes3.apdu import AbortPDU, RejectPDU
 from bacpypes3.appservice import ApplicationServiceAccessPoint
 from bacpypes3.comm import Server, bind
 from bacpypes3.ipv4.bvll import BVLLCodec
@@ -72,7 +73,19 @@ class _Link(Server, asyncio.DatagramProtocol):
 
 
 class _Transactions(ApplicationServiceAccessPoint):
-    """Keeps an answer within the length that its client accepts."""
+    """Mends two ways in which the library's answers depart from the standard."""
+
+    async def sap_request(self, apdu: Any) -> None:
+        # This is how the library reports, to us alone, that it cannot decode a request.
+        if isinstance(apdu, AbortPDU) and apdu.apduInvokeID is None:
+            latest = [
+                t for t in self.serverTransactions if t.pdu_address == apdu.pduSource
+            ][-1]
+            await latest.confirmation(
+                RejectPDU(invoke_id=latest.invokeID, reason="other")
+            )
+        else:
+            await super().sap_request(apdu)
 
     async def sap_confirmation(self, apdu: Any) -> None:
         key = apdu.apduInvokeID, apdu.pduDestination

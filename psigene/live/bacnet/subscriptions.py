@@ -34,6 +34,8 @@ from .properties import List
 MOST_SUBSCRIPTIONS = 20_000
 # A client has only 256 numbers for open requests, and bacpypes3 hangs once all are in use.
 _MOST_UNANSWERED = 8
+# So many are sampled between two events, which then wait for about a millisecond.
+_BATCH = 250
 
 
 class Key(NamedTuple):
@@ -100,10 +102,12 @@ class Subscriptions:
         while True:
             await asyncio.sleep(PERIOD)
             now = monotonic()
-            self._all = {key: each for key, each in self._all.items() if now < each.end}
-            if self._all:
-                with suppress(ExecutionError):  # No run is under way.
-                    await self._look(list(self._all.values()))
+            for expired in [each for each in self._all.values() if each.end <= now]:
+                self.cancel(expired.key)
+            watched = list(self._all.values())
+            with suppress(ExecutionError):  # No run is under way.
+                for first in range(0, len(watched), _BATCH):
+                    await self._look(watched[first : first + _BATCH])
 
     async def _look(self, watched: list[_Subscription]) -> None:
         identifiers = [each.key.identifier for each in watched]

@@ -10,7 +10,7 @@ from bacpypes3.primitivedata import CharacterString, Real, Unsigned
 
 from ..points import Point, Value
 from .numbering import family_of
-from .properties import Array, Properties, text
+from .properties import List, Properties, text
 from .units import engineering_units
 
 LARGEST_REAL = 3.4028234663852886e38
@@ -55,10 +55,8 @@ class Analog(Family):
         """The shortest decimal with these bits, so that 21.3 is not 21.2999992."""
         if not math.isfinite(written):
             raise PropertyError("value-out-of-range")
-        if written % 1 == 0:
-            return float(written)
         decimals = (float(f"{written:.{digits}g}") for digits in range(1, 10))
-        return next(each for each in decimals if _rounded(each) == written)
+        return next(each for each in decimals if real(each) == written)
 
     def properties(self) -> Properties:
         point = self.point
@@ -113,7 +111,7 @@ class MultiState(Family):
     def properties(self) -> Properties:
         return {
             "number-of-states": lambda: Unsigned(len(self._states)),
-            "state-text": lambda: Array(map(text, self._states)),
+            "state-text": lambda: List(map(text, self._states)),
         }
 
 
@@ -126,8 +124,5 @@ def real(value: float | None) -> Any:
     """A missing value is NaN, so that no controller takes it for a reading."""
     if value is None:
         return Real(math.nan)
-    return Real(_rounded(max(-LARGEST_REAL, min(value, LARGEST_REAL))))
-
-
-def _rounded(value: float) -> float:
-    return float(struct.unpack("f", struct.pack("f", value))[0])
+    bits = struct.pack("f", max(-LARGEST_REAL, min(value, LARGEST_REAL)))
+    return Real(*struct.unpack("f", bits))
