@@ -1,6 +1,7 @@
 """Running the device in a thread beside the simulation."""
 
 import asyncio
+import gc
 import socket
 import sys
 import threading
@@ -29,23 +30,29 @@ def serving(
     )
     with ExitStack() as stack:
         sockets = listen(endpoint, stack)
-        runner, ending = (
-            asyncio.Runner(loop_factory=asyncio.new_event_loop),
-            asyncio.Event(),
-        )
-        loop = runner.get_loop()
+        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        loop, ending = runner.get_loop(), asyncio.Event()
 
         def work() -> None:
             with runner:
                 runner.run(_serve(services, sockets, ending))
 
-        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(_SWITCH_INTERVAL)
+        _shorten_pauses(stack)
         thread = threading.Thread(target=work, name="psigene BACnet", daemon=True)
         thread.start()
         stack.callback(thread.join)
         stack.callback(loop.call_soon_threadsafe, ending.set)
         yield endpoint._replace(port=sockets[0].getsockname()[1])
+
+
+def _shorten_pauses(stack: ExitStack) -> None:
+    stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    # The library's short-lived objects set off a full collection every few seconds. That
+    # would stop the run for 30 ms or more, if it looked at all that exists by now.
+    if not gc.get_freeze_count():
+        stack.callback(gc.unfreeze)
+    gc.freeze()
 
 
 async def _serve(
