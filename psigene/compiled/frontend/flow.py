@@ -288,18 +288,25 @@ def by_variant(
     groups: dict[Hashable, list[Variant]] = {}
     for variant in cx.schema.ordered(value.type):
         groups.setdefault(meaning(variant), []).append(variant)
+    return _by_group(cx, value, list(groups.items()), act)
 
-    def from_here(rest: list[tuple[Hashable, list[Variant]]]) -> Value:
-        (key, variants), *others = rest
-        test = cx.is_any_of(value, variants) if others else TRUE
-        return branch(
-            cx,
-            test,
-            lambda: act(cx.narrowed(value, variants), key),
-            lambda: from_here(others),
-        )
 
-    return from_here(list(groups.items()))
+def _by_group(
+    cx: Context,
+    value: Scalar,
+    groups: list[tuple[Hashable, list[Variant]]],
+    act: Callable[[Scalar, Any], Value | None],
+) -> Value:
+    """As a closure this would refer to itself, and keep the collector of garbage busy."""
+    (key, variants), *others = groups
+    if not others:
+        return act(cx.narrowed(value, variants), key) or cx.constant(None)
+    return branch(
+        cx,
+        cx.is_any_of(value, variants),
+        lambda: act(cx.narrowed(value, variants), key),
+        lambda: _by_group(cx, value, others, act),
+    )
 
 
 # Loops
