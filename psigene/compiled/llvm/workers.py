@@ -9,6 +9,16 @@ from contextlib import contextmanager, suppress
 
 from ...support.processes import shielded
 
+# An empty module stands in for the package. Its own would import the whole runtime, which
+# the worker does not need, and that takes as long as compiling a small model.
+_START = f"""
+import sys, types
+sys.modules["psigene"] = package = types.ModuleType("psigene")
+package.__path__ = [sys.argv[1]]
+from {__package__}.worker import main
+main()
+"""
+
 _spare: list["subprocess.Popen[bytes]"] = []
 if hasattr(os, "register_at_fork"):  # A child must not talk to its parent's worker.
     os.register_at_fork(after_in_child=_spare.clear)
@@ -44,13 +54,13 @@ def run(job: bytes) -> bytes:
 
 
 def _start() -> "subprocess.Popen[bytes]":
-    home = os.path.abspath(os.path.join(__file__, *[os.pardir] * 4))
+    package = os.path.abspath(os.path.join(__file__, *[os.pardir] * 3))
     process = subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__package__}.worker import main; main()"],
+        [sys.executable, "-P", "-c", _START, package],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join([home, *sys.path[1:]])},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path[1:])},
         **shielded(),  # Ctrl-C is meant for the simulation.
     )
     atexit.register(process.kill)
