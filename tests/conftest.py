@@ -76,10 +76,15 @@ def _project(tmp_path):
     modules, search_path = dict(sys.modules), list(sys.path)
     yield Folder(tmp_path)
     for name, module in list(sys.modules.items()):
+        if modules.get(name) is module:
+            continue
         if str(tmp_path) in str(getattr(module, "__dict__", {}).get("__spec__")):
             del sys.modules[name]
     sys.modules.update(modules)
     sys.path[:] = search_path
+    # Each generation would otherwise go through the finders of all earlier projects.
+    for path in [p for p in sys.path_importer_cache if p.startswith(str(tmp_path))]:
+        del sys.path_importer_cache[path]
 
 
 @pytest.fixture

@@ -6,12 +6,14 @@ it class by class, and a class that is in order already costs half as much.
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 _LONG = 50_000  # characters
 _FIRST_TWIN = "\n\n@psigene.twin("
 _BETWEEN = re.compile(r"\n\n(?=@psigene\.twin\(|_[A-Z])")
 
 
+@lru_cache(maxsize=64)
 def formatted(draft: str) -> str:
     """The code as black has it."""
     import black

@@ -1,11 +1,12 @@
 """Importing the user's modules: always from today's source, and leaving no trace."""
 
 import importlib
+import os
 import pkgutil
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
@@ -86,13 +87,19 @@ class ProjectImporter(MetaPathFinder):
 
     def loaded(self) -> dict[str, ModuleType]:
         """The imported modules that have a name of the project's."""
-        packages = {name.partition(".")[0] for name in sys.modules} - {"__main__"}
-        ours = set(filter(self._is_ours, packages))
-        names = [name for name in sys.modules if name.partition(".")[0] in ours]
-        return {name: sys.modules[name] for name in names}
+        # A process may have hundreds of packages, and looking for each takes time.
+        listed = {each.partition(".")[0] for each in self._entries()} - {"__main__"}
+        names = [name for name in sys.modules if name.partition(".")[0] in listed]
+        ours = set(filter(self._is_ours, {name.partition(".")[0] for name in names}))
+        return {n: sys.modules[n] for n in names if n.partition(".")[0] in ours}
 
     def holds(self, path: Path) -> bool:
         return any(path.is_relative_to(folder) for folder in self.folders)
+
+    def _entries(self) -> Iterator[str]:
+        for folder in self.folders:
+            with suppress(OSError):
+                yield from os.listdir(folder)
 
     def _is_ours(self, package: str) -> bool:
         if package == "psigene" or package in sys.stdlib_module_names:
