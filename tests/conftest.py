@@ -1,4 +1,6 @@
+import gc
 import signal
+import subprocess
 import sys
 import textwrap
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -15,6 +17,20 @@ CHECKOUT = Path(__file__).parents[1]
 
 # A shell's background job ignores Ctrl-C, and the tests of it would then never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """The libraries that are loaded by now stay, so the collector need not scan them."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _mypy_remembers(tmp_path_factory):
+    """Without a shared cache, each run of mypy spends seconds on the libraries."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MYPY_CACHE_DIR", str(tmp_path_factory.mktemp("mypy")))
+        yield
 
 
 class Outcome(NamedTuple):
@@ -54,6 +70,24 @@ class Folder:
         outcome = self.psigene("generate", self._write_model(classes, bindings).name)
         assert outcome.status == 1, outcome
         return outcome.err
+
+    def tool(self, command, *paths):
+        """Run a module such as mypy here, in a process of its own."""
+        done = subprocess.run(
+            [sys.executable, "-m", *command.split(), *paths],
+            cwd=self.root,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    def lint(self, *commands):
+        """Check the generated code with these commands, or with ruff and mypy."""
+        for command in commands or ("ruff check", "mypy --strict"):
+            # Only the whole path keeps mypy's cache from confusing two projects.
+            outcome = self.tool(command, self.root / "generated")
+            assert outcome.status == 0, outcome.out + outcome.err
 
     def _write_model(self, classes, bindings):
         self.write("model.py", classes)

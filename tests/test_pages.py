@@ -24,9 +24,7 @@ BLOCK = re.compile(
     r"^```(\w*)\n(.*?)^```\n(?:(?=\n```text\n(.*?)^```))?", re.DOTALL | re.MULTILINE
 )
 FILE_NAME = re.compile(r"\{?# ([\w/.-]+\.\w+)(?: #\})?\n")
-ENVIRONMENT = os.environ | {
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-}
+TOOLS = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
 def shell(command, folder):
@@ -34,7 +32,7 @@ def shell(command, folder):
         command,
         shell=True,
         cwd=folder.root,
-        env=ENVIRONMENT,
+        env=os.environ | {"PATH": TOOLS},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -62,11 +60,6 @@ def run_console(block, folder):
         assert (done.returncode != 0) == ("error:" in shown), done.stdout
 
 
-@pytest.fixture(scope="session")
-def mypy_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("mypy")
-
-
 @pytest.mark.parametrize(
     "page",
     [
@@ -76,7 +69,7 @@ def mypy_cache(tmp_path_factory):
     ],
     ids=lambda page: page.stem,
 )
-def test_page(page, folder, mypy_cache):
+def test_page(page, folder):
     script, printed = "", []
     for language, block, output in BLOCK.findall(page.read_text("utf-8")):
         if named := FILE_NAME.match(block):
@@ -89,8 +82,7 @@ def test_page(page, folder, mypy_cache):
     if any(folder.root.glob("*.bind")):
         outcome = folder.psigene("generate")
         assert (outcome.status, outcome.err) == (0, "")
-        lint = f"ruff check --no-cache generated && mypy --strict --cache-dir {mypy_cache} generated"
-        succeed(lint, folder)
+        folder.lint()
     if script:
         folder.write("page.py", script)
         shown = "...".join(each.strip() for each in printed if each)

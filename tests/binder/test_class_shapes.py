@@ -2,8 +2,6 @@
 
 import copy
 import pickle
-import subprocess
-import sys
 
 import pytest
 from psigene.testing import generate_and_import
@@ -396,16 +394,6 @@ def test_the_output_passes_the_linters(app, folder):
     generate_and_import(write_package(folder))
     folder.write("named.py", NAMED)
     generate_and_import(folder.write("roles.bind", NAMED_BINDINGS))
-    for command in (
-        "ruff check --extend-select B,C4,I,RUF,SIM,UP",
-        "black --check",
-        "mypy --strict",
-    ):
-        run = subprocess.run(
-            [sys.executable, "-m", *command.split(), "generated"],
-            cwd=folder.root,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        assert run.returncode == 0, run.stdout + run.stderr
+    folder.lint(
+        "ruff check --extend-select B,C4,I,RUF,SIM,UP", "black --check", "mypy --strict"
+    )

@@ -1,7 +1,11 @@
 import json
+import runpy
 import subprocess
 import sys
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -21,9 +25,11 @@ def command(path):
 
 
 def simulate(case, folder):
-    done = command(folder.write("case.json", json.dumps(case)))
-    assert done.returncode == 0, done.stderr
-    return {name: np.array(days) for name, days in json.loads(done.stdout).items()}
+    """Run the example in this process, where one compiled program serves many rooms."""
+    arguments = ["vdi6007", str(folder.write("case.json", json.dumps(case)))]
+    with mock.patch.object(sys, "argv", arguments), redirect_stdout(StringIO()) as out:
+        runpy.run_module("examples.vdi6007", run_name="__main__")
+    return {name: np.array(days) for name, days in json.loads(out.getvalue()).items()}
 
 
 @pytest.mark.parametrize("number", range(1, 13))

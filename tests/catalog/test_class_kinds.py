@@ -1,7 +1,5 @@
 """The general patterns, each bound twice, on each kind of class."""
 
-import subprocess
-import sys
 
 import pytest
 
@@ -70,15 +68,22 @@ End
 """
 
 
+def load(folder, kind):
+    bindings = BINDINGS.replace("X", "a") + BINDINGS.replace("X", "b")
+    return folder.load(HEADS[kind] + BODY, bindings)
+
+
 @pytest.mark.parametrize("kind", HEADS)
 def test_patterns_work_together(folder, kind, sim):
-    bindings = BINDINGS.replace("X", "a") + BINDINGS.replace("X", "b")
-    box = folder.load(HEADS[kind] + BODY, bindings).Box.instance(sim)
+    box = load(folder, kind).Box.instance(sim)
     sim.send(box, "go")
     sim.run(until=61)
     assert (box.a_kept, box.b_kept, box.total) == (6, 6, 26)
     assert (box.a_state, box.b_state) == ("done", "done")
     assert folder.psigene("generate").status == 0
-    for check in ["ruff", "check"], ["mypy", "--strict"]:
-        command = [sys.executable, "-m", *check, "generated"]
-        assert subprocess.call(command, cwd=folder.root) == 0
+
+
+@pytest.mark.parametrize("kind", HEADS)
+def test_their_code_passes_the_linters(folder, kind):
+    load(folder, kind)
+    folder.lint()

@@ -1,6 +1,5 @@
 import math
 import pickle
-import subprocess
 import sys
 from datetime import datetime
 from functools import partial
@@ -529,9 +528,7 @@ def test_other_kinds_of_class(folder, sim, head):
     sim.run(until=1)
     assert (body.x, body.y, body.z) == approx((math.exp(-1), 1, 2), rel=1e-5)
     if "slots" in head:
-        for check in ["ruff", "check"], ["mypy", "--strict"]:
-            command = [sys.executable, "-m", *check, "generated"]
-            assert subprocess.call(command, cwd=folder.root) == 0
+        folder.lint()
 
 
 # Failures

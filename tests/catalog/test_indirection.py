@@ -2,8 +2,6 @@ import copy
 import itertools
 import pickle
 import random
-import subprocess
-import sys
 from collections import OrderedDict, UserList, defaultdict, deque
 
 import pytest
@@ -85,12 +83,7 @@ def test_generated_members_pass_the_type_checker(folder):
     ends = {"from": "House", "to": "Wall"}
     traversal = bind("Traversal", **ends, operation="poll", remoteOperation="flow")
     folder.load(MODEL, "".join(FLOWS[1:]) + HOUSE + warming("self, total") + traversal)
-    for tool in ("mypy --strict", "ruff check"):
-        command = [sys.executable, "-m", *tool.split(), "generated"]
-        done = subprocess.run(
-            command, cwd=folder.root, capture_output=True, check=False
-        )
-        assert done.returncode == 0, done.stdout.decode()
+    folder.lint()
 
 
 def test_methods_that_call_each_other_agree_on_parameters(folder):

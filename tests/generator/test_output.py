@@ -1,8 +1,6 @@
 """What generated code is like to read, to check, and to meet in a traceback."""
 
 import re
-import subprocess
-import sys
 import traceback
 
 import psigene
@@ -159,11 +157,8 @@ def test_moving_a_binding_down_changes_nothing(folder):
 def test_a_type_checker_sees_into_formulas(folder):
     folder.load(MODEL, MASS + JUNCTION + bind("ContinuousComputation", compute="air"))
     folder.write("model.py", re.sub(r" (u_value:|capacity:|air\()", r" new_\1", MODEL))
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "generated"]
-    said = subprocess.run(
-        command, cwd=folder.root, capture_output=True, text=True, check=False
-    ).stdout
-    assert set(re.findall(r'no attribute "(\w+)"', said)) == {
+    said = folder.tool("mypy --strict generated").out
+    assert set(re.findall(r'(?m)^generated.*no attribute "(\w+)"', said)) == {
         "u_value",
         "capacity",
         "air",
