@@ -20,9 +20,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():
-    """The libraries that are loaded by now stay, so the collector need not scan them."""
+    """The garbage collector would spend a tenth of the time on scanning what stays."""
     gc.collect()
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

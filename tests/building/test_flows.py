@@ -65,9 +65,9 @@ BINDINGS = """
 """.replace("; ", "\n    ")
 
 
-@pytest.fixture
-def m(folder):
-    return folder.load(CLASSES, BINDINGS)
+@pytest.fixture(scope="module")
+def m(module_folder):
+    return module_folder.load(CLASSES, BINDINGS)
 
 
 @pytest.fixture

@@ -68,9 +68,9 @@ BINDINGS = """
 """
 
 
-@pytest.fixture
-def m(folder):
-    return folder.load(CLASSES, BINDINGS)
+@pytest.fixture(scope="module")
+def m(module_folder):
+    return module_folder.load(CLASSES, BINDINGS)
 
 
 @pytest.fixture

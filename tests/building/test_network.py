@@ -112,9 +112,9 @@ BINDINGS = """
 """
 
 
-@pytest.fixture
-def m(folder):
-    return folder.load(CLASSES, BINDINGS)
+@pytest.fixture(scope="module")
+def m(module_folder):
+    return module_folder.load(CLASSES, BINDINGS)
 
 
 @pytest.fixture
@@ -310,8 +310,10 @@ def test_changing_values_and_refinement_stay_in_the_kernel(m, python_steps, stif
     assert 20.0 not in python_steps
 
 
-def test_a_formula_that_needs_python_at_every_step_is_explained_so(m, hut, sim):
-    type(hut[1]).area = property(lambda wall: math.gamma(5.0))
+def test_a_formula_that_needs_python_at_every_step_is_explained_so(
+    m, hut, sim, monkeypatch
+):
+    monkeypatch.setattr(type(hut[1]), "area", property(lambda wall: math.gamma(5.0)))
     del vars(hut[1])["area"]
     (verdict,) = explain(sim).verdicts
     assert (verdict.compiles, verdict.reason) == (False, "this calls `gamma`")

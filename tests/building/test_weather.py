@@ -43,9 +43,9 @@ BINDINGS = """
 """
 
 
-@pytest.fixture
-def app(folder):
-    return folder.load(CLASSES, BINDINGS)
+@pytest.fixture(scope="module")
+def app(module_folder):
+    return module_folder.load(CLASSES, BINDINGS)
 
 
 def with_field(lines, position, value, rows):

@@ -1,6 +1,5 @@
 """The general patterns, each bound twice, on each kind of class."""
 
-
 import pytest
 
 HEADS = {

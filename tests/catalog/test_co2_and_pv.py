@@ -34,9 +34,9 @@ End
 """
 
 
-@pytest.fixture
-def app(folder):
-    return folder.load(CLASSES, BINDINGS)
+@pytest.fixture(scope="module")
+def app(module_folder):
+    return module_folder.load(CLASSES, BINDINGS)
 
 
 @pytest.mark.parametrize("step", [10, 900])
