@@ -4,6 +4,7 @@ The arguments are the first seed and the number of models. Ten models share a si
 and so a program, but each has its own random code, data and acts of Python.
 """
 
+import gc
 import logging
 import math
 import operator
@@ -43,6 +44,7 @@ class Trial:
         self.bench = bench = Bench(backend, path)
         self.notes, self._rng = bench.model.NOTES, random.Random(seeds[0])
         self.models = {seed: bench.model.Model(bench.sim, seed) for seed in seeds}
+        gc.collect()  # What other tests have left may warn as it goes.
         with warnings.catch_warnings(action="always"):
             warnings.showwarning = lambda *warning: self._note(warning[0], warning[3])
             self._play()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...support.atomic import replacing
 
-_MOST_FILES = 500
+_MOST_FILES = 2000
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
 

@@ -16,6 +16,9 @@ from .target import target_machine
 
 
 def object_file(functions: list[Function]) -> bytes:
+    # Looking back through 200 blocks for each load, as is the default, takes a third of
+    # the time for a model with events, and spares less than one load in a hundred.
+    llvm.set_option("psigene", "-memdep-block-number-limit=50")
     machine = target_machine()
     module = llvm.parse_assembly(str(lower(functions)))
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
