@@ -33,6 +33,7 @@ MODULES = [
     "psigene.study",
     "psigene.building",
     "psigene.parts",
+    "psigene.gym",
     "psigene.live",
     "psigene.live.bacnet",
     "psigene.live.mqtt",

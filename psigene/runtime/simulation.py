@@ -45,6 +45,7 @@ _EQUIPMENT = (
     "onlookers",
     "_routine",
     "_twins",
+    "_last_visit",
 )
 Backend = Literal["auto", "python", "compiled"]
 
@@ -89,6 +90,9 @@ class Simulation:
             raise TypeError(f"start must be a datetime, not {start!r}")
         self._backend = backend
         self.seed = seed
+        self.is_seed_read = False
+        """Internal: until it is, any other seed would have led to the same state."""
+
         self.start = start
         self._default_step = to_seconds(to_period(default_step, "default_step"))
         self._empty(clock or MonotonicClock(), speed)
@@ -116,6 +120,7 @@ class Simulation:
         self.onlookers = self._runner.onlookers
         self._routine: dict[type, type | None] = {}
         self._twins: dict[type, type] = {}
+        self._last_visit: tuple[object, int, int] | None = None
         self.engine: Engine | None = None
         if self._backend != "python":
             self._runner.engine = self.engine = engine_makers[-1](self)
@@ -130,11 +135,24 @@ class Simulation:
     @compilable
     def seed(self) -> int:
         """That of the streams which `random_of` makes from now on. It may be set."""
+        self._note_seed_read()
         return self._seed
 
     @seed.setter
     def seed(self, seed: int) -> None:
-        self._seed, self.seed_digest = seed, digest(ascii(seed))
+        self._seed, self._seed_digest = seed, digest(ascii(seed))
+
+    @property
+    @compilable
+    def seed_digest(self) -> int:
+        """Internal: a word that stands for the seed."""
+        self._note_seed_read()
+        return self._seed_digest
+
+    @compilable
+    def _note_seed_read(self) -> None:
+        if not self.is_seed_read:
+            self.is_seed_read = True
 
     @property
     @compilable
@@ -431,7 +449,12 @@ class Simulation:
     def __snapshot__(self) -> Any:
         self._refuse_copying()
         self.periodic.recall()
-        return self.agenda.key, self.periodic.save()
+        self._last_visit = self._visit_to(moment := object())
+        return self.agenda.key, self.periodic.save(), moment
+
+    def _visit_to(self, moment: object) -> tuple[object, int, int]:
+        """While this stays the same, all associations are as they were at that moment."""
+        return moment, revision.number, self.registry.changes
 
     def __check_restore__(self, state: Any) -> None:
         self._refuse_other_threads("restore")
@@ -443,11 +466,13 @@ class Simulation:
         self.periodic.recall()
 
     def __restore__(self, state: Any) -> None:
-        self.agenda.key, sources = state
+        self.agenda.key, sources, moment = state
         self.agenda.heap[:] = [NEVER << TIME_SHIFT]
         self.timers.enter()
         self.periodic.rewind(sources)
-        self._forget_answers()
+        if self._last_visit != self._visit_to(moment):
+            self._forget_answers()
+            self._last_visit = self._visit_to(moment)
         self._runner.needs_anchor = True
         if self.is_running:
             self._reached = 0.0
@@ -516,7 +541,6 @@ class Simulation:
         """Have `follower` look ahead after each instant, and catch up before the next."""
         self.instants.follow(follower)
 
-    @compilable
     @compilable
     def suppose_time(self, seconds: float) -> None:
         """Internal: have `now` give a follower's trial time, until this is called with 0."""
@@ -608,6 +632,20 @@ class Simulation:
         """
         self._reached = 0.0
         self._runner.advance(self.agenda.time + to_nanoseconds(span, "the span"))
+
+    def run_through(self, end: int) -> bool:
+        """Internal: have a kernel go to a nanosecond, or return False if the run loop is needed.
+
+        Ctrl-C may come at any line, so the caller must drop the simulation after it.
+        """
+        lease, self._reached = self.periodic.lease, 0.0
+        is_needed = self._changed or self._runner.inbox or self.instants.is_followed
+        return lease is not None and not is_needed and lease.run_through(end)
+
+    @property
+    def was_stopped(self) -> bool:
+        """Internal: whether `stop` was called since the latest run began."""
+        return self._runner.stopping
 
     def step(self) -> bool:
         """Run the next instant, even while paused. Return False if nothing was left to do.

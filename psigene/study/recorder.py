@@ -310,6 +310,14 @@ def finest_period(sim: Simulation) -> int | None:
     return min(sim.periodic.periods(ignored=ONLOOKERS), default=None)
 
 
+def drop_files(sim: Simulation) -> None:
+    """Close the recorders that the scenario's code has made for files, before they write."""
+    for recorder in sim.service(Recorders):
+        if not isinstance(recorder.sinks[0], Memory):
+            recorder.sinks = []
+            recorder.close()
+
+
 def usual_interval(sim: Simulation, until: float | None = None) -> float:
     """The model's finest period, or longer if that gives thousands of rows."""
     finest = to_seconds(finest_period(sim) or 0)

@@ -30,8 +30,9 @@ SAMPLE = Computation("sample(now)", order=_LATE + 1)
 ACCUMULATE = Computation("accumulate(now)", order=_LATE + 1)
 END_STEP = Computation("end_step(now)", order=_LATE + 2)
 END_INSTANT = Computation("end_instant(now)", order=_LATE + 2)
-ONLOOKERS = (LABEL, SAMPLE, ACCUMULATE, END_STEP, END_INSTANT)
-"""The computations of recorders and summaries, which are no part of the model."""
+OBSERVE = Computation("observe(now)", order=_LATE + 3)
+ONLOOKERS = (LABEL, SAMPLE, ACCUMULATE, END_STEP, END_INSTANT, OBSERVE)
+"""The computations of recorders, summaries and environments, which are no part of the model."""
 
 _BUFFER_VALUES = 1 << 16
 
@@ -224,7 +225,7 @@ def _reader(attributes: tuple[str, ...]) -> Callable[..., Callable[[Any, int], N
     )
     groups = ", ".join(f"objects_{n}" for n in range(len(attributes)))
     source = _READ.format(groups=groups, loops="".join(loops) or "        pass")
-    return define(source, {"number": _number})
+    return define(source, {"number": as_number})
 
 
 class Departure(Part):
@@ -260,13 +261,13 @@ class Labeller:
         return list(zip(*taken, strict=True))
 
 
-def _number(value: Any) -> float:
+def as_number(value: Any) -> float:
     return math.nan if value is None else float(seconds(value))
 
 
 def _checked_number(value: Any, attribute: str) -> float:
     try:
-        return _number(value)
+        return as_number(value)
     except (TypeError, ValueError):
         raise TypeError(
             f"`{attribute}` is recorded as a number, but is now {value!r}"

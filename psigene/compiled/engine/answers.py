@@ -17,11 +17,19 @@ class Answers:
 
     def __init__(self, objects: Iterable[object] | None = None) -> None:
         self._homes = {None} if objects is None else set(map(_home_of, objects))
-        self._stamp = self._present_stamp()
+        self._stamp, self._memberships = self._present_stamp(), revision.memberships
 
     @property
     def are_outdated(self) -> bool:
-        return self._stamp != self._present_stamp()
+        if (
+            self._stamp[0] == revision.number
+            and self._memberships == revision.memberships
+        ):
+            return False
+        if self._stamp != self._present_stamp():
+            return True
+        self._memberships = revision.memberships  # They have changed somewhere else.
+        return False
 
     def _present_stamp(self) -> list[int]:
         """An object without a home may join any simulation."""

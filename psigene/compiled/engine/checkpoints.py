@@ -1,5 +1,6 @@
 """Checkpoints: the memory that a kernel copies now and then, so that it can roll back."""
 
+import ctypes
 import math
 from array import array
 from collections.abc import Iterator
@@ -16,6 +17,13 @@ _SHARE = 0.03  # of the running time, at most
 _SECONDS_PER_BYTE, _SECONDS_PER_REGION = 1e-10, 1e-8  # of copying
 _SHORTEST_STRIDE = 20e-6  # seconds, which is also the most that a rollback repeats
 _ONE = array("q", [1])
+# These words tell where things are, which may have changed since a state was saved.
+_ADDRESSES = (
+    Control.REGIONS,
+    Control.REGION_COUNT,
+    Control.GAUGES,
+    Control.GAUGE_COUNT,
+)
 
 
 class _Region(NamedTuple):
@@ -44,6 +52,33 @@ class Checkpoints:
         self.stride_seconds = (
             max(_SHORTEST_STRIDE, copying / _SHARE) if regions else math.inf
         )
+
+
+class SavedState:
+    """A checkpoint that Python keeps, for as long as the image has the same rows."""
+
+    def __init__(self, image: Image, arrays: list[Any], twisters: list[Any]) -> None:
+        self._image, self._layout = image, image.layout
+        self._rows = self._old_rows()
+        self._copies = [
+            (each.address, ctypes.string_at(each.address, each.item_size * each.room))
+            for each in _regions(image, arrays, twisters)
+        ]
+
+    def put_back(self) -> bool:
+        """Return False if the image has moved, or Python has got objects for new rows."""
+        if self._image.layout is not self._layout or self._old_rows() != self._rows:
+            return False
+        control = self._image.control
+        present = control[: Control.SIZE].tolist()
+        for address, content in self._copies:
+            ctypes.memmove(address, content, len(content))
+        for word in _ADDRESSES:
+            control[word] = present[word]
+        return True
+
+    def _old_rows(self) -> list[int]:
+        return [self._image.counts(each)[Count.OLD] for each in self._layout.growing]
 
 
 def twisters_in(image: Image) -> list[Any]:

@@ -14,6 +14,7 @@ from ...support.collector import collector_paused
 from ..frontend.procedures import library_code
 from ..llvm.machine_code import MachineCode
 from ..state import cpython
+from ..state.assumptions import Record
 from ..state.image import Image, Outgrown
 from ..state.layout import Misfit
 from ..state.newborn import make_newborn
@@ -46,6 +47,9 @@ class Exchange:
         self._changes: list[int] = []
         self._serial = 0
         self._answers = Answers()
+        self._taken_in: dict[int, Column] = (
+            {}
+        )  # by the report that the scan has seen to it
         self._spare_births = _CLUTTER + 2 * sum(
             each.rows for each in image.layout.sizes.values()
         )
@@ -70,7 +74,9 @@ class Exchange:
             Header.TABLES: address(records.tables),
             Header.TABLE_COUNT: records.table_count,
             Header.ASSUMPTIONS: address(assumptions),
-            Header.ASSUMPTION_COUNT: len(assumptions) // 4,
+            Header.ASSUMPTION_COUNT: len(assumptions) // Record.SIZE,
+            Header.HAS_CLASS_VERSIONS: cpython.has_class_versions(),
+            Header.CLOSURE_PLACE: cpython.function_place("__closure__"),
             Header.BY_TAG: address(records.by_tag),
             Header.ABSENT: id(ABSENT),
             Header.TRUE: id(True),
@@ -125,15 +131,23 @@ class Exchange:
 
     def take_in(self) -> set[Column]:
         """Bring the image up to date, and return the columns that have changed."""
+        if self._spare_births < 0:
+            raise Outgrown
         changed: set[Column] = set()
+        changes = self._changes
         while True:
             self._serial += 1
             self._scan(self._address, self._serial)
-            if self._changes:
-                self._apply(changed)
-            if self._answers.are_outdated:
+            while changes and (column := self._taken_in.get(changes[-1])):
+                changed.add(column)
+                del changes[-1]
+            is_outdated = self._answers.are_outdated
+            if not (changes or is_outdated):
+                return changed
+            self._apply(changed)
+            if is_outdated:
                 self._follow_associations(changed)
-            if not (changed and self.image.settle()):  # New rows must be scanned too.
+            if not self.image.settle():  # New rows must be scanned too.
                 return changed
             # The new rows may belong to any simulation.
             self._answers = Answers()
@@ -153,7 +167,9 @@ class Exchange:
             changed.add(column := image.schema.columns[number])
             if ALL_ITEMS <= row < ALL_ROWS:
                 image.reread(column.table, row - ALL_ITEMS)
-            elif row != ALL_ROWS:
+            elif row == ALL_ROWS:
+                self._taken_in[number * (ALL_ROWS + 1) + row] = column
+            else:
                 seen = image.value(column, row)
                 is_member = column.source.place is Place.CLASS
                 image.update(

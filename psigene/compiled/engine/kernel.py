@@ -8,10 +8,9 @@ from typing import Any
 
 from ...runtime import Simulation
 from ...runtime.backend import Turn
-from ..state.image import Outgrown
 from .analysis import EVENTS, SIMULATION
 from .backlog import Backlog
-from .checkpoints import Checkpoints, twisters_in
+from .checkpoints import Checkpoints, SavedState, twisters_in
 from .native.control import Control, Status
 from .program import Program
 from .routines import Routine
@@ -29,6 +28,7 @@ _TURNS, _CALLS, _END_TIME, _END_RANK, _END_SERIAL = map(
         Control.END_SERIAL,
     ),
 )
+_PAUSED = int(Status.PAUSED)
 _SHARED_GENERATOR = random.random.__self__  # type: ignore[attr-defined]
 
 
@@ -58,6 +58,7 @@ class Kernel:
         self._checkpoints: Checkpoints | None = None
         self._run: Any = None
         self._twisters = 0
+        self._pace, self._budget, self._stride = 0.0, 1, 1  # The last two are work.
 
     def fits(self, routines: list[Routine]) -> bool:
         """Whether these are the routines that it was made for."""
@@ -74,14 +75,16 @@ class Kernel:
         """A checkpoint is to cover these arrays besides the image, in place of earlier ones."""
         self._carried[purpose], self._checkpoints = list(arrays), None
 
+    def save(self) -> SavedState:
+        """Return a copy of all that machine code may change."""
+        return SavedState(self.image, *self._beside_image())
+
     def raise_flags(self) -> None:
         flags = self.program.flag_count
         self.control[Control.SIZE : Control.SIZE + flags] = array("q", [1]) * flags
 
     def take_in(self) -> bool:
         """Bring the image up to date. False if an interval has changed."""
-        if self.exchange.is_cluttered:
-            raise Outgrown
         changed, program = self.exchange.take_in(), self.program
         for column in changed:
             for flag in program.flags.get(column, ()):
@@ -103,24 +106,29 @@ class Kernel:
         checkpoints = self._checkpoints or self._prepare()
         control, program = self.control, self.program
         control[_END_TIME], control[_END_RANK], control[_END_SERIAL] = end
-        pace, started = program.seconds_per_work, perf_counter()
-        status: int = self._run(
-            self.image.address,
-            int(STRETCH_SECONDS / pace) + 1,
-            int(min(checkpoints.stride_seconds, STRETCH_SECONDS) / pace) + 1,
-        )
+        pace = program.seconds_per_work
+        if pace != self._pace:
+            stride = min(checkpoints.stride_seconds, STRETCH_SECONDS)
+            self._pace, self._stride = pace, int(stride / pace) + 1
+            self._budget = int(STRETCH_SECONDS / pace) + 1
+        started = perf_counter()
+        status: int = self._run(self.image.address, self._budget, self._stride)
         seconds = perf_counter() - started
-        if status == Status.PAUSED or (seconds > 100e-6 and control[_CALLS] > 100):
+        if status == _PAUSED or (seconds > 100e-6 and control[_CALLS] > 100):
             # It speeds up only by steps, in case the work so far was unusually light.
             program.seconds_per_work = max(
                 seconds / (control[_CALLS] + control[_TURNS]), pace / 16
             )
         return status, seconds
 
+    def _beside_image(self) -> tuple[list[Any], list[Any]]:
+        """The arrays and the generators that machine code changes in place."""
+        twisters = twisters_in(self.image) if self.program.twisters else []
+        return [each for arrays in self._carried.values() for each in arrays], twisters
+
     def _prepare(self) -> Checkpoints:
         """Tell machine code where things are now."""
-        twisters = twisters_in(self.image) if self.program.twisters else []
-        carried = [each for arrays in self._carried.values() for each in arrays]
+        carried, twisters = self._beside_image()
         self._checkpoints = checkpoints = Checkpoints(
             self.image, carried, twisters, self.program.needs_checkpoints
         )
@@ -132,5 +140,5 @@ class Kernel:
         # Other threads may draw from the generator of `random`, so they must wait.
         is_shared = any(each is _SHARED_GENERATOR for each in twisters)
         self._run = self.program.code.function("run", 2, needs_python=is_shared)
-        self._twisters = len(twisters)
+        self._twisters, self._pace = len(twisters), 0.0
         return checkpoints

@@ -3,6 +3,7 @@
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter, thread_time
 from typing import Any
 
@@ -11,6 +12,7 @@ from ...runtime.backend import NEVER, Batches, EventSource, Lease, PeriodicSourc
 from ..frontend.exits import Exits
 from ..state.classify import variant_of
 from .backlog import Backlog, can_hold
+from .checkpoints import SavedState
 from .kernel import Kernel
 from .kinds import title_of
 from .native.control import HORIZON, IDLE, Control, Status
@@ -28,7 +30,9 @@ _CALLS, _LAST_TIME, _LAST_RANK, _FOREIGN, _HAS_CANCELLED = map(
         Control.HAS_CANCELLED,
     ),
 )
-_PAUSED, _FULL, _QUEUE_FULL = map(int, (Status.PAUSED, Status.FULL, Status.QUEUE_FULL))
+_DONE, _PAUSED, _FULL, _QUEUE_FULL = map(
+    int, (Status.DONE, Status.PAUSED, Status.FULL, Status.QUEUE_FULL)
+)
 
 # A source is hopeless if its exits have taken this long, at this share of all calls.
 _HOPELESS_SECONDS, _HOPELESS_SHARE = 0.1, 0.1
@@ -138,6 +142,40 @@ class KernelRun(Lease):
         elif status > _PAUSED:
             self._serve(status, exchanging)
 
+    def make_calls(self, end: int) -> bool:
+        kernel = self._kernel
+        try:
+            if end >= HORIZON or not kernel.take_in():
+                self.end()
+                return False
+            if self._backlog:
+                self._begin_stretch()
+            self._is_ahead = True
+            status, seconds = kernel.run((end + 1, 0, 0))
+            self.usage.machine_code.add(seconds, calls := kernel.control[_CALLS])
+            if calls and status != _DONE:
+                self.reach(kernel.control[_LAST_TIME], kernel.control[_LAST_RANK])
+            self._write_back()
+        except Exception as error:  # noqa: BLE001 - Python can always take over.
+            self.end(error)
+            return False
+        return status == _DONE
+
+    def save(self, may_go_back: Callable[[object], bool]) -> Callable[[], bool] | None:
+        kernel, image = self._kernel, self._kernel.image
+        tables = dict.fromkeys(each.table for each in image.layout.written)
+        changing = (obj for table in tables for obj in image.rows_of(table))
+        if kernel.program.has_events or not all(map(may_go_back, changing)):
+            return None
+        return partial(self._go_back, kernel.save())
+
+    def _go_back(self, state: SavedState) -> bool:
+        if not state.put_back():
+            return False
+        self._kernel.raise_flags()
+        self._kernel.exchange.write_back()
+        return True
+
     def end(self, error: Exception | None = None) -> None:
         if not self.is_over:
             self._write_back()
@@ -162,12 +200,10 @@ class KernelRun(Lease):
     def _stretch(self, scanning: float, missed: int) -> tuple[int, float]:
         """Run machine code until Python is needed. Return the status and the seconds."""
         kernel, pacer = self._kernel, self._simulation.pacer
-        foreign = self._simulation.agenda.next_time()
-        kernel.control[_FOREIGN] = IDLE if foreign == NEVER else min(foreign, HORIZON)
-        kernel.control[_HAS_CANCELLED], horizon = 0, self.horizon()
+        self._begin_stretch()
+        horizon = self.horizon()
         total = unseen = 0.0
         while True:
-            self._is_ahead = True
             status, seconds, calls = self._run_with_room(horizon)
             total += seconds
             unseen += seconds
@@ -185,9 +221,14 @@ class KernelRun(Lease):
         self._write_back()
         return status, total
 
+    def _begin_stretch(self) -> None:
+        control, foreign = self._kernel.control, self._simulation.agenda.next_time()
+        control[_FOREIGN] = IDLE if foreign == NEVER else min(foreign, HORIZON)
+        control[_HAS_CANCELLED] = 0
+
     def _run_with_room(self, horizon: Turn) -> tuple[int, float, int]:
         """Return the status, the seconds and the calls. A full table is only a pause."""
-        kernel, total = self._kernel, 0.0
+        kernel, total, self._is_ahead = self._kernel, 0.0, True
         end = horizon if horizon[0] < HORIZON else (HORIZON, 0, 0)
         for attempt in range(_MOST_ENLARGEMENTS + 2):
             status, seconds = kernel.run(end)

@@ -56,7 +56,7 @@ class Records:
         key = (
             cpython.slot_offset(name)
             if place in (Place.SLOT, Place.WIDE)
-            else name if place is Place.CELL else id(name)
+            else cpython.cell_offset(name) if place is Place.CELL else id(name)
         )
         tag = min(map(layout.schema.tags.__getitem__, column.type), default=0)
         return (
@@ -93,7 +93,11 @@ class Records:
                 any(c.source.place is not Place.ENTRY for c in columns),
             ),
             *(layout.offsets.get((variant, part), 0) for part in ("start", "length")),
-            cpython.code_place() if variant.kind is Kind.FUNCTION else cpython.CLASS,
+            (
+                cpython.function_place("__code__")
+                if variant.kind is Kind.FUNCTION
+                else cpython.CLASS
+            ),
         )
 
 

@@ -30,13 +30,24 @@ class Lookup(IntEnum):
     KEYWORD_DEFAULT = 5
 
 
+class Record(IntEnum):
+    """The words of an assumption, for machine code."""
+
+    LOOKUP = 0
+    OWNER = 1  # This and the next two are addresses.
+    NAME = 2
+    CONTENT = 3
+    VERSION = 4  # A class had this when the content was last found, or else it is -1.
+    SIZE = 5
+
+
 class Assumptions:
     """The places that the front end has looked at, and what it found in each."""
 
     def __init__(self) -> None:
         self._places: dict[tuple[Lookup, int, str], tuple[Any, Any]] = {}
         self.records = array("q")
-        """For each place its lookup, and the addresses of its owner, name and content."""
+        """A `Record` for each place."""
 
         self._found: list[Any] = []  # It keeps alive what the records point to.
 
@@ -46,7 +57,7 @@ class Assumptions:
         if key not in self._places:
             self._found.append(value := _find(lookup, owner, name))
             self._places[key] = owner, _meaning(lookup, value)
-            self.records.extend([lookup, id(owner), id(name), _address(value)])
+            self.records.extend([lookup, id(owner), id(name), _address(value), -1])
         return self._places[key][1]
 
     def hold(self) -> bool:
@@ -57,7 +68,9 @@ class Assumptions:
             if (value := _find(lookup, owner, name)) is not self._found[at]:
                 if _meaning(lookup, value) is not meaning:
                     return False
-                self._found[at], self.records[4 * at + 3] = value, _address(value)
+                self._found[at], first = value, Record.SIZE * at
+                self.records[first + Record.CONTENT] = _address(value)
+                self.records[first + Record.VERSION] = -1
         return True
 
 

@@ -22,6 +22,9 @@ ITEMS = 3
 VERSION = 3
 """A number that changes whenever the dict does, in Python 3.11."""
 
+CLASS_VERSION = 48
+"""In its low half, a number that is 0, or stays only while a class and its bases do."""
+
 DATA, DIMENSIONS, SHAPE = 2, 3, 4
 """Where a NumPy array has its numbers, and how many it has."""
 
@@ -61,6 +64,19 @@ def has_dict_versions() -> bool:
 
 
 @cache
+def has_class_versions() -> bool:
+    base: Any = type("Base", (), {"x": 0})
+    probe: Any = type("Probe", (base,), {})
+    version = ctypes.c_uint32.from_address(id(probe) + 8 * CLASS_VERSION)
+    # A class gets its number when something is looked up in it.
+    first = hasattr(probe, "x") and version.value
+    base.x = 1
+    changed = version.value
+    second = hasattr(probe, "x") and version.value
+    return changed == 0 < first < second
+
+
+@cache
 def has_plain_twister() -> bool:
     probe = Random(1)
     probe.random()
@@ -96,16 +112,21 @@ def slot_offset(descriptor: Any) -> int:
 
 
 @cache
-def code_place() -> int:
-    """The word in which a function has its code."""
-    return _function_offset(vars(FunctionType)["__code__"]) // 8
+def function_place(part: str) -> int:
+    """The word in which a function has a part such as its `__code__`."""
+    return _function_offset(vars(FunctionType)[part]) // 8
+
+
+def cell_offset(index: int) -> int:
+    """How far from a function's closure, which is a tuple, one of its cells is noted."""
+    return tuple.__basicsize__ + 8 * index
 
 
 def _function_offset(descriptor: Any) -> int:
-    """A function keeps its code and its defaults as if they were in slots."""
+    """A function keeps its code, its closure and its defaults as if they were in slots."""
 
-    def probe(positional: int = 0, *, keyword: int = 0) -> None:
-        pass
+    def probe(positional: int = 0, *, keyword: int = 0) -> Any:
+        return descriptor
 
     words = [word(id(probe), at) for at in range(FunctionType.__basicsize__ // 8)]
     return 8 * words.index(id(descriptor.__get__(probe)))

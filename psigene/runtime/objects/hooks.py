@@ -12,7 +12,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
-from .marks import association, typed_by_site
+from .marks import association, revision, typed_by_site
 from .registry import Member, find_member
 
 UNSET: Any = object()
@@ -27,6 +27,7 @@ def add_hook(cls: type, name: str, hook: Hook, *, first: bool = False) -> None:
     hooked = _install(cls, name)
     if hook not in hooked.hooks:
         hooked.hooks = (hook, *hooked.hooks) if first else (*hooked.hooks, hook)
+        revision.number += 1
 
 
 def hooked_at(cls: type, name: str) -> "Hooked | None":
@@ -102,6 +103,11 @@ class Hooked:
         self.name, self.inherited, self.hooks = name, inherited, hooks
         self.overrides = 0
         self.uninstall: Callable[[], None] | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether an assignment that is not diverted only goes to the object's `__dict__`."""
+        return not self.hooks and type(self)._store is Hooked._store
 
     def forget_override(self) -> None:
         with _lock:

@@ -129,6 +129,8 @@ class Headcount:
 class Registry:
     """The members of one simulation, in the order of their adding."""
 
+    transient = ("changes",)  # It only ever grows, so that a count is never seen twice.
+
     def __init__(self, simulation: Any) -> None:
         self.simulation = simulation
         self.members: list[Member] = []

@@ -114,6 +114,11 @@ class Instants:
         self._since = -1  # when the followers have looked ahead, until they catch up
         self._rounds = 0
 
+    @property
+    def is_followed(self) -> bool:
+        """Whether anything takes part in the instants, and must be told of each run."""
+        return bool(self.conditions or self._followers)
+
     def wait_for(self, condition: Condition) -> None:
         self.conditions.append(condition)
         self._take_part()
@@ -126,7 +131,7 @@ class Instants:
         """Events are about to run up to `end`. Anything may have changed before."""
         self.suspend()
         self.is_running, self._end = True, end if end < NEVER else -1
-        if not (self.conditions or self._followers):
+        if not self.is_followed:
             return
         # As an event it can be a kernel's work, but a step would take it for its instant.
         if self._end > self._timers.time() or self._timers.is_more_due():

@@ -1,12 +1,13 @@
 """Leases, by which an engine takes the place of some periodic sources and timers in the agenda."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from heapq import heappop, heappush
 from typing import Protocol
 
 from ..durations import Duration
-from .agenda import NEVER, Agenda, Turn, key_of, turn_of
+from .agenda import NEVER, TIME_SHIFT, Agenda, Turn, key_of, turn_of
 from .batches import Batches, PeriodicSource, Timing
 from .loops import caller_for
 from .nanoseconds import to_seconds
@@ -59,6 +60,17 @@ class Lease(ABC):
         """Make some of the calls before `horizon`, or else `end`."""
 
     @abstractmethod
+    def make_calls(self, end: int) -> bool:
+        """Make all calls up to the time `end`, or else some of them and return False."""
+
+    @abstractmethod
+    def save(self, may_go_back: Callable[[object], bool]) -> Callable[[], bool] | None:
+        """Return a function that undoes all its later calls, or says that it cannot.
+
+        There is none if these could change an object for which `may_go_back` is false.
+        """
+
+    @abstractmethod
     def batches(self) -> dict[PeriodicSource, Batches]:
         """Where each source stands. A call in progress counts as not yet made."""
 
@@ -79,6 +91,35 @@ class Lease(ABC):
     def reach(self, time: int, rank: int) -> None:
         """Make a turn the present one."""
         self._agenda.key = key_of(time, rank, 0)
+
+    def run_through(self, end: int) -> bool:
+        """Between runs, go to the time `end`. False leaves the rest to the run loop."""
+        agenda, heap = self._agenda, self._agenda.heap
+        if heap[0] != agenda.leased:
+            return False
+        heappop(heap)
+        agenda.leased = _NO_KEY
+        is_alone = len(heap) == 1 or end < agenda.next_time()
+        if is_done := is_alone and self.make_calls(end):
+            agenda.key = end << TIME_SHIFT
+        self.renew_key()
+        return is_done
+
+    def bookmark(
+        self, may_go_back: Callable[[object], bool]
+    ) -> Callable[[], bool] | None:
+        """As `save`, and the time goes back too. Only `run_through` may come in between."""
+        undo, key = self.save(may_go_back), self._agenda.key
+        return undo and partial(self._go_back_to, key, undo)
+
+    def _go_back_to(self, key: int, undo: Callable[[], bool]) -> bool:
+        if self.is_over or not undo():
+            return False
+        agenda = self._agenda
+        agenda.key, agenda.leased = key, _NO_KEY
+        agenda.sweep()
+        self.renew_key()
+        return True
 
     def renew_key(self) -> None:
         """Another call may be first now."""

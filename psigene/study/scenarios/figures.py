@@ -55,6 +55,12 @@ class Figure:
     def has_limits(self) -> bool:
         return self.below is not None or self.above is not None
 
+    @property
+    def adds_up(self) -> bool:
+        """Whether that of a run is the sum of those of its parts."""
+        is_total = self.kind in ("increase", "integral", "time")
+        return is_total and self.across not in ("minimum", "maximum")
+
 
 def read_figure(name: str, table: Any) -> Figure:
     if name in ("name", "seed", "error") or "." in name:

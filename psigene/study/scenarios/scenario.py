@@ -177,6 +177,12 @@ class Scenario:
         else:
             _script(self.source)
 
+    def modules_of(self, sim: Simulation) -> set[str]:
+        """Internal: the names of the modules with its code, as far as `sim` shows them."""
+        own = self.modules or [_script(self.source).__name__]
+        classes = {base for cls in set(map(type, sim)) for base in cls.__mro__}
+        return {*own, *(cls.__module__ for cls in classes)}
+
     def end(self, sim: Simulation, until: Duration | date | None = None) -> float:
         """Internal: the seconds at which a run of `sim` ends, by default at its `until`.
 

@@ -1,12 +1,13 @@
 """The Summary: a scenario's figures, for the whole run and by month."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime
 from statistics import fmean
 from typing import Any
 
 from ...runtime import Duration, Simulation
+from ...runtime.durations import UNITS
 from ...support.diagnostics import Mistake
 from ..recorder import finest_period, interval_in_step, usual_interval
 from ..scenarios.scenario import Scenario
@@ -78,6 +79,24 @@ class Summary:
             return table(self.months | {"all": self.figures})
         return listing(self.figures)
 
+    def running_totals(self) -> Iterator[tuple[str, object, str, float]]:
+        """Internal: the figures as weighted sums of attributes, if they are such sums.
+
+        Each item has a figure's name, an object, its attribute and a weight.
+        """
+        for _, figure, terms in self._lines:
+            weight = 1 / len(terms) if figure.across == "mean" else 1.0
+            for term in (self._terms[at] for at in terms):
+                if isinstance(term, Ends):
+                    yield figure.name, term.column.obj, term.column.attribute, weight
+                else:
+                    yield figure.name, term, "total", weight / float(UNITS[figure.unit])
+
+    def catch_up(self) -> None:
+        """Internal: a gauge that follows the instants counts the last stretch at once."""
+        if self._gauge and self._gauge.is_following:
+            self._gauge.count(self._sim.now)
+
     def _begin(self) -> None:
         if self._gauge:
             is_eventful = self._every is None and finest_period(self._sim) is None
@@ -113,8 +132,7 @@ class Summary:
             sim.at(following, self._end_month, priority=9)
 
     def _end_month(self) -> None:
-        if self._gauge and self._gauge.is_following:
-            self._gauge.count(self._sim.now)
+        self.catch_up()
         self._past[self._month] = [term.stretch() for term in self._terms]
         self._restart()
 

@@ -59,7 +59,7 @@ class Ends:
     """A final value or an increase, which is read only where a stretch begins and ends."""
 
     def __init__(self, column: Column) -> None:
-        self._column = column
+        self.column = column
         self._first = math.nan
 
     def restart(self) -> None:
@@ -70,7 +70,7 @@ class Ends:
         return Stretch(total=last - self._first, last=last)
 
     def _read(self) -> float:
-        return read_numbers(grouped([self._column]))[0]
+        return read_numbers(grouped([self.column]))[0]
 
 
 class Cells(NamedTuple):

@@ -14,8 +14,8 @@ from ...generator.binder.reflection.importing import ProjectImporter
 from ...runtime import VERSION
 from ...support.diagnostics import Mistake
 from ...support.extras import MissingExtra
-from ..recorder import Recorders, usual_interval
-from ..sinks import Memory
+from ...support.processes import take_pipes
+from ..recorder import drop_files, usual_interval
 from ..summaries import Summary
 from ..warm_up import warm_up_of
 from .files import Reads
@@ -26,11 +26,7 @@ from .variants import overrides_of
 
 
 def main(mirror: str) -> None:
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    # Standard output carries the answers, so what a model prints goes to standard
-    # error.
-    os.dup2(2, 1)
+    requests, answers = take_pipes()
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     bench = _Bench(pickle.loads(inbox.get()), mirror)
@@ -88,12 +84,7 @@ class _Bench:
         sim = scenario.assemble(
             overrides, seed, task.backend, warm_up=0 if task.is_trial else None
         )
-        for recorder in sim.service(Recorders):
-            # A recorder's file is dropped, since all variants would write to the same
-            # one.
-            if not isinstance(recorder.sinks[0], Memory):
-                recorder.sinks = []
-                recorder.close()
+        drop_files(sim)  # All variants would write to the same ones.
         summary = Summary(scenario, sim, until=until)
         end = warm_up_of(sim) + until
         scenario.warm(sim, end)

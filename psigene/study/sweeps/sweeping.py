@@ -10,6 +10,7 @@ from typing import Any
 
 from ...runtime import Backend, Duration, Simulation
 from ...support.diagnostics import Mistake
+from ...support.processes import processors
 from ..attributes import attributes_of
 from ..inputs import Inputs
 from ..outputs import Output
@@ -84,7 +85,7 @@ def sweep(
         paths = [output.path for output in outputs]
         journal = Journal(job, rows.files, paths) if table else None
         try:
-            rows.finish(workers or _processors(), cluster, journal, outputs, progress)
+            rows.finish(workers or processors(), cluster, journal, outputs, progress)
         except BaseException:
             if table and rows.done:
                 with suppress(Mistake):  # The first error is the one to tell.
@@ -136,9 +137,3 @@ def _outputs(
 def _write(results: Results, table: Output) -> None:
     with table.writing_whole() as draft:
         draft.write_bytes(results.to_csv().encode())
-
-
-def _processors() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -1,35 +1,20 @@
 """Worker processes. Each runs one variant at a time, so a crash can be blamed on it."""
 
-import os
 import pickle
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
 from queue import LifoQueue
 from typing import IO, cast
 
-from ...support.processes import shielded
+from ...support.processes import start_worker, stop_worker
 from .jobs import Job, Result, Task
 
 LOST = Result(error="its worker died at every try")
 
 _TRIES = 3
-_LIBRARIES = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
-_ENVIRONMENT = {
-    **{f"{library}_NUM_THREADS": "1" for library in _LIBRARIES},
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "PYTHONHASHSEED": "0",  # so that a set of names has one order in all workers
-}
-# Unlike multiprocessing, this does not run the caller's script again.
-_START = f"""\
-import sys
-sys.path += [each for each in sys.argv[2:] if each not in sys.path]
-from {__package__}.child import main
-main(sys.argv[1])
-"""
+_CHILD = f"{__package__}.child"
 
 
 class Worker:
@@ -47,7 +32,9 @@ class Worker:
                 if self._is_closed:
                     break
                 messages = [task] if self._process else [self._job, task]
-                process = self._process = self._process or self._start()
+                process = self._process = self._process or start_worker(
+                    _CHILD, self._mirror
+                )
             requests = cast(IO[bytes], process.stdin)
             try:
                 requests.writelines(map(pickle.dumps, messages))
@@ -61,22 +48,11 @@ class Worker:
         self._is_closed = True
         self._stop()
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, self._mirror, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | _ENVIRONMENT,
-            **shielded(),  # Ctrl-C is meant for the sweep.
-        )
-
     def _stop(self) -> None:
         with self._lock:
             process, self._process = self._process, None
         if process:
-            # Closing the pipe flushes it, which fails with EPIPE, or EINVAL on Windows.
-            with suppress(OSError), process:
-                process.kill()
+            stop_worker(process)
 
 
 class LocalPool:

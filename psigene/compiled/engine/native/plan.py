@@ -34,8 +34,10 @@ class Header(IntEnum):
     ABSENT = 12
     TRUE = 13
     FALSE = 14
-    SPARE = 15  # Three words for CPython to write to.
-    SIZE = 18
+    HAS_CLASS_VERSIONS = 15
+    CLOSURE_PLACE = 16
+    SPARE = 17  # Three words for CPython to write to.
+    SIZE = 20
 
 
 class Surprise(IntEnum):
@@ -80,7 +82,7 @@ class Column(IntEnum):
 
     NUMBER = 0
     PLACE = 1
-    KEY = 2  # the name, the slot's offset or the cell's index
+    KEY = 2  # the name, or the offset of the slot or the cell
     FIRST = 3  # the place of its first row among the values
     IS_WRITTEN = 4
     TAG = 5  # if there is only one

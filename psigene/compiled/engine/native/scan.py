@@ -6,7 +6,7 @@ every way to change it, and needs no hook in the user's classes.
 
 from ...frontend.intrinsics import call_c, peek, poke, slot
 from ...state import cpython
-from ...state.assumptions import Lookup
+from ...state.assumptions import Lookup, Record
 from ...state.sources import Place
 from ...state.types import INTEGRAL, REAL
 from .plan import (
@@ -29,11 +29,7 @@ from .plan import (
 def scan(serial: int) -> int:
     """Report each change. A float that replaces a float is taken in at once."""
     for at in range(header(Header.ASSUMPTION_COUNT)):
-        record = header(Header.ASSUMPTIONS) + 32 * at
-        if _look_up(peek(record, 0), peek(record, 1), peek(record, 2)) != peek(
-            record, 3
-        ):
-            report(Surprise.ASSUMPTION, 0)
+        _check_assumption(header(Header.ASSUMPTIONS) + 8 * Record.SIZE * at)
     for at in range(header(Header.TABLE_COUNT)):
         table = header(Header.TABLES) + 8 * Table.SIZE * at
         if peek(table, Table.CONTENTS) == Contents.OBJECTS:
@@ -48,6 +44,20 @@ def replace(place: int, value: int) -> None:
     old = peek(place)
     poke(place, 0, value)
     call_c("Py_DecRef", old)
+
+
+def _check_assumption(record: int) -> None:
+    lookup, owner = peek(record, Record.LOOKUP), peek(record, Record.OWNER)
+    has_version = lookup == Lookup.CLASS and header(Header.HAS_CLASS_VERSIONS) != 0
+    version = peek(owner, 2 * cpython.CLASS_VERSION, "I") if has_version else 0
+    if version == peek(record, Record.VERSION):
+        return
+    if _look_up(lookup, owner, peek(record, Record.NAME)) != peek(
+        record, Record.CONTENT
+    ):
+        report(Surprise.ASSUMPTION, 0)
+    elif version:
+        poke(record, Record.VERSION, version)
 
 
 def _look_up(lookup: int, owner: int, name: int) -> int:
@@ -118,7 +128,7 @@ def _value(column: int, obj: int, namespace: int) -> int:
     elif place == Place.CLASS:
         found = call_c("_PyType_Lookup", obj, key)
     else:
-        cell = call_c("PyTuple_GetItem", call_c("PyFunction_GetClosure", obj), key)
+        cell = peek(peek(obj, header(Header.CLOSURE_PLACE)) + key)
         found = peek(cell, cpython.VALUE)
     return found
 
