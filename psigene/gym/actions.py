@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from ..live.domains import Domain, Refused, domain_of
+from ..live.domains import Domain, domain_of
 from ..runtime import Simulation, find_member
 from ..study.attributes import is_read_only
 from ..study.columns import Column
-from ..study.values import Unfit, python_scalar
-from .options import columns_of
+from ..study.values import Unfit
+from .options import checked, columns_of
 
 _ROUNDING = 1e-6  # A space's limits have only 32 bits, and so are off by this share.
 
@@ -154,25 +154,18 @@ def _actuator(name: str, domain: Domain, given: Any) -> Actuator:
     if not isinstance(given, list | tuple | range | np.ndarray) or not len(given):
         help = "give a range such as (15, 25), or choices such as [16, 19, 22]"
         raise Unfit(f"nothing says which values `{name}` may take", help)
-    choices = [_checked(name, domain, each) for each in given]
+    choices = [checked(name, domain, each) for each in given]
     return Actuator(name, 0, len(choices) - 1, choices)
 
 
 def _ranging(name: str, domain: Domain, limits: tuple[Any, ...]) -> Actuator:
-    ends = [_checked(name, domain, each) for each in limits]
+    ends = [checked(name, domain, each) for each in limits]
     if len(ends) != 2 or not ends[0] < ends[1]:
         help = "write (low, high) for a range, or a list for choices"
         raise Unfit(f"{limits} is no range for `{name}`", help)
     low, high = ends
     choices = range(low, high + 1) if domain.type == "int" else None
     return Actuator(name, low, high, choices)
-
-
-def _checked(name: str, domain: Domain, value: Any) -> Any:
-    try:
-        return domain.convert(python_scalar(value)) if domain.is_exact else value
-    except Refused as wanted:
-        raise Unfit(f"`{name}` takes {wanted}, not {value!r}") from None
 
 
 def _space_of(actuators: list[Actuator]) -> spaces.Space[Any]:

@@ -3,15 +3,18 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, timedelta
+from itertools import product
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..live.domains import domain_of
+from ..runtime import Simulation
 from ..study.times import read_date
 from ..study.values import Unfit, python_scalar
 from ..support.diagnostics import suggest
-from .options import option
+from .options import checked, columns_of, option
 
 Draw = Callable[[np.random.Generator], Any]
 
@@ -29,22 +32,22 @@ class Conditions(NamedTuple):
 class Draws:
     """Draws the conditions, as the options `start`, `vary` and `overrides` say.
 
-    `is_whole` tells whether a parameter is an int.
+    The `sample` is any simulation of the scenario, and shows which values fit a parameter.
     """
 
     def __init__(
         self,
+        sample: Simulation,
         start: Any,
         vary: Mapping[str, Any],
         overrides: Mapping[str, Any],
-        is_whole: Callable[[str], bool],
     ) -> None:
         self._fixed = dict(overrides)
         with option("start"):
             self._start = _start(start)
         with option("vary"):
             self._varied = {
-                name: _parameter(name, given, is_whole) for name, given in vary.items()
+                name: _parameter(sample, name, given) for name, given in vary.items()
             }
 
     def next(
@@ -86,7 +89,7 @@ def _start(given: Any) -> Draw:
     return lambda generator: dates[0] + timedelta(int(generator.integers(days)))
 
 
-def _parameter(name: str, given: Any, is_whole: Callable[[str], bool]) -> Draw:
+def _parameter(sample: Simulation, name: str, given: Any) -> Draw:
     if callable(given):
         return lambda generator: python_scalar(given(generator))
     if isinstance(given, list | range | np.ndarray) and len(given):
@@ -97,7 +100,10 @@ def _parameter(name: str, given: Any, is_whole: Callable[[str], bool]) -> Draw:
         help = "give a range as (low, high), a list of choices, or a function of a generator"
         raise Unfit(f"`{name}` cannot be drawn from {given!r}", help)
     low, high = given
-    if is_whole(name):
+    domains = [domain_of(c.obj, c.attribute) for c in columns_of(sample, name)]
+    for domain, end in product(domains, given):
+        checked(name, domain, end)
+    if all(each.type == "int" for each in domains):
         return lambda generator: int(generator.integers(low, high, endpoint=True))
     return lambda generator: float(generator.uniform(low, high))
 

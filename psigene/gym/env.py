@@ -5,7 +5,6 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from datetime import date
-from functools import partial
 from typing import Any
 
 import gymnasium
@@ -14,7 +13,6 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 
-from ..live.domains import domain_of
 from ..runtime import Backend, Duration, Simulation, to_seconds
 from ..study import Mistake, Scenario
 from ..study.times import spelled
@@ -24,7 +22,7 @@ from .actions import Actions
 from .chance import OwnChance, draws_from_shared
 from .draws import Conditions, Draws
 from .observations import Forecast
-from .options import columns_of, keyed, listed, nanoseconds_in, option
+from .options import keyed, listed, nanoseconds_in, option
 from .stage import Function, Script, Stage, name_of_function
 
 Observation = NDArray[np.float32]
@@ -93,8 +91,7 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
             [each for each in endings if not callable(each)],
             *_timing(scenario, sample, step, episode),
         )
-        is_whole = partial(_is_whole, sample)
-        self._draws = Draws(start, vary or {}, overrides or {}, is_whole)
+        self._draws = Draws(sample, start, vary or {}, overrides or {})
         self._has_own_chance = draws_from_shared(scenario.modules_of(sample))
         self._stage: Stage | None = None
         self._describe(self._prepare(self._draws.next(np.random.default_rng(0))))
@@ -143,6 +140,8 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
         stage, left = self._stage, self._steps_left
         if not (stage and left):
             raise ResetNeeded("no episode is under way; call reset()")
+        if stage.sim.agenda.time != self._time:
+            raise _out_of_step(stage.sim, self._time)
         values = self.actions.values(action)
         # Whatever interrupts the step leaves a stage that is not used again.
         self._stage, self._time = None, self._time + self._script.step
@@ -227,11 +226,6 @@ def _timing(
     return period, steps
 
 
-def _is_whole(sim: Simulation, parameter: str) -> bool:
-    columns = columns_of(sim, parameter)
-    return all(domain_of(each.obj, each.attribute).type == "int" for each in columns)
-
-
 def _result(function: Function, sim: Simulation) -> float:
     result = function(sim)
     try:
@@ -242,6 +236,13 @@ def _result(function: Function, sim: Simulation) -> float:
     if not math.isfinite(number):
         raise _not_finite(name_of_function(function), number, sim)
     return number
+
+
+def _out_of_step(sim: Simulation, time: int) -> RuntimeError:
+    return RuntimeError(
+        f"the simulation is at {sim.now:g} s, but the episode at {to_seconds(time):g} s; "
+        "to look ahead, run `env.sim.fork()`"
+    )
 
 
 def _not_finite(name: str, value: float, sim: Simulation) -> ValueError:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from ..live.domains import Domain, Refused
 from ..runtime import Duration, Simulation, to_period
 from ..study.columns import Column, select
-from ..study.values import Unfit, duration, with_unit
+from ..study.values import Unfit, duration, python_scalar, with_unit
 from ..support.diagnostics import Mistake
 
 
@@ -36,6 +37,14 @@ def columns_of(sim: Simulation, pattern: object) -> list[Column]:
     if not isinstance(pattern, str):
         raise Unfit(f"{pattern!r} names no attribute", 'write "OBJECT.ATTRIBUTE"')
     return select(sim, [pattern])
+
+
+def checked(name: str, domain: Domain, value: Any) -> Any:
+    """Return the value as the attribute of this name takes it."""
+    try:
+        return domain.convert(python_scalar(value)) if domain.is_exact else value
+    except Refused as wanted:
+        raise Unfit(f"`{name}` takes {wanted}, not {value!r}") from None
 
 
 def nanoseconds_in(span: Duration) -> int:

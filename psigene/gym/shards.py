@@ -16,6 +16,8 @@ from typing import IO, Any, cast
 import cloudpickle
 from gymnasium.vector import SyncVectorEnv
 
+from ..generator.project import Project
+from ..study.scenarios.models import activate
 from ..support.processes import start_worker, stop_worker, take_pipes
 
 Maker = Callable[[], SyncVectorEnv]
@@ -44,8 +46,8 @@ class LocalShard:
 class RemoteShard:
     """Its first answer tells that its copies have been made."""
 
-    def __init__(self, make: Maker) -> None:
-        request = cloudpickle.dumps(make)
+    def __init__(self, project: Project, make: Maker) -> None:
+        request = pickle.dumps((project, cloudpickle.dumps(make)))
         process = start_worker(__name__)
         self.close = weakref.finalize(self, stop_worker, process)
         self._requests = cast(IO[bytes], process.stdin)
@@ -87,13 +89,19 @@ def main(_: str) -> None:
 
     def serve(request: bytes) -> Any:
         if not made:
-            return made.append(pickle.loads(request)())
+            return made.append(_make(*pickle.loads(request)))
         method, arguments, options = pickle.loads(request)
         return getattr(made[0], method)(*arguments, **options)
 
     with suppress(EOFError, OSError):
         while True:
             _send(answers, _outcome(serve, _receive(requests)))
+
+
+def _make(project: Project, maker: bytes) -> SyncVectorEnv:
+    activate(project)  # The options may refer to the model's modules.
+    make: Maker = pickle.loads(maker)
+    return make()
 
 
 def _outcome(serve: Callable[[bytes], Any], request: bytes) -> bytes:

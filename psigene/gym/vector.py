@@ -55,7 +55,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
             scenario = Scenario.load(scenario)
         make = partial(Env, scenario, **options)
         self._describe(make())
-        self._start([make] * num_envs)
+        self._start(scenario, [make] * num_envs)
 
     def reset(
         self,
@@ -130,13 +130,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         self.observation_space = batch_space(env.observation_space, self.num_envs)
         self.action_space = batch_space(env.action_space, self.num_envs)
 
-    def _start(self, makers: list[Any]) -> None:
+    def _start(self, scenario: Scenario, makers: list[Any]) -> None:
         first, *others = (
             partial(_Copies, makers[part], autoreset_mode=self._mode)
             for part in self._slices
         )
         try:
-            self._shards.extend(map(RemoteShard, others))
+            self._shards.extend(RemoteShard(scenario.project, each) for each in others)
             self._shards.insert(0, LocalShard(first))
             self._answers()
         except BaseException:
