@@ -30,14 +30,15 @@ class OwnChance:
         self._python = random.Random(seed).getstate()
         self._numpy: Any = np.random.MT19937(seed % 2**32)
 
-    def _swap(self, *_: object) -> None:
+    def swap(self, *_: object) -> None:
+        """Enter the context, or leave it."""
         legacy: Any = np.random  # Its stubs lack these two functions.
         python, numpy = random.getstate(), legacy.get_bit_generator()
         random.setstate(self._python)
         legacy.set_bit_generator(self._numpy)
         self._python, self._numpy = python, numpy
 
-    __enter__ = __exit__ = _swap
+    __enter__ = __exit__ = swap
 
 
 def draws_from_shared(modules: Iterable[str]) -> bool:

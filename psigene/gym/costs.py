@@ -16,7 +16,10 @@ from .probe import Reading
 
 
 class Costs:
-    """`weights` are by attribute or by figure. A figure is added up from now on."""
+    """`weights` are by attribute, figure or function. A figure is added up from now on.
+
+    It iterates over the readings for all but the `functions`.
+    """
 
     def __init__(
         self,
@@ -28,7 +31,9 @@ class Costs:
         for name, weight in weights.items():
             if not (isinstance(weight, Real) and math.isfinite(weight)):
                 raise Unfit(f"the weight of `{name}` is a number, not {weight!r}")
-        self._sim, self._weights = sim, weights
+        self.functions = [(f, float(w)) for f, w in weights.items() if callable(f)]
+        self._weights = {name: w for name, w in weights.items() if not callable(name)}
+        self._sim = sim
         self._figures = list(filter(_is_figure, weights))
         self._summary = None
         if self._figures:

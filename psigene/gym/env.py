@@ -1,9 +1,7 @@
 """The Env: one scenario as an environment."""
 
-import math
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from datetime import date
 from typing import Any
 
@@ -21,9 +19,10 @@ from ..study.warm_up import warm_up_of
 from .actions import Actions
 from .chance import OwnChance, draws_from_shared
 from .draws import Conditions, Draws
+from .functions import Function, result_of
 from .observations import Forecast
 from .options import keyed, listed, nanoseconds_in, option
-from .stage import Function, Script, Stage, name_of_function
+from .stage import Script, Stage
 
 Observation = NDArray[np.float32]
 Cost = str | Function
@@ -75,16 +74,15 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
         _refuse_slips(observe, reward, render_mode)
         if not isinstance(scenario, Scenario):
             scenario = Scenario.load(scenario)
-        costs, endings = keyed(cost, 1.0), listed(terminate)
-        self._reward = reward
-        self._cost_functions = {f: costs.pop(f) for f in list(costs) if callable(f)}
-        self._ending_functions = [each for each in endings if callable(each)]
         with OwnChance(0):
             sample = scenario.assemble(overrides, backend="python")
+        costs, endings = keyed(cost, 1.0), listed(terminate)
+        self._reward, self._endings = reward, list(filter(callable, endings))
         is_python = scenario.settings.backend == "python"
         self._script = Script(
             scenario,
             backend or ("python" if is_python else "compiled"),
+            draws_from_shared(scenario.modules_of(sample)),
             listed(observe),
             keyed(act, None),
             costs,
@@ -92,7 +90,6 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
             *_timing(scenario, sample, step, episode),
         )
         self._draws = Draws(sample, start, vary or {}, overrides or {})
-        self._has_own_chance = draws_from_shared(scenario.modules_of(sample))
         self._stage: Stage | None = None
         self._describe(self._prepare(self._draws.next(np.random.default_rng(0))))
         self._steps_left, self._time, self._cost = 0, 0, 0.0
@@ -122,9 +119,7 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
                 "this episode has other objects to observe or act on than the first",
                 help="name only those that every episode has, or observe a mean(...)",
             )
-        with self._chance or nullcontext():
-            stage.probe.observe(stage.sim.now)
-        observation, self._cost = self._observation(stage), self._total_cost(stage)
+        observation, self._cost = stage.first_look()
         self._steps_left, self._time = self._script.steps, stage.sim.agenda.time
         return observation, conditions._replace(overrides=dict(conditions[2]))._asdict()
 
@@ -138,40 +133,33 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
         changes nothing, and for an observation or a reward that is not finite.
         """
         stage, left = self._stage, self._steps_left
-        if not (stage and left):
+        if stage is None or not left:
             raise ResetNeeded("no episode is under way; call reset()")
-        if stage.sim.agenda.time != self._time:
+        if not stage.is_private and stage.sim.agenda.time != self._time:
             raise _out_of_step(stage.sim, self._time)
         values = self.actions.values(action)
         # Whatever interrupts the step leaves a stage that is not used again.
-        self._stage, self._time = None, self._time + self._script.step
-        if self._chance is None:
-            is_stopped = stage.play(values, self._time)
-        else:
-            with self._chance:
-                is_stopped = stage.play(values, self._time)
-        self._stage, self._steps_left = stage, 0
-        observation, before = self._observation(stage), self._cost
-        self._cost = self._total_cost(stage)
+        self._stage, self._steps_left = None, 0
+        self._time += self._script.step
+        is_over = stage.play(values, self._time)
+        self._stage, before = stage, self._cost
+        observation, self._cost = stage.look()
         reward = before - self._cost
         if self._reward:
-            reward += _result(self._reward, stage.show())
-        is_over = is_stopped or stage.probe.is_over
-        for function in self._ending_functions:
-            is_over = is_over or bool(function(stage.show()))
+            reward += result_of(self._reward, stage.show())
+        if self._endings and not is_over:
+            is_over = any(function(stage.show()) for function in self._endings)
         self._steps_left = 0 if is_over else left - 1
         return observation, reward, is_over, left == 1, {}
 
     def _prepare(self, conditions: Conditions) -> Stage:
         old, self._stage = self._stage, None
-        self._chance = OwnChance(conditions.seed) if self._has_own_chance else None
         if old and old.rewind(conditions):
             self._stage = old
             return old
-        with self._chance or nullcontext():
-            self._stage = stage = Stage(self._script, conditions)
+        self._stage = stage = Stage(self._script, conditions)
         # A snapshot is wasted where each episode has other conditions.
-        if not self._chance and (old is None or old.is_for(conditions)):
+        if old is None or old.is_for(conditions):
             stage.keep()
         return stage
 
@@ -181,21 +169,6 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
         self.action_space = self.actions.space
         limits = [(each.low, each.high) for each in stage.observed]
         self.observation_space = gymnasium.spaces.Box(*np.array(limits, np.float32).T)
-
-    def _observation(self, stage: Stage) -> Observation:
-        if not stage.probe.is_finite:
-            raise _not_finite(*stage.probe.first_gap(), stage.sim)
-        observation = stage.numbers.astype(np.float32)
-        for at, function in stage.functions:
-            observation[at] = _result(function, stage.show())
-        return observation
-
-    def _total_cost(self, stage: Stage) -> float:
-        total = stage.probe.cost
-        if self._cost_functions:
-            for function, weight in self._cost_functions.items():
-                total += weight * _result(function, stage.show())
-        return total
 
 
 def _refuse_slips(observe: object, reward: object, render_mode: object) -> None:
@@ -226,25 +199,8 @@ def _timing(
     return period, steps
 
 
-def _result(function: Function, sim: Simulation) -> float:
-    result = function(sim)
-    try:
-        number = float(result)
-    except (TypeError, ValueError):
-        name = name_of_function(function)
-        raise TypeError(f"`{name}` must return a number, not {result!r}") from None
-    if not math.isfinite(number):
-        raise _not_finite(name_of_function(function), number, sim)
-    return number
-
-
 def _out_of_step(sim: Simulation, time: int) -> RuntimeError:
     return RuntimeError(
         f"the simulation is at {sim.now:g} s, but the episode at {to_seconds(time):g} s; "
         "to look ahead, run `env.sim.fork()`"
     )
-
-
-def _not_finite(name: str, value: float, sim: Simulation) -> ValueError:
-    time = spelled(sim.now - warm_up_of(sim))
-    return ValueError(f"`{name}` is {value} at {time} into the episode")

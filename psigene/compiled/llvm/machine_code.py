@@ -46,7 +46,8 @@ class MachineCode:
         """
         if (key := (name, needs_python)) not in self._functions:
             make = ctypes.PYFUNCTYPE if needs_python else ctypes.CFUNCTYPE
-            shape = make(ctypes.c_int64, *[ctypes.c_int64] * (1 + count))
+            # ctypes turns an int into a pointer twice as fast as into an integer.
+            shape = make(ctypes.c_int64, *[ctypes.c_void_p] * (1 + count))
             self._functions[key] = shape(self._engine.get_function_address(name))
         return self._functions[key]
 
