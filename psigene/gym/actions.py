@@ -52,7 +52,7 @@ class Actuator(NamedTuple):
 
     def _clipped(self, number: float) -> float:
         value = min(max(float(number), self.low), self.high)
-        if not math.isclose(value, number, rel_tol=_ROUNDING):
+        if abs(value - number) > _ROUNDING * max(abs(self.low), abs(self.high)):
             # The text is the same each time, so Python shows it only once.
             warnings.warn(
                 f"an action for {self.name} was outside its range of {self.low:g} to "

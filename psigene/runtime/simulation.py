@@ -639,8 +639,10 @@ class Simulation:
         Ctrl-C may come at any line, so the caller must drop the simulation after it.
         """
         lease, self._reached = self.periodic.lease, 0.0
-        is_needed = self._changed or self._runner.inbox or self.instants.is_followed
-        return lease is not None and not is_needed and lease.run_through(end)
+        if lease is None or self._changed or self._runner.inbox:
+            return False
+        is_watched = self.instants.is_followed or self.onlookers.on_progress
+        return not is_watched and lease.run_through(end)
 
     @property
     def was_stopped(self) -> bool:

@@ -4,9 +4,9 @@ import math
 import operator
 import sys
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from datetime import date, datetime, time, timedelta
 from enum import Enum
 from os import PathLike
@@ -74,12 +74,15 @@ class Converter:
         return replace(self, folder=Path.cwd()).convert(value, hint)
 
     def convert(self, value: Any, hint: Any) -> Any:
+        if hint is float and type(value) in (float, int):  # Most values are such.
+            return _plain(value, float)
         value = python_scalar(value)
         hint, notes = split(hint)
         if hint is float and "h" in notes and isinstance(value, str | time | timedelta):
             value = _hours(value)
         result = self._one_of(value, hint) if is_union(hint) else self._one(value, hint)
-        _check_bounds(result, notes)
+        if notes:
+            _check_bounds(result, notes)
         return result
 
     def _one_of(self, value: Any, hint: Any) -> Any:
@@ -88,6 +91,8 @@ class Converter:
             return None
         if timedelta in options and float in options:
             return duration(value)
+        if self._is_name_for(value, options):
+            return ObjectName(value)
         refusals = []
         for option in sorted(options, key=lambda each: not _is_path(each)):
             try:
@@ -102,6 +107,8 @@ class Converter:
         raise refusals[-1]
 
     def _one(self, value: Any, hint: Any) -> Any:
+        if self._is_name_for(value, [hint]):
+            return ObjectName(value)
         cls = get_origin(hint) or hint
         if cls in _PLAIN:
             return _plain(value, cls)
@@ -123,6 +130,13 @@ class Converter:
         if shape_of(hint).many:
             return self._many(value, cls, get_args(hint))
         return self._link(value, cls)
+
+    def _is_name_for(self, value: Any, options: Sequence[Any]) -> bool:
+        """Whether it names an object of one of these classes, none of which takes text."""
+        cls = self.classes.get(value) if type(value) is str else None
+        if cls is None or not all(map(is_dataclass, options)):
+            return False
+        return any(each in cls.__mro__ for each in options)
 
     def _untyped(self, value: Any) -> Any:
         if isinstance(value, list):

@@ -46,7 +46,7 @@ class Launcher:
         self._kernel: Kernel | None = None
         self._routines: list[Routine] = []
         self._found: Program | None = None  # for these routines, whether or not it fits
-        self._links = 0
+        self._linked: Program | None = None
         self.program: Program | None = None
         """The program that the last `launch` has found, unless it did not fit."""
 
@@ -158,15 +158,15 @@ class Launcher:
             )
             if not program.routines and backlog.is_empty:
                 return None
-        # A simulation that has been linked before is one that keeps changing.
+        # A simulation that has been linked to this program before is one that keeps changing.
         kernel = Kernel(
             program,
             simulation,
             program.staying(self._routines),
             backlog,
-            self._links == 0,
+            program is not self._linked,
         )
-        self._kernel, self._links = kernel, self._links + 1
+        self._kernel, self._linked = kernel, program
         if backlog:
             backlog.attach(kernel)
         return self._run(kernel, backlog if is_open else None, excluded)

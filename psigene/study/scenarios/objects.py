@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -225,7 +225,7 @@ class Assembly:
     def _value(self, cls: type, key: str, given: Given, hint: Any) -> Any:
         converter, plan = self._converter, plan_of(cls)
         if plan and key in plan.links:
-            converter = replace(converter, is_relation=True)
+            converter = Converter(converter.folder, converter.classes, is_relation=True)
         return (converter.from_text if given.is_option else converter.convert)(
             given.value, hint
         )
