@@ -11,7 +11,7 @@ from threading import Thread
 import httpx
 import pytest
 from brokers import certificate, free_port, listens, program, wait_for
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from psigene import Simulation, live
 from psigene.live import Publication
 
@@ -44,14 +44,6 @@ def plant():
     )
     sim.pause()
     return sim
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-gpu"]
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
 
 
 @pytest.fixture
