@@ -11,12 +11,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from psigene import Simulation, live
 
-from ..harness import Figure
+from ..harness import Figure, ratio
 
 HOUSE = Path(__file__).parents[2] / "examples/house/house.toml"
 CLIENTS, POINTS, PERIOD = 20, 1_000, 0.1
@@ -46,6 +47,14 @@ def measure(quick: bool) -> Iterator[Figure]:
         }
         yield _lockstep("lockstep, house", clients, house, order, cycles)
         yield from _streaming(clients, 5 if quick else 20)
+    build, rounds = Scenario.load(HOUSE).build, 3 if quick else 7
+    yield _history(
+        "history, day in Python", partial(build, backend="python"), "1 d", rounds
+    )
+    compiled = partial(build, backend="compiled")
+    yield _history("history, day compiled", compiled, "1 d", rounds)
+    yield _history("history, year compiled", compiled, "365 d", rounds)
+    yield _history("history, 10,000 points", partial(_gauges, 10_000), "10 s", rounds)
 
 
 def _gauges(count: int) -> Simulation:
@@ -75,6 +84,29 @@ def _lockstep(
         raise AssertionError(f"{label}: the cycles led to {sim.now} s")
     detail = f"empty request {empty * 1e6:.0f} µs, cycle {cycle * 1e6:.0f} µs"
     return Figure(label, cycle / empty, "x", detail, at_most=at_most)
+
+
+def _history(
+    label: str, build: Callable[[], Simulation], span: str, rounds: int
+) -> Figure:
+    """The same advance with a server and without, in turns, as the least CPU time.
+
+    Each server is new, so its history takes all the samples that it can afford.
+    """
+    sim, served, alone = build(), [], []
+    sim.advance(span)
+
+    def timed() -> float:
+        start = time.thread_time()
+        sim.advance(span)
+        return time.thread_time() - start
+
+    for _ in range(rounds):
+        alone.append(timed())
+        with live.serve(sim):
+            sim.advance(0)
+            served.append(timed())
+    return ratio(label, {"served": min(served), "alone": min(alone)})
 
 
 def _streaming(clients: ProcessPoolExecutor, seconds: float) -> Iterator[Figure]:

@@ -232,7 +232,7 @@ def test_a_quiet_stream_has_a_heartbeat_and_tells_the_end(client_of):
         assert next(stream)["complete"]
         assert next(stream)["values"] == {}
         advance(client, 5)
-        last = next(event for event in stream if "ending" in event)
+        last = next(event for event in stream if "history" in event)
     assert last["ending"] == {"reason": "finished", "message": None}
     assert last["history"] == client.get("/api/history").json()
     assert last["history"]["values"]["c.count"] == [0, 1, 2]

@@ -145,7 +145,7 @@ def test_the_stream_has_all_values_and_then_changes(client):
         stream = events(response)
         assert next(stream)["values"] == {"tank.level": 0, "tank.inflow": 1}
         client.put(INFLOW, json={"value": 2})
-        event = next(stream)
+        event = next(each for each in stream if each["values"])  # not a heartbeat
     assert event["values"] == {"tank.inflow": 2}
     assert event["overridden"] == ["tank.inflow"]
 

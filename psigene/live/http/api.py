@@ -188,7 +188,7 @@ class Api:
     async def stream(self, history: bool = False) -> Response:
         """Server-sent events: all values, those that change, and how the run has ended.
 
-        With `history`, the last event also has what `/api/history` would answer.
+        With `history`, a further last event has what `/api/history` would answer.
         """
         if len(self._bridge.streams) >= MOST_STREAMS:
             raise HTTPException(503, f"there are {MOST_STREAMS} streams already")

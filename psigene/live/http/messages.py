@@ -133,7 +133,7 @@ class Event(BaseModel):
     priorities: dict[str, int] = Field(description="of the writes that hold them")
     status: Status
     complete: bool = Field(description="whether `values` has every readable point")
-    ending: Ending | None = Field(None, description="only in a run's last event")
+    ending: Ending | None = Field(None, description="once the run has ended")
     history: History | None = Field(None, description="with `ending`, if asked for")
 
 

@@ -24,7 +24,7 @@ MOST_CONNECTIONS = 500
 # With Python's default interval, either thread can keep the other waiting for 5 ms.
 _SWITCH_INTERVAL = 0.0005
 _LAST_WORDS = 0.3  # seconds for answers to leave, before connections are cut
-_LAST_HISTORY = 3.0  # the same, if a page is to get the history
+_LAST_HISTORY = 10.0  # the same, if a page is to get the history
 
 
 class CannotServe(ValueError):

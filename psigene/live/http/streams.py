@@ -58,7 +58,8 @@ class Streams:
                         yield b"data: %b\n\n" % update.json
                     elif (end := self._end) and end is not told and self._is_final(end):
                         told = end
-                        yield b"data: %b\n\n" % await self._last(end, with_history)
+                        async for event in self._tell(end, with_history):
+                            yield b"data: %b\n\n" % event
                     elif bridge.is_closed:
                         return
                     else:
@@ -72,16 +73,17 @@ class Streams:
         has_waited = self._bridge.is_closed or monotonic() - end.moment > NEXT_RUN
         return has_waited and not self._sim.is_running
 
-    async def _last(self, end: _End, with_history: bool) -> bytes:
+    async def _tell(self, end: _End, with_history: bool) -> AsyncIterator[bytes]:
+        """The history comes in an event of its own, since it may be too long to arrive."""
         event = to_json(
             self._feed.unchanged.content | {"ending": end.ending.model_dump()}
         )
-        if not with_history:
-            return event
-        names = end.history.columns
-        most = max(_MOST_LAST_VALUES // (len(names) or 1), 2)
-        history = await history_json(end.history.excerpt(0, most), names)
-        return b'%b,"history":%b}' % (event[:-1], history)
+        yield event
+        if with_history:
+            names = end.history.columns
+            most = max(_MOST_LAST_VALUES // (len(names) or 1), 2)
+            history = await history_json(end.history.excerpt(0, most), names)
+            yield b'%b,"history":%b}' % (event[:-1], history)
 
 
 async def history_json(record: Record, names: Iterable[str]) -> bytes:

@@ -81,6 +81,13 @@ def test_an_advance_is_a_curve_in_every_tab_and_span(visit):
     expect_readout(tab, 0.5, r"23:[23]\d:00 .*level 10.1 m")
 
 
+def test_a_tap_reads_a_value_off(phone):
+    phone.open("tank")
+    chart = phone.page.get_by_role("img", name="tank.level")
+    chart.locator(".u-over").tap()
+    expect(chart.get_by_text("level 12.5 m")).to_be_visible()
+
+
 def test_the_axes_of_a_new_chart_suit_the_simulation(visit):
     visit.page.add_init_script(NOTE_LABELS)
     (tank,) = visit.start("tank", paused=True, start=datetime(2025, 1, 13, 8))

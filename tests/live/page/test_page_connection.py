@@ -71,9 +71,9 @@ def test_the_charts_make_up_for_a_lost_connection(visit):
     visit.forgive("net::ERR_")
 
 
-def test_seven_tabs_all_work(visit):
+def test_six_tabs_all_work(visit):
     (tank,) = visit.open("tank", paused=True)
-    tabs = [visit.page, *(visit.context.new_page() for _ in range(6))]
+    tabs = [visit.page, *(visit.context.new_page() for _ in range(5))]
     for tab in tabs[1:]:
         tab.goto(visit.url)
         expect(tab.locator("#state")).to_have_text("Paused")

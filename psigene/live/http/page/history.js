@@ -2,7 +2,8 @@
 
 import { history } from "./api.js";
 
-const SAMPLES = 600;
+const SAMPLES = 600; // that the server is asked for
+const MOST_SAMPLES = 2500; // more than the server has
 const WIDEST_GAP = 0.01; // of a chart's width
 const NAMES_AT_ONCE = 60; // A proxy refuses a long URL.
 const REST_MS = 300;
@@ -20,9 +21,9 @@ export class Track {
 
   /** The first and the last time to show. */
   get range() {
-    const now = this.store.origin + this.store.time;
-    const from = Math.max(this.data[0][0] ?? now, now - (this.#span ?? 0));
-    return from < now ? [from, now] : [now, now + 60];
+    const [times] = this.data;
+    const [from, to] = [Math.max(times[0], times.at(-1) - this.#span), times.at(-1)];
+    return from < to ? [from, to] : [to, to + 60];
   }
 
   needsFilling(span) {
@@ -38,16 +39,16 @@ export class Track {
     [this.#era, this.#span] = [era, span];
   }
 
-  /** Add the newest values. The server knows better what lies in a wide gap before them. */
+  /** Add the newest values, unless a line to them would hide what the server knows. */
   extend() {
     const { origin, time, values } = this.store;
     const [times, ...columns] = this.data;
     const gap = origin + time - times.at(-1);
-    if (!(gap >= 0)) return;
+    const [from, to] = this.range;
+    if (gap > WIDEST_GAP * (to - from) || times.length > MOST_SAMPLES) this.#era = null;
+    if (this.#era !== this.store.era || gap < 0) return;
     if (gap > 0) times.push(origin + time);
     this.names.forEach((name, at) => (columns[at][times.length - 1] = plotted(values.get(name))));
-    const [from, to] = this.range;
-    if (gap > WIDEST_GAP * (to - from) || times.length > 2 * SAMPLES) this.#era = null;
   }
 }
 

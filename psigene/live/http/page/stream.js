@@ -7,7 +7,7 @@ import { lacksToken } from "./api.js";
 
 const RETRY_MS = 1000;
 const SILENCE_MS = 3000; // The server sends something every second.
-const TAKE_OVER_MS = 5000;
+const TAKE_OVER_MS = 10_000;
 
 export class Stream {
   #tabs = new BroadcastChannel(new URL(".", location).href);
@@ -28,20 +28,21 @@ export class Stream {
 
   /** A new stream begins with all values, which is what a new tab needs. */
   #lead() {
-    this.#tell({ claim: Math.max(Date.now(), this.#claim + 1) + Math.random() });
+    const claim = Math.max(Date.now(), this.#claim + 1) + Math.random();
+    this.#tell({ claim });
     this.#source = new EventSource("api/stream?history=true");
-    this.#source.onmessage = ({ data }) => this.#tell({ data });
+    this.#source.onmessage = ({ data }) => this.#tell({ claim, data });
     this.#source.onerror = async () => {
       // EventSource would retry by itself, but gives up for good after an error status.
       this.#close();
-      this.#tell({ isLost: true });
+      this.#tell({ claim, isLost: true });
       this.#leadAfter(RETRY_MS);
       if (await lacksToken()) location.reload();
     };
   }
 
   #resign() {
-    if (this.#source) this.#tabs.postMessage({ isVacant: true });
+    if (this.#source) this.#tabs.postMessage({ claim: this.#claim, isVacant: true });
     this.#close();
   }
 
@@ -51,10 +52,12 @@ export class Stream {
   }
 
   #hear({ claim, data, isLost, isVacant }) {
+    if (claim < this.#claim) return;
     this.#leadAfter(isVacant ? 0 : TAKE_OVER_MS);
     if (claim > this.#claim) {
       this.#claim = claim;
       this.#close();
+      if (data) this.#lead(); // This tab has missed how that stream began.
     } else if (data) {
       this.#expectNews();
       this.listener.onChange(JSON.parse(data));
