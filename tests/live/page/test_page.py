@@ -106,7 +106,8 @@ def test_of_a_thousand_objects_only_those_in_view_are_drawn(visit):
     visit.set(tanks[0], "level", 33.0)
     expect(first).to_contain_text("33.0")
     assert "77.0" not in last.text_content()
-    assert 0 < visit.page.locator("canvas").count() < 60
+    expect(first.locator("canvas").first).to_be_visible()
+    assert visit.page.locator("canvas").count() < 60
 
     last.scroll_into_view_if_needed()
     expect(last).to_contain_text("77.0")

@@ -49,6 +49,9 @@ export class Card {
       if (charted.includes(point)) element.dataset.series = colourOf(point);
     }
     this.element.append(...[...readings, ...this.charts, ...controls].map((each) => each.element));
+    // Until it has been in view, a card takes up a guess. A poor one makes scrolling jump.
+    const height = 1.5 + 1.7 * readings.length + 7 * this.charts.length + 3 * controls.length;
+    this.element.style.containIntrinsicHeight = `auto ${height}rem`;
   }
 
   measure() {
