@@ -136,10 +136,12 @@ def actuators_in(
             name, obj, attribute = column[:3]
             if not find_member(obj) or is_read_only(type(obj), attribute):
                 raise Unfit(f"`{name}` is worked out, and cannot be set")
+            if not (domain := domain_of(obj, attribute)).is_exact:
+                raise Unfit(f"`{name}` is no number, bool, enum or text")
             if name in seen:
                 raise Unfit(f"`{name}` is named twice")
             seen.add(name)
-            yield column, _actuator(name, domain_of(obj, attribute), given)
+            yield column, _actuator(name, domain, given)
 
 
 def _actuator(name: str, domain: Domain, given: Any) -> Actuator:

@@ -30,15 +30,14 @@ class OwnChance:
         self._python = random.Random(seed).getstate()
         self._numpy: Any = np.random.MT19937(seed % 2**32)
 
-    def swap(self, *_: object) -> None:
-        """Enter the context, or leave it."""
+    def _swap(self, *_: object) -> None:
         legacy: Any = np.random  # Its stubs lack these two functions.
         python, numpy = random.getstate(), legacy.get_bit_generator()
         random.setstate(self._python)
         legacy.set_bit_generator(self._numpy)
         self._python, self._numpy = python, numpy
 
-    __enter__ = __exit__ = swap
+    __enter__ = __exit__ = _swap
 
 
 def draws_from_shared(modules: Iterable[str]) -> bool:

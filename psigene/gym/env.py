@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from datetime import date
+from time import perf_counter
 from typing import Any
 
 import gymnasium
@@ -22,6 +23,7 @@ from .draws import Conditions, Draws
 from .functions import Function, result_of
 from .observations import Forecast
 from .options import keyed, listed, nanoseconds_in, option
+from .race import Race
 from .stage import Script, Stage
 
 Observation = NDArray[np.float32]
@@ -45,7 +47,7 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
     - `vary`: for each parameter a range, a list of choices or a function of a NumPy
       generator, to draw from.
     - `overrides`: values for all episodes, as for `Scenario.build`.
-    - `backend`: by default `"compiled"`, unless the scenario asks for `"python"`.
+    - `backend`: it replaces the scenario's. `"auto"` compiles, unless Python proves faster.
     - `render_mode`: it must be None.
 
     `observation_names` and `action_names` tell what each number is. Raises Mistake for a
@@ -78,10 +80,9 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
             sample = scenario.assemble(overrides, backend="python")
         costs, endings = keyed(cost, 1.0), listed(terminate)
         self._reward, self._endings = reward, list(filter(callable, endings))
-        is_python = scenario.settings.backend == "python"
+        self._race = Race(backend or scenario.settings.backend)
         self._script = Script(
             scenario,
-            backend or ("python" if is_python else "compiled"),
             draws_from_shared(scenario.modules_of(sample)),
             listed(observe),
             keyed(act, None),
@@ -91,8 +92,9 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
         )
         self._draws = Draws(sample, start, vary or {}, overrides or {})
         self._stage: Stage | None = None
+        self._steps_left = self._steps_taken = 0
+        self._cost = self._seconds = 0.0  # both of this episode
         self._describe(self._prepare(self._draws.next(np.random.default_rng(0))))
-        self._steps_left, self._time, self._cost = 0, 0, 0.0
 
     @property
     def sim(self) -> Simulation:
@@ -119,8 +121,8 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
                 "this episode has other objects to observe or act on than the first",
                 help="name only those that every episode has, or observe a mean(...)",
             )
-        observation, self._cost = stage.first_look()
-        self._steps_left, self._time = self._script.steps, stage.sim.agenda.time
+        observation, self._cost, _ = stage.first_look()
+        self._steps_left = self._script.steps
         return observation, conditions._replace(overrides=dict(conditions[2]))._asdict()
 
     def step(
@@ -135,16 +137,14 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
         stage, left = self._stage, self._steps_left
         if stage is None or not left:
             raise ResetNeeded("no episode is under way; call reset()")
-        if not stage.is_private and stage.sim.agenda.time != self._time:
-            raise _out_of_step(stage.sim, self._time)
         values = self.actions.values(action)
         # Whatever interrupts the step leaves a stage that is not used again.
-        self._stage, self._steps_left = None, 0
-        self._time += self._script.step
-        is_over = stage.play(values, self._time)
-        self._stage, before = stage, self._cost
-        observation, self._cost = stage.look()
-        reward = before - self._cost
+        self._stage, self._steps_left, before = None, 0, self._cost
+        started = perf_counter()
+        observation, self._cost, is_over = stage.play(values)
+        self._seconds += perf_counter() - started
+        self._steps_taken += 1
+        self._stage, reward = stage, before - self._cost
         if self._reward:
             reward += result_of(self._reward, stage.show())
         if self._endings and not is_over:
@@ -154,13 +154,18 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
 
     def _prepare(self, conditions: Conditions) -> Stage:
         old, self._stage = self._stage, None
-        if old and old.rewind(conditions):
-            self._stage = old
-            return old
-        self._stage = stage = Stage(self._script, conditions)
-        # A snapshot is wasted where each episode has other conditions.
-        if old is None or old.is_for(conditions):
-            stage.keep()
+        if old and self._steps_taken:
+            self._race.note(old.sim, self._seconds, self._steps_taken)
+        started, backend = perf_counter(), self._race.choice()
+        if old and old.sim.backend == backend and old.rewind(conditions):
+            stage = old
+        else:
+            stage = Stage(self._script, conditions, backend)
+            # A snapshot is wasted where each episode has other conditions.
+            if old is None or old.is_for(conditions):
+                stage.keep()
+        self._stage, self._steps_taken = stage, 0
+        self._seconds = perf_counter() - started
         return stage
 
     def _describe(self, stage: Stage) -> None:
@@ -197,10 +202,3 @@ def _timing(
             span, each = (spelled(to_seconds(each)) for each in (length, period))
             raise Unfit(f"{span} is not a whole number of steps of {each}")
     return period, steps
-
-
-def _out_of_step(sim: Simulation, time: int) -> RuntimeError:
-    return RuntimeError(
-        f"the simulation is at {sim.now:g} s, but the episode at {to_seconds(time):g} s; "
-        "to look ahead, run `env.sim.fork()`"
-    )

@@ -46,11 +46,12 @@ class Reading(NamedTuple):
 class Probe:
     """At the end of each step it fills its `row` with the readings, as a recorder would.
 
-    The first ones are the observations. The others have a weight each, and it adds them up
-    to the `cost`. The last ones tell whether the episode `is_over`.
+    The first ones are the observations, the next have a weight each, and the last end the
+    episode. It puts what follows from them in its `verdict`: the cost, whether the episode
+    is over, and whether all are finite. Python sees both arrays even while objects lag.
     """
 
-    transient = ("row", "_read")
+    transient = ("row", "verdict", "_read")
 
     def __init__(
         self,
@@ -63,8 +64,8 @@ class Probe:
         self._first_cost, self._weights = len(observed), tuple(w for _, w in costs)
         self._catch_up = catch_up
         self.row = array("d", [0.0]) * len(self._readings)
-        self.interval = self.cost = 0.0
-        self.is_over, self.is_finite = False, True
+        self.verdict = array("d", [0.0, False, True])
+        self.interval = 0.0
         self._read = _reader_of(self._readings)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -82,21 +83,22 @@ class Probe:
     def observe(self, now: float) -> None:
         if self._catch_up is not None:
             self._catch_up()
-        row, first, cost = self.row, self._first_cost, 0.0
         self._fill(now)
-        for at in range(len(self._weights)):
-            cost += self._weights[at] * row[first + at]
-        self.cost, self.is_finite, self.is_over = cost, True, False
-        for at in range(len(row)):
-            if not math.isfinite(row[at]):
-                self.is_finite = False
-            if at >= first + len(self._weights) and row[at] != 0:
-                self.is_over = True
 
     @marks.unchecked
     def _fill(self, now: float) -> None:
-        """A kernel cannot undo a write to an array, so the row carries nothing over."""
-        self._read(self.row, now)
+        """A kernel cannot undo a write to an array, so these carry nothing over."""
+        row, first, weights = self.row, self._first_cost, self._weights
+        self._read(row, now)
+        cost, is_over, is_finite = 0.0, False, True
+        for at in range(len(weights)):
+            cost += weights[at] * row[first + at]
+        for at in range(first + len(weights), len(row)):
+            is_over = is_over or row[at] != 0
+        for at in range(len(row)):
+            is_finite = is_finite and math.isfinite(row[at])
+        verdict = self.verdict
+        verdict[0], verdict[1], verdict[2] = cost, float(is_over), float(is_finite)
 
     def first_gap(self) -> tuple[str, float]:
         """The name and the value of the first reading that is not finite."""

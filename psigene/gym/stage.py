@@ -1,22 +1,21 @@
 """A stage: one simulation, fitted with a probe and actuators, on which episodes take place."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..runtime import Backend, Simulation, Snapshot, to_seconds
-from ..runtime.backend import NEVER
-from ..runtime.overrides import Overrides
+from ..runtime import Backend, Simulation, to_seconds
 from ..study import Scenario
 from ..study.recorder import drop_files
 from .actions import actuators_in
 from .chance import OwnChance
 from .costs import Costs
 from .draws import Conditions
+from .driver import Driver
 from .functions import Function, name_of, not_finite, result_of
 from .observations import reading_of, readings_of
 from .options import columns_of, option
@@ -28,7 +27,6 @@ class Script:
     """What all episodes of an environment have in common. The times are nanoseconds."""
 
     scenario: Scenario
-    backend: Backend
     draws_from_shared: bool
     observe: list[Any]
     act: Mapping[str, Any]
@@ -41,16 +39,13 @@ class Script:
 class Stage:
     """It stands at the start of an episode, after the warm-up and the first instant."""
 
-    def __init__(self, script: Script, conditions: Conditions) -> None:
-        self._scenario, self._conditions = script.scenario, conditions
+    def __init__(
+        self, script: Script, conditions: Conditions, backend: Backend
+    ) -> None:
+        self._conditions = conditions
         self._chance = OwnChance(conditions.seed) if script.draws_from_shared else None
-        self._snapshot: Snapshot | None = None
-        self._bookmark: Callable[[], bool] | None = None
-        self.is_private = True
-        """Whether the simulation has been hidden from the user's code so far."""
-
         with self._chance or nullcontext():
-            costs = self._build(script)
+            costs = self._build(script, backend)
             self._fit_probe(script, costs)
             self._fit_actuators(script)
 
@@ -61,65 +56,30 @@ class Stage:
 
     def show(self) -> Simulation:
         """Return the simulation for the user's code, which may then change it in any way."""
-        self.is_private, self._bookmark = False, None
+        self._driver.reveal()
         return self.sim
 
-    def play(self, values: list[Any], end: int) -> bool:
-        """Give the actuators these values, and run. Return whether the episode is over."""
-        if chance := self._chance:
-            chance.swap()
-        try:
-            self._overrides.assign(values)
-            is_stopped = not self.sim.run_through(end) and self._run_loop(end)
-        finally:
-            if chance:
-                chance.swap()
-        return is_stopped or self._probe.is_over
+    def play(self, values: list[Any]) -> tuple[NDArray[np.float32], float, bool]:
+        """Give the actuators these values, take a step, and look."""
+        if self._chance is None:
+            return self._look(self._driver.take_step(values))
+        with self._chance:
+            is_stopped = self._driver.take_step(values)
+        return self._look(is_stopped)
 
-    def look(self) -> tuple[NDArray[np.float32], float]:
-        """The observation, and the cost so far."""
-        if not self._probe.is_finite:
-            raise not_finite(*self._probe.first_gap(), self.sim)
-        observation, cost = self._numbers.astype(np.float32), self._probe.cost
-        for at, function in self._functions:
-            observation[at] = result_of(function, self.show())
-        for function, weight in self._cost_functions:
-            cost += weight * result_of(function, self.show())
-        return observation, cost
-
-    def first_look(self) -> tuple[NDArray[np.float32], float]:
-        with self._chance or nullcontext():
-            self._probe.observe(self.sim.now)
-        return self.look()
+    def first_look(self) -> tuple[NDArray[np.float32], float, bool]:
+        return self._look(is_stopped=True)
 
     def keep(self) -> None:
         """Remember this moment for other episodes, if their seed cannot matter so far."""
         if not (self._chance or self.sim.is_seed_read):
-            with suppress(TypeError):  # Something in the model cannot go back.
-                self._snapshot = self.sim.snapshot()
+            self._driver.keep()
 
     def rewind(self, conditions: Conditions) -> bool:
         """Go back to the start, if that gives the same as a new stage would."""
-        if self._snapshot is None or not self.is_for(conditions):
-            return False
-        if self._bookmark and self._bookmark():
-            self._overrides.assign(self._first_values)
-        else:
-            try:
-                self.sim.restore(self._snapshot)
-            except (RuntimeError, ValueError):
-                return False
-            self._leave_bookmark(self._snapshot)
-        self.sim.seed = conditions.seed
-        return True
-
-    def _leave_bookmark(self, snapshot: Snapshot) -> None:
-        """If only a kernel changes the model, a copy of its memory is the quickest way back."""
-        sim, self._bookmark = self.sim, None
-        if self.is_private and sim.engine and self._overrides.are_plain:
-            sim.engine.prepare(NEVER, lambda: False)
-            if lease := sim.periodic.lease:
-                self._bookmark = lease.bookmark(snapshot.covers)
+        if is_back := self.is_for(conditions) and self._driver.rewind():
+            self.sim.seed = conditions.seed
+        return is_back
 
     def is_for(self, conditions: Conditions) -> bool:
         try:
@@ -127,18 +87,26 @@ class Stage:
         except ValueError:  # An array has no single answer.
             return False
 
-    def _run_loop(self, end: int) -> bool:
-        """Return whether the model has stopped the run."""
-        sim, self._bookmark = self.sim, None
-        with self._scenario.blaming(sim):
-            sim.advance(to_seconds(end - sim.agenda.time))
-        if sim.was_stopped:
-            self._probe.observe(sim.now)
-        return sim.was_stopped
+    def _look(self, is_stopped: bool) -> tuple[NDArray[np.float32], float, bool]:
+        """The observation, the cost so far, and whether the episode is over."""
+        if (
+            is_stopped
+        ):  # No step has come to its end, so the probe has not had its turn.
+            with self._chance or nullcontext():
+                self._probe.observe(self.sim.now)
+        cost, is_over, is_finite = self._probe.verdict
+        if not is_finite:
+            raise not_finite(*self._probe.first_gap(), self.sim)
+        observation = self._numbers.astype(np.float32)
+        for at, function in self._functions:
+            observation[at] = result_of(function, self.show())
+        for function, weight in self._cost_functions:
+            cost += weight * result_of(function, self.show())
+        return observation, cost, is_stopped or is_over > 0
 
-    def _build(self, script: Script) -> Costs:
+    def _build(self, script: Script, backend: Backend) -> Costs:
         scenario, (seed, start, overrides) = script.scenario, self._conditions
-        self.sim = sim = scenario.assemble(overrides, seed, script.backend, start=start)
+        self.sim = sim = scenario.assemble(overrides, seed, backend, start=start)
         drop_files(sim)  # All episodes would write to the same ones.
         scenario.warm(sim)
         with option("cost"):
@@ -178,7 +146,4 @@ class Stage:
             found = list(actuators_in(self.sim, script.act))
         self.actuators = [actuator for _, actuator in found]
         places = [(column.obj, column.attribute) for column, _ in found]
-        self._overrides = Overrides(places)
-        self._first_values = [getattr(*place) for place in places]
-        # They hold from the start, so that a rewind leaves the kernel's types as they are.
-        self._overrides.assign(self._first_values)
+        self._driver = Driver(script.scenario, self.sim, places, script.step)

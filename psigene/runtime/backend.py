@@ -17,9 +17,10 @@ from .objects.ordered_sets import FrozenSetInOrder, SetInOrder
 from .scheduler.agenda import NEVER, EventSource, Turn, key_of, turn_of
 from .scheduler.batches import Batches, PeriodicSource, Timing
 from .scheduler.engines import Engine, Progress, engine_makers
-from .scheduler.lease import Lease
+from .scheduler.lease import Ahead, Lease
 from .scheduler.nanoseconds import to_nanoseconds
 from .scheduler.periodic import Periodic
+from .scheduler.sprint import Sprint
 from .scheduler.timers import BEGUN, Timers, timer_rank
 from .simulation import find_service
 
@@ -27,6 +28,7 @@ __all__ = [
     "BEGUN",
     "MULTIPLIER",
     "NEVER",
+    "Ahead",
     "Batches",
     "Engine",
     "EventSource",
@@ -38,6 +40,7 @@ __all__ = [
     "Progress",
     "SetInOrder",
     "Solver",
+    "Sprint",
     "Stream",
     "Timers",
     "Timing",

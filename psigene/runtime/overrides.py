@@ -60,6 +60,10 @@ class Overrides:
         self._revision = -1
 
     @property
+    def objects(self) -> list[object]:
+        return [obj for obj, _ in self._places]
+
+    @property
     def are_plain(self) -> bool:
         """Whether `assign` runs none of the model's code."""
         return all(_is_plain(*place) for place in self._places)

@@ -2,7 +2,7 @@
 
 import difflib
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from datetime import UTC, date, datetime, timedelta
 from threading import get_ident
@@ -28,10 +28,12 @@ from .scheduler.agenda import (
 from .scheduler.engines import Engine, engine_makers
 from .scheduler.events import Delivery, SimEvent
 from .scheduler.instants import Follower, Instants
+from .scheduler.lease import Lease
 from .scheduler.nanoseconds import SECOND, to_nanoseconds, to_period, to_seconds
 from .scheduler.pacing import Clock, MonotonicClock
 from .scheduler.periodic import Periodic
 from .scheduler.runner import Runner
+from .scheduler.sprint import Sprint
 from .scheduler.timers import Callback, Timer, Timers
 from .version import VERSION
 
@@ -638,11 +640,23 @@ class Simulation:
 
         Ctrl-C may come at any line, so the caller must drop the simulation after it.
         """
-        lease, self._reached = self.periodic.lease, 0.0
-        if lease is None or self._changed or self._runner.inbox:
-            return False
-        is_watched = self.instants.is_followed or self.onlookers.on_progress
-        return not is_watched and lease.run_through(end)
+        lease = self._undisturbed_lease()
+        return (
+            lease is not None
+            and not self.instants.is_followed
+            and lease.run_through(end)
+        )
+
+    def sprint(self, step: int, inputs: Iterable[object]) -> Sprint | None:
+        """Internal: begin steps of so many nanoseconds, if a kernel can take them alone."""
+        if (lease := self._undisturbed_lease()) and (ahead := lease.ahead(inputs)):
+            return Sprint(self.agenda, self.instants, lease, ahead, step)
+        return None
+
+    def _undisturbed_lease(self) -> Lease | None:
+        self._reached = 0.0
+        is_needed = self._changed or self._runner.inbox or self.onlookers.on_progress
+        return None if is_needed else self.periodic.lease
 
     @property
     def was_stopped(self) -> bool:

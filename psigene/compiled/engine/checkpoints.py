@@ -55,30 +55,26 @@ class Checkpoints:
 
 
 class SavedState:
-    """A checkpoint that Python keeps, for as long as the image has the same rows."""
+    """A checkpoint that Python keeps. No write-back may make new objects meanwhile."""
 
     def __init__(self, image: Image, arrays: list[Any], twisters: list[Any]) -> None:
-        self._image, self._layout = image, image.layout
-        self._rows = self._old_rows()
+        self.layout, self._image = image.layout, image
+        self._beside = [*arrays, *twisters]
         self._copies = [
             (each.address, ctypes.string_at(each.address, each.item_size * each.room))
             for each in _regions(image, arrays, twisters)
         ]
 
-    def put_back(self) -> bool:
-        """Return False if the image has moved, or Python has got objects for new rows."""
-        if self._image.layout is not self._layout or self._old_rows() != self._rows:
-            return False
+    def covers(self, arrays: list[Any], twisters: list[Any]) -> bool:
+        return list(map(id, self._beside)) == list(map(id, [*arrays, *twisters]))
+
+    def put_back(self) -> None:
         control = self._image.control
-        present = control[: Control.SIZE].tolist()
+        present = [control[word] for word in _ADDRESSES]
         for address, content in self._copies:
             ctypes.memmove(address, content, len(content))
-        for word in _ADDRESSES:
-            control[word] = present[word]
-        return True
-
-    def _old_rows(self) -> list[int]:
-        return [self._image.counts(each)[Count.OLD] for each in self._layout.growing]
+        for word, address in zip(_ADDRESSES, present, strict=True):
+            control[word] = address
 
 
 def twisters_in(image: Image) -> list[Any]:

@@ -34,7 +34,7 @@ _CLUTTER = 1000  # rows, beyond twice those that an image began with
 @cache
 def exchange_code() -> MachineCode:
     """The same for every program."""
-    return library_code({scan: 1, write_back: 0})
+    return library_code({scan: 2, write_back: 0})
 
 
 class Exchange:
@@ -42,7 +42,7 @@ class Exchange:
 
     def __init__(self, image: Image, records: Records) -> None:
         self.image = image
-        self._scan = exchange_code().function("scan", 1, needs_python=True)
+        self._scan = exchange_code().function("scan", 2, needs_python=True)
         self._write_back = exchange_code().function("write_back", 0, needs_python=True)
         self._changes: list[int] = []
         self._serial = 0
@@ -129,15 +129,19 @@ class Exchange:
         else:
             collection.extend(items(column))
 
-    def take_in(self) -> set[Column]:
-        """Bring the image up to date, and return the columns that have changed."""
+    def take_in(self, is_ahead: bool = False) -> set[Column]:
+        """Bring the image up to date, and return the columns that have changed.
+
+        If it `is_ahead` of the objects, the tables that grow are left out.
+        """
         if self._spare_births < 0:
             raise Outgrown
         changed: set[Column] = set()
-        changes = self._changes
+        changes, records = self._changes, self._records
+        count = records.steady_count if is_ahead else records.table_count
         while True:
             self._serial += 1
-            self._scan(self._address, self._serial)
+            self._scan(self._address, self._serial, count)
             while changes and (column := self._taken_in.get(changes[-1])):
                 changed.add(column)
                 del changes[-1]

@@ -58,6 +58,7 @@ class Kernel:
         self._checkpoints: Checkpoints | None = None
         self._run: Any = None
         self._twisters = 0
+        self._is_ahead = False  # It is while it has results that Python's objects lack.
         self._pace, self._budget, self._stride = 0.0, 1, 1  # The last two are work.
 
     def fits(self, routines: list[Routine]) -> bool:
@@ -79,13 +80,30 @@ class Kernel:
         """Return a copy of all that machine code may change."""
         return SavedState(self.image, *self._beside_image())
 
+    def put_back(self, state: SavedState) -> bool:
+        """Go back to a saved state, unless the image or an array has been replaced since."""
+        if state.layout is not self.image.layout or not state.covers(
+            *self._beside_image()
+        ):
+            return False
+        state.put_back()
+        self.raise_flags()
+        self._is_ahead = True
+        return True
+
+    def write_back(self) -> None:
+        """Bring Python's objects up to date."""
+        if self._is_ahead:
+            self.exchange.write_back()
+            self._is_ahead = False
+
     def raise_flags(self) -> None:
         flags = self.program.flag_count
         self.control[Control.SIZE : Control.SIZE + flags] = array("q", [1]) * flags
 
     def take_in(self) -> bool:
         """Bring the image up to date. False if an interval has changed."""
-        changed, program = self.exchange.take_in(), self.program
+        changed, program = self.exchange.take_in(self._is_ahead), self.program
         for column in changed:
             for flag in program.flags.get(column, ()):
                 self.control[flag] = 1
@@ -111,7 +129,7 @@ class Kernel:
             stride = min(checkpoints.stride_seconds, STRETCH_SECONDS)
             self._pace, self._stride = pace, int(stride / pace) + 1
             self._budget = int(STRETCH_SECONDS / pace) + 1
-        started = perf_counter()
+        self._is_ahead, started = True, perf_counter()
         status: int = self._run(self.image.address, self._budget, self._stride)
         seconds = perf_counter() - started
         if status == _PAUSED or (seconds > 100e-6 and control[_CALLS] > 100):

@@ -2,17 +2,24 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
 from time import perf_counter, thread_time
 from typing import Any
 
 from ...runtime import Duration, Simulation, Timer, to_seconds
-from ...runtime.backend import NEVER, Batches, EventSource, Lease, PeriodicSource, Turn
+from ...runtime.backend import (
+    NEVER,
+    Ahead,
+    Batches,
+    EventSource,
+    Lease,
+    PeriodicSource,
+    Turn,
+)
 from ..frontend.exits import Exits
 from ..state.classify import variant_of
+from .ahead import RunAhead, are_scanned
 from .backlog import Backlog, can_hold
-from .checkpoints import SavedState
 from .kernel import Kernel
 from .kinds import title_of
 from .native.control import HORIZON, IDLE, Control, Status
@@ -30,9 +37,7 @@ _CALLS, _LAST_TIME, _LAST_RANK, _FOREIGN, _HAS_CANCELLED = map(
         Control.HAS_CANCELLED,
     ),
 )
-_DONE, _PAUSED, _FULL, _QUEUE_FULL = map(
-    int, (Status.DONE, Status.PAUSED, Status.FULL, Status.QUEUE_FULL)
-)
+_PAUSED, _FULL, _QUEUE_FULL = map(int, (Status.PAUSED, Status.FULL, Status.QUEUE_FULL))
 
 # A source is hopeless if its exits have taken this long, at this share of all calls.
 _HOPELESS_SECONDS, _HOPELESS_SHARE = 0.1, 0.1
@@ -77,8 +82,7 @@ class KernelRun(Lease):
         self._backlog, self._calling_leaf = backlog, -1
         self._declined, self._unforeseen = 0, Counter[Any]()
         self._titles: dict[Any, str] = {}
-        # The image is ahead while it has results that Python's objects lack.
-        self._is_ahead = False
+        self._ahead = RunAhead(self, kernel)
         self._python_calls = 1
         states = (each for offer in self._offers for each in offer.state)
         kernel.carry("routines", [table.tree, table.entries, *states])
@@ -143,42 +147,23 @@ class KernelRun(Lease):
             self._serve(status, exchanging)
 
     def make_calls(self, end: int) -> bool:
-        kernel = self._kernel
-        try:
-            if end >= HORIZON or not kernel.take_in():
-                self.end()
-                return False
-            if self._backlog:
-                self._begin_stretch()
-            self._is_ahead = True
-            status, seconds = kernel.run((end + 1, 0, 0))
-            self.usage.machine_code.add(seconds, calls := kernel.control[_CALLS])
-            if calls and status != _DONE:
-                self.reach(kernel.control[_LAST_TIME], kernel.control[_LAST_RANK])
-            self._write_back()
-        except Exception as error:  # noqa: BLE001 - Python can always take over.
-            self.end(error)
-            return False
-        return status == _DONE
+        if self._backlog:
+            self._begin_stretch()
+        is_done = self._ahead.run((end + 1, 0, 0))
+        self._kernel.write_back()
+        return is_done
 
-    def save(self, may_go_back: Callable[[object], bool]) -> Callable[[], bool] | None:
-        kernel, image = self._kernel, self._kernel.image
-        tables = dict.fromkeys(each.table for each in image.layout.written)
-        changing = (obj for table in tables for obj in image.rows_of(table))
-        if kernel.program.has_events or not all(map(may_go_back, changing)):
+    def ahead(self, inputs: Iterable[object]) -> Ahead | None:
+        program = self._kernel.program
+        if program.changes_shared or not are_scanned(inputs, program.schema):
             return None
-        return partial(self._go_back, kernel.save())
-
-    def _go_back(self, state: SavedState) -> bool:
-        if not state.put_back():
-            return False
-        self._kernel.raise_flags()
-        self._kernel.exchange.write_back()
-        return True
+        self.step_aside()
+        self._begin_stretch()
+        return self._ahead
 
     def end(self, error: Exception | None = None) -> None:
         if not self.is_over:
-            self._write_back()
+            self._kernel.write_back()
             super().end()
             if self._backlog:
                 self._backlog.hand_back()
@@ -204,7 +189,7 @@ class KernelRun(Lease):
         horizon = self.horizon()
         total = unseen = 0.0
         while True:
-            status, seconds, calls = self._run_with_room(horizon)
+            status, seconds, calls = self.run_with_room(horizon)
             total += seconds
             unseen += seconds
             if pacer.missed_deadlines > missed:
@@ -214,11 +199,11 @@ class KernelRun(Lease):
                 break
             if unseen * _EXCHANGE_SHARE > scanning and threading.active_count() > 1:
                 started = thread_time()
-                self._write_back()
+                self._kernel.write_back()
                 scanning, unseen = max(scanning, thread_time() - started), 0.0
                 if kernel.exchange.is_cluttered:
                     break
-        self._write_back()
+        self._kernel.write_back()
         return status, total
 
     def _begin_stretch(self) -> None:
@@ -226,9 +211,9 @@ class KernelRun(Lease):
         control[_FOREIGN] = IDLE if foreign == NEVER else min(foreign, HORIZON)
         control[_HAS_CANCELLED] = 0
 
-    def _run_with_room(self, horizon: Turn) -> tuple[int, float, int]:
+    def run_with_room(self, horizon: Turn) -> tuple[int, float, int]:
         """Return the status, the seconds and the calls. A full table is only a pause."""
-        kernel, total, self._is_ahead = self._kernel, 0.0, True
+        kernel, total = self._kernel, 0.0
         end = horizon if horizon[0] < HORIZON else (HORIZON, 0, 0)
         for attempt in range(_MOST_ENLARGEMENTS + 2):
             status, seconds = kernel.run(end)
@@ -246,11 +231,6 @@ class KernelRun(Lease):
                 status = _PAUSED
                 break
         return status, total, calls
-
-    def _write_back(self) -> None:
-        if self._is_ahead:
-            self._kernel.exchange.write_back()
-            self._is_ahead = False
 
     # Side exits
 

@@ -17,6 +17,7 @@ from ..passes.constants import load_zeros
 from ..passes.numbering import number_values
 from ..passes.rollback import mark_late_exits
 from ..state.schema import SCRATCH, Column
+from ..state.shared import reaches_a_change
 from ..state.sources import TWISTER
 from .analysis import EVENT_PROCEDURES, Analysis, Translation
 from .linker import Linker
@@ -105,6 +106,11 @@ class Program:
     def code(self) -> MachineCode:
         """Asking for it starts the compiler worker, if that is needed."""
         return machine_code_of(self.functions)
+
+    @cached_property
+    def changes_shared(self) -> bool:
+        """Whether it may change what a module or a class holds, which anybody can see."""
+        return reaches_a_change(self.schema)
 
     def _simplify(self) -> None:
         """Events follow long chains of links, which mostly lead to the same few objects."""

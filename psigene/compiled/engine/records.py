@@ -37,6 +37,11 @@ class Records:
             c for c in schema.columns if c.source.place is Place.ASSOCIATED
         ]
         variants = [each for each in layout.tables if _can_change(each, schema)]
+        growing = set(layout.growing)
+        variants.sort(key=growing.__contains__)
+        self.steady_count = len(
+            set(variants) - growing
+        )  # These first tables never grow.
         groups = [_scanned_columns(each, schema) for each in variants]
         self._columns = array("q", chain(*map(self._column, chain(*groups))))
         sizes = (8 * plan.Column.SIZE * len(each) for each in groups)

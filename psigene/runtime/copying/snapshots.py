@@ -38,7 +38,6 @@ class Snapshot:
             problem = explain(failure, registry, "which cannot be restored")
             raise TypeError(f"cannot take a snapshot: {problem}") from None
         found = survey.found.values()
-        self._covered = survey.found.keys() - survey.shared
         self._memberships = [Membership(v) for v in found if type(v) is Registry]
         self._checks = _hooks("__check_restore__", survey)
         self._finishers = _hooks("__restore__", survey)
@@ -52,10 +51,6 @@ class Snapshot:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a snapshot cannot leave its process; pickle the simulation")
-
-    def covers(self, value: object) -> bool:
-        """Internal: whether a restore puts this value back as it was."""
-        return id(value) in self._covered
 
     def _apply_to(self, simulation: object) -> None:
         """Do the work of `Simulation.restore`. Whatever may refuse is asked first."""

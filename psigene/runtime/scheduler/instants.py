@@ -12,7 +12,7 @@ from ..objects.failures import refuse_suspended
 from ..objects.marks import compilable
 from ..objects.registry import Member, describe
 from .agenda import NEVER
-from .timers import BEFORE_RECORDING, FIRST, LAST, Timer, Timers
+from .timers import BEFORE_RECORDING, BETWEEN_STEPS, FIRST, LAST, Timer, Timers
 
 _MOST_ROUNDS = 10_000  # of tests within an instant, beyond one for each condition
 
@@ -101,7 +101,8 @@ class Condition:
 class Instants:
     """A simulation's conditions and followers."""
 
-    transient = ("is_running", "_end")  # A restore does not change which run this is.
+    # A restore does not change which run this is.
+    transient = ("is_running", "_end", "_step", "_step_start")
 
     def __init__(self, timers: Timers) -> None:
         self._timers = timers
@@ -113,6 +114,7 @@ class Instants:
         self._end = -1  # that of the run, if it has one
         self._since = -1  # when the followers have looked ahead, until they catch up
         self._rounds = 0
+        self._step = self._step_start = 0  # In a sprint, each step stands for a run.
 
     @property
     def is_followed(self) -> bool:
@@ -129,6 +131,9 @@ class Instants:
 
     def resume(self, end: int) -> None:
         """Events are about to run up to `end`. Anything may have changed before."""
+        if self._step:  # A run takes over a step of a sprint.
+            self._step, self._end = 0, end
+            return
         self.suspend()
         self.is_running, self._end = True, end if end < NEVER else -1
         if not self.is_followed:
@@ -139,9 +144,17 @@ class Instants:
         else:
             self._close()
 
+    def resume_in_steps(self, step: int) -> None:
+        """As for one run after another, each this long. Some event must end each."""
+        self.suspend()
+        self.is_running, self._end = True, -1
+        self._step, self._step_start = step, self._timers.time()
+        if self.is_followed:
+            self._close_in(0, BEFORE_RECORDING)
+
     def suspend(self) -> None:
         """Something outside the events is about to look, or to act."""
-        self.is_running = False
+        self.is_running, self._step = False, 0
         if self._closing is not None:
             self._closing.cancel()
             self._closing, self._rounds = None, 0
@@ -213,6 +226,15 @@ class Instants:
 
     def _look_ahead(self, wait: int | None) -> None:
         now = self._timers.time()
+        if (
+            self._step
+            and now > self._step_start
+            and (now - self._step_start) % self._step == 0
+        ):
+            # The next step's inputs come first, and then all is looked at anew.
+            self._step_start = now
+            self._close_in(0, BETWEEN_STEPS)
+            return
         if self._followers:
             if self._end == now:
                 return

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from functools import partial
 from heapq import heappop, heappush
 from typing import Protocol
 
@@ -21,6 +20,19 @@ class Lessor(Protocol):
 
     agenda: Agenda
     lease: "Lease | None"
+
+
+class Ahead(Protocol):
+    """Makes a lease's calls, and may leave the objects behind while it does."""
+
+    def run(self, end: Turn) -> bool:
+        """Make all calls before a turn, or else some of them and return False."""
+
+    def catch_up(self) -> None:
+        """Bring the objects up to date."""
+
+    def save(self) -> Callable[[], bool]:
+        """Return a function that undoes all later calls, or else says that it cannot."""
 
 
 class Lease(ABC):
@@ -64,11 +76,8 @@ class Lease(ABC):
         """Make all calls up to the time `end`, or else some of them and return False."""
 
     @abstractmethod
-    def save(self, may_go_back: Callable[[object], bool]) -> Callable[[], bool] | None:
-        """Return a function that undoes all its later calls, or says that it cannot.
-
-        There is none if these could change an object for which `may_go_back` is false.
-        """
+    def ahead(self, inputs: Iterable[object]) -> Ahead | None:
+        """Its means for a sprint in which Python assigns to these objects, if it has any."""
 
     @abstractmethod
     def batches(self) -> dict[PeriodicSource, Batches]:
@@ -92,34 +101,20 @@ class Lease(ABC):
         """Make a turn the present one."""
         self._agenda.key = key_of(time, rank, 0)
 
+    def step_aside(self) -> int:
+        """Withdraw its key until `renew_key`. Return the time of the first other event."""
+        agenda, heap = self._agenda, self._agenda.heap
+        if heap[0] == agenda.leased:
+            heappop(heap)
+        agenda.leased = _NO_KEY
+        return NEVER if len(heap) == 1 else agenda.next_time()
+
     def run_through(self, end: int) -> bool:
         """Between runs, go to the time `end`. False leaves the rest to the run loop."""
-        agenda, heap = self._agenda, self._agenda.heap
-        if heap[0] != agenda.leased:
-            return False
-        heappop(heap)
-        agenda.leased = _NO_KEY
-        is_alone = len(heap) == 1 or end < agenda.next_time()
-        if is_done := is_alone and self.make_calls(end):
-            agenda.key = end << TIME_SHIFT
+        if is_done := end < self.step_aside() and self.make_calls(end):
+            self._agenda.key = end << TIME_SHIFT
         self.renew_key()
         return is_done
-
-    def bookmark(
-        self, may_go_back: Callable[[object], bool]
-    ) -> Callable[[], bool] | None:
-        """As `save`, and the time goes back too. Only `run_through` may come in between."""
-        undo, key = self.save(may_go_back), self._agenda.key
-        return undo and partial(self._go_back_to, key, undo)
-
-    def _go_back_to(self, key: int, undo: Callable[[], bool]) -> bool:
-        if self.is_over or not undo():
-            return False
-        agenda = self._agenda
-        agenda.key, agenda.leased = key, _NO_KEY
-        agenda.sweep()
-        self.renew_key()
-        return True
 
     def renew_key(self) -> None:
         """Another call may be first now."""

@@ -21,8 +21,8 @@ from .nanoseconds import to_seconds
 
 Callback = Callable[[], object]
 
-FIRST, LAST, BEFORE_RECORDING = 0, 11, 12
-"""The scheduler's own priorities: around all others, and between 9 and 10."""
+FIRST, LAST, BEFORE_RECORDING, BETWEEN_STEPS = 0, 11, 12, 13
+"""The scheduler's own priorities: around all others, between 9 and 10, and after the last."""
 
 BEGUN = -1
 """As a period: a further call is part of the same event, which is late only once."""
@@ -38,7 +38,7 @@ def timer_rank(priority: int) -> int:
 
 _RANK_BITS = {
     each: timer_rank(each) << SERIAL_BITS
-    for each in (FIRST, *PRIORITIES, LAST, BEFORE_RECORDING)
+    for each in (FIRST, *PRIORITIES, LAST, BEFORE_RECORDING, BETWEEN_STEPS)
 }
 _DEFAULT_BITS = _RANK_BITS[DEFAULT_PRIORITY]
 

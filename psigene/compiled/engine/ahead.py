@@ -1,0 +1,66 @@
+"""Running a kernel ahead of Python's objects, stretch after stretch.
+
+A write-back is dear where tables grow, since it makes an object for each new row. Such a
+kernel goes without, and only the other tables are scanned for new inputs.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Protocol
+
+from ...runtime.backend import Turn
+from ..state.schema import Schema
+from .checkpoints import SavedState
+from .kernel import Kernel
+from .native.control import HORIZON, Status
+
+_DONE, _PAUSED = int(Status.DONE), int(Status.PAUSED)
+
+
+class _Run(Protocol):
+    is_over: bool
+
+    def end(self, error: Exception | None = None) -> None: ...
+
+    def run_with_room(self, horizon: Turn) -> tuple[int, float, int]: ...
+
+
+class RunAhead:
+    """The kernel of one run. Whatever it cannot do alone ends with `catch_up`."""
+
+    def __init__(self, run: _Run, kernel: Kernel) -> None:
+        self._run, self._kernel = run, kernel
+        self._may_lag = bool(kernel.image.layout.growing)
+
+    def run(self, end: Turn) -> bool:
+        kernel = self._kernel
+        try:
+            if self._run.is_over or end[0] >= HORIZON or not kernel.take_in():
+                self._run.end()
+                return False
+            while (status := self._run.run_with_room(end)[0]) == _PAUSED:
+                pass
+            if not self._may_lag:
+                kernel.write_back()
+        except Exception as error:  # noqa: BLE001 - Python can always take over.
+            self._run.end(error)
+            return False
+        return status == _DONE
+
+    def catch_up(self) -> None:
+        self._kernel.write_back()
+
+    def save(self) -> Callable[[], bool]:
+        if not self.run((0, 0, 0)):  # This only takes in what Python has changed.
+            return lambda: False
+        return partial(self._go_back, self._kernel.save())
+
+    def _go_back(self, state: SavedState) -> bool:
+        if (is_back := self._kernel.put_back(state)) and not self._may_lag:
+            self._kernel.write_back()
+        return is_back
+
+
+def are_scanned(inputs: Iterable[object], schema: Schema) -> bool:
+    """Whether a kernel that is ahead notices what Python assigns to these objects."""
+    return {each.cls for each in schema.growing}.isdisjoint(map(type, inputs))
