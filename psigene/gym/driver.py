@@ -70,11 +70,13 @@ class Driver:
         if self._snapshot is None:
             return False
         self._finish_sprint()
+        # Only a run shows the compiler all kinds of event, so the first program comes from one.
+        may_sprint = self._may_sprint and self._sim.is_compiled
         try:
             self._sim.restore(self._snapshot)
         except (RuntimeError, ValueError):
             return False
-        if self._may_sprint and self._sim.engine:
+        if may_sprint and self._sim.engine:
             self._sim.engine.prepare(NEVER, lambda: False)
             if sprint := self._begin_sprint():
                 self._bookmark = sprint.bookmark()

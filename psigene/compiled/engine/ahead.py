@@ -12,9 +12,10 @@ from ...runtime.backend import Turn
 from ..state.schema import Schema
 from .checkpoints import SavedState
 from .kernel import Kernel
-from .native.control import HORIZON, Status
+from .native.control import HORIZON, Control, Status
+from .usage import Tally
 
-_DONE, _PAUSED = int(Status.DONE), int(Status.PAUSED)
+_DONE, _CALLS = int(Status.DONE), int(Control.CALLS)
 
 
 class _Run(Protocol):
@@ -22,14 +23,14 @@ class _Run(Protocol):
 
     def end(self, error: Exception | None = None) -> None: ...
 
-    def run_with_room(self, horizon: Turn) -> tuple[int, float, int]: ...
+    def go_on(self, status: int, end: Turn) -> int: ...
 
 
 class RunAhead:
     """The kernel of one run. Whatever it cannot do alone ends with `catch_up`."""
 
-    def __init__(self, run: _Run, kernel: Kernel) -> None:
-        self._run, self._kernel = run, kernel
+    def __init__(self, run: _Run, kernel: Kernel, tally: Tally) -> None:
+        self._run, self._kernel, self._tally = run, kernel, tally
         self._may_lag = bool(kernel.image.layout.growing)
 
     def run(self, end: Turn) -> bool:
@@ -38,8 +39,10 @@ class RunAhead:
             if self._run.is_over or end[0] >= HORIZON or not kernel.take_in():
                 self._run.end()
                 return False
-            while (status := self._run.run_with_room(end)[0]) == _PAUSED:
-                pass
+            status, seconds = kernel.run(end)
+            self._tally.add(seconds, kernel.control[_CALLS])
+            if status != _DONE:
+                status = self._run.go_on(status, end)
             if not self._may_lag:
                 kernel.write_back()
         except Exception as error:  # noqa: BLE001 - Python can always take over.

@@ -82,7 +82,7 @@ class KernelRun(Lease):
         self._backlog, self._calling_leaf = backlog, -1
         self._declined, self._unforeseen = 0, Counter[Any]()
         self._titles: dict[Any, str] = {}
-        self._ahead = RunAhead(self, kernel)
+        self._ahead = RunAhead(self, kernel, usage.machine_code)
         self._python_calls = 1
         states = (each for offer in self._offers for each in offer.state)
         kernel.carry("routines", [table.tree, table.entries, *states])
@@ -189,7 +189,7 @@ class KernelRun(Lease):
         horizon = self.horizon()
         total = unseen = 0.0
         while True:
-            status, seconds, calls = self.run_with_room(horizon)
+            status, seconds, calls = self._run_with_room(horizon)
             total += seconds
             unseen += seconds
             if pacer.missed_deadlines > missed:
@@ -206,12 +206,24 @@ class KernelRun(Lease):
         self._kernel.write_back()
         return status, total
 
+    def go_on(self, status: int, end: Turn) -> int:
+        """After a stretch that has stopped short, run until the `end` or a side exit."""
+        self._note_progress()
+        if status in (_PAUSED, _FULL):
+            while (status := self._run_with_room(end)[0]) == _PAUSED:
+                pass
+        return status
+
+    def _note_progress(self) -> None:
+        if (control := self._kernel.control)[_CALLS]:
+            self.reach(control[_LAST_TIME], control[_LAST_RANK])
+
     def _begin_stretch(self) -> None:
         control, foreign = self._kernel.control, self._simulation.agenda.next_time()
         control[_FOREIGN] = IDLE if foreign == NEVER else min(foreign, HORIZON)
         control[_HAS_CANCELLED] = 0
 
-    def run_with_room(self, horizon: Turn) -> tuple[int, float, int]:
+    def _run_with_room(self, horizon: Turn) -> tuple[int, float, int]:
         """Return the status, the seconds and the calls. A full table is only a pause."""
         kernel, total = self._kernel, 0.0
         end = horizon if horizon[0] < HORIZON else (HORIZON, 0, 0)
@@ -219,8 +231,7 @@ class KernelRun(Lease):
             status, seconds = kernel.run(end)
             total += seconds
             self.usage.machine_code.add(seconds, calls := kernel.control[_CALLS])
-            if calls:
-                self.reach(kernel.control[_LAST_TIME], kernel.control[_LAST_RANK])
+            self._note_progress()
             if status != _FULL or attempt > _MOST_ENLARGEMENTS:
                 break
             started = perf_counter()
