@@ -97,10 +97,18 @@ def run(options: argparse.Namespace) -> int:
 def _go_live(sim: Simulation, options: argparse.Namespace, stack: ExitStack) -> None:
     if options.paused:
         sim.pause()
+        # What is due at the start comes first, or clients would read values that it replaces.
+        sim.post(lambda: sim.advance(0))
     if options.mqtt is not None:
         from ..live.mqtt import connect
 
         stack.enter_context(connect(sim, options.mqtt))
+    device = None
+    if options.bacnet is not None:  # It is ready by the time that HTTP answers.
+        from ..live import bacnet
+
+        given = _bacnet_options(options)
+        device = stack.enter_context(bacnet.serve(sim, options.bacnet, **given))
     if options.serve is not None:
         from ..live import serve
 
@@ -113,11 +121,8 @@ def _go_live(sim: Simulation, options: argparse.Namespace, stack: ExitStack) -> 
         print(f"serving at {server.url}", flush=True)
         if server.public_url:
             print(f"browsers open {server.public_url}", flush=True)
-    if options.bacnet is not None:
-        from ..live import bacnet
-
-        device = bacnet.serve(sim, options.bacnet, **_bacnet_options(options))
-        print(f"BACnet at {stack.enter_context(device)}", flush=True)
+    if device:
+        print(f"BACnet at {device}", flush=True)
 
 
 def _bacnet_options(options: argparse.Namespace) -> dict[str, Any]:

@@ -155,6 +155,8 @@ def _actuator(name: str, domain: Domain, given: Any) -> Actuator:
         return _ranging(name, domain, given)
     if not isinstance(given, list | tuple | range | np.ndarray) or not len(given):
         help = "give a range such as (15, 25), or choices such as [16, 19, 22]"
+        if given is not None:
+            raise Unfit(f"`{name}` cannot take its values from {given!r}", help)
         raise Unfit(f"nothing says which values `{name}` may take", help)
     choices = [checked(name, domain, each) for each in given]
     return Actuator(name, 0, len(choices) - 1, choices)

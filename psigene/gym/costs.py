@@ -1,6 +1,7 @@
 """The cost of an episode so far: a weighted sum of attributes and of the scenario's figures."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Real
@@ -13,6 +14,8 @@ from ..study.values import Unfit
 from ..support.diagnostics import suggest
 from .options import columns_of
 from .probe import Reading
+
+_RATE = re.compile(r"[kM]?W|.*/(s|min|h|d)")
 
 
 class Costs:
@@ -52,6 +55,11 @@ class Costs:
             for column in columns_of(self._sim, pattern):
                 if not column.is_number:
                     raise Unfit(f"`{column.name}` is not a number")
+                if _RATE.fullmatch(column.unit or ""):
+                    help = f'add the figure NAME = {{ integral = "{column.name}" }} to the summary, and name that'
+                    raise Unfit(
+                        f"`{column.name}` is a rate, and no running total", help
+                    )
                 yield Reading.of(*column[:3]), float(self._weights[pattern])
 
 

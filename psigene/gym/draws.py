@@ -95,6 +95,12 @@ def _parameter(sample: Simulation, name: str, given: Any) -> Draw:
     if isinstance(given, list | range | np.ndarray) and len(given):
         return _one_of(list(map(python_scalar, given)))
     is_pair = isinstance(given, tuple) and len(given) == 2
+    if (
+        isinstance(given, tuple)
+        and given
+        and all(type(n) in (bool, str) for n in given)
+    ):
+        return _one_of(list(given))
     is_finite = is_pair and all(isinstance(n, Real) and math.isfinite(n) for n in given)
     if not is_finite or given[0] > given[1]:
         help = "give a range as (low, high), a list of choices, or a function of a generator"

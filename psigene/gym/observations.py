@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ..live.domains import domain_of
 from ..runtime import Duration, Simulation, WallClock, forecast, formulas, to_seconds
+from ..study.aggregates import is_aggregate
 from ..study.columns import Column
 from ..study.times import spelled
 from ..study.values import Unfit
@@ -75,11 +76,23 @@ def readings_of(sim: Simulation, entry: object) -> Iterator[Reading]:
         )
         raise Unfit(f"`{entry}` names no attribute and no time", help)
     else:
-        yield from map(reading_of, columns_of(sim, entry))
+        yield from map(_attribute, columns_of(sim, entry))
 
 
-def reading_of(column: Column) -> Reading:
-    """An enum is read as the place of its member."""
+def flags_of(sim: Simulation, entry: object) -> Iterator[Reading]:
+    """The attributes that one entry of the option `terminate` stands for."""
+    help = 'for a condition, pass a function such as lambda sim: sim["tank"].level < 1'
+    if re.search("[<=>]", str(entry)) and not is_aggregate(str(entry)):
+        raise Unfit(f"`{entry}` is no attribute", help)
+    for column in columns_of(sim, entry):
+        is_flag = domain_of(column.obj, column.attribute).type in ("bool", "int")
+        if not (is_flag or column.label == "count"):
+            raise Unfit(f"`{column.name}` is no bool and no count", help)
+        yield _attribute(column)
+
+
+def _attribute(column: Column) -> Reading:
+    """An enum or a machine's state is read as its place among all."""
     name, obj, attribute = column[:3]
     plain = Reading.of(name, obj, attribute)
     domain = domain_of(obj, attribute)

@@ -17,8 +17,8 @@ from .costs import Costs
 from .draws import Conditions
 from .driver import Driver
 from .functions import Function, name_of, not_finite, result_of
-from .observations import reading_of, readings_of
-from .options import columns_of, option
+from .observations import flags_of, readings_of
+from .options import option
 from .probe import Probe, Reading
 
 
@@ -127,8 +127,7 @@ class Stage:
             for entry in script.observe:
                 self.observed += self._readings(entry)
         with option("terminate"):
-            endings = [c for each in script.endings for c in columns_of(sim, each)]
-            flags = list(map(reading_of, endings))
+            flags = [flag for each in script.endings for flag in flags_of(sim, each)]
         with option("cost"):
             self._probe = Probe(self.observed, list(costs), flags, costs.catch_up)
         self._probe.start(sim, to_seconds(script.step))

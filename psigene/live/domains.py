@@ -10,6 +10,7 @@ from numbers import Real
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from ..runtime import seconds, unit_of
+from ..runtime.backend import states_of
 
 LONGEST_TEXT = 10_000
 # Beyond this, many readers of JSON lose digits.
@@ -67,6 +68,8 @@ class Domain(NamedTuple):
 
 
 def domain_of(obj: object, attribute: str) -> Domain:
+    if states := states_of(obj, attribute):
+        return Domain("str", choices={each: each for each in states})
     cls: type = obj.__class__
     domain = _declared(cls, attribute)
     if domain is None:

@@ -3,6 +3,7 @@
 The runtime imports no back end. One announces itself by adding to `engine_makers`.
 """
 
+from .behaviour.machines import states_of
 from .behaviour.observers import differs, has_other_hooks, observers_of
 from .behaviour.randomness import MULTIPLIER, Stream
 from .equations.solver import Solver
@@ -59,6 +60,7 @@ __all__ = [
     "refuse_suspending",
     "revision",
     "source_unit_of",
+    "states_of",
     "timer_rank",
     "to_nanoseconds",
     "turn_of",

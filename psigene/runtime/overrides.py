@@ -83,22 +83,22 @@ class Overrides:
 
 def _is_plain(obj: object, attribute: str) -> bool:
     """Whether it is held, and nothing needs to hear of a new value."""
-    if not is_overridden(obj, attribute) or _listeners(obj):
+    if not is_overridden(obj, attribute) or _keepers(obj, attribute):
         return False
     cls: Any = obj.__class__
     hooked = hooked_at(cls, attribute)
     return bool(hooked and hooked.is_plain and cls.__setattr__ is object.__setattr__)
 
 
-def _listeners(obj: object) -> list[Part]:
+def _keepers(obj: object, attribute: str) -> list[Part]:
     parts = chain_from(member_of(obj).parts)
-    return [part for part in parts if type(part).hand_over is not Part.hand_over]
+    return [part for part in parts if part.keeps(attribute)]
 
 
 def _handing_over(
     obj: object, attribute: str, value: object, is_held: bool
 ) -> AbstractContextManager[None]:
-    parts = _listeners(obj)
+    parts = _keepers(obj, attribute)
     return _telling(parts, attribute, value, is_held) if parts else nullcontext()
 
 

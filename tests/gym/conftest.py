@@ -32,6 +32,7 @@ class Tank:
     mode: Mode = Mode.OFF
     label: str = "tank"
     spent: float = 0.0
+    power: Annotated[float, "kW"] = 0.0
     is_empty: bool = False
     recent: list[float] = field(default_factory=list)
 
@@ -78,6 +79,19 @@ class Cart:
 
     def note(self, old: float, new: float) -> None:
         self.changes += 1
+
+
+@dataclass
+class Gate:
+    load: float = 0.0
+    limit: float = 2.0
+    leak: float = 0.1
+    openings: int = 0
+
+    def arrivals(self):
+        while True:
+            yield 0.7
+            self.load += psigene.random_of(self).random()
 """
 BINDINGS = """
 Classes works
@@ -106,6 +120,26 @@ Bind DifferentialEquations
         | state    | rate       |
         | position | self.speed |
         | speed    | self.force |
+End
+
+Bind StateMachine
+    target = Gate
+    transitions =
+        | from | to   | after | when                            | action                |
+        | down | up   |       | self.load > self.limit          | self.openings += 1    |
+        | up   | down | 3 s   |                                 | self.load = 0.0       |
+End
+
+Bind Process
+    target = Gate
+    run    = arrivals
+End
+
+Bind DifferentialEquations
+    target = Gate
+    equations =
+        | state | rate                   |
+        | load  | -self.leak * self.load |
 End
 
 Bind Observer

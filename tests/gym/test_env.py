@@ -253,6 +253,7 @@ def test_figures_of_the_scenario_are_costs(scenario_of):
 
 def test_draws_are_repeatable_and_told(tanks):
     vary = {"Tank.*.leak": (0, 1), "a.pumps": (1, 3), "a.mode": ["LOW", "HIGH"]}
+    vary["a.is_open"] = (False, True)
     vary["b.level"] = lambda generator: generator.normal(5)
     env = plain(tanks, start=("2025-01-01T06:00", "2025-01-03"), vary=vary)
     drawn = [env.reset(seed=7)[1], *(env.reset()[1] for _ in range(20))]
@@ -311,7 +312,7 @@ def test_a_model_that_uses_the_shared_generators_gets_its_own(folder):
 
 def test_a_compiled_episode_leaves_nothing_to_the_next(tanks):
     options = {"observe": ["Tank.*.level", "a.spent"], "act": ["a.inflow", "a.is_open"]}
-    env, reference = Env(tanks, **options), plain(tanks, **options)
+    env, reference = Env(tanks, backend="compiled", **options), plain(tanks, **options)
     works = sys.modules["works"]
     for seed in range(5):
         actions = samples(env, 5 - seed % 2, seed)
@@ -327,8 +328,30 @@ def test_a_compiled_episode_leaves_nothing_to_the_next(tanks):
     assert (env.sim.now, env.sim["a"].recent, env.sim["a"].inflow) == (0, [], 0)
 
 
+def test_a_kernel_that_runs_ahead_of_events_gives_pythons_results(scenario_of):
+    path = scenario_of("[Gate.gate]\n")
+    options = {
+        "observe": ["gate.load", "gate.state"],
+        "act": {"gate.limit": (0, 2), "gate.leak": (0, 1)},
+        "cost": "gate.openings",
+        "episode": "40 s",
+    }
+    env, reference = Env(path, backend="compiled", **options), plain(path, **options)
+    for seed in range(6):
+        actions = samples(env, 20 - seed, seed)
+        assert episode(env, actions, seed=seed) == episode(
+            reference, actions, seed=seed
+        )
+    assert env.sim.is_compiled
+    assert env.sim.engine.usage.exchange.count < 50  # 105 plain runs have one each.
+    for each in env, reference:
+        each.sim["gate"].load += 1
+        each.step(actions[0])
+    assert env.sim["gate"] == reference.sim["gate"]
+
+
 def test_a_reset_leaves_the_variables_of_a_module_alone(scenario_of):
-    env = Env(scenario_of("[Diary.diary]\n"), observe="time")
+    env = Env(scenario_of("[Diary.diary]\n"), observe="time", backend="compiled")
     log = sys.modules["works"].LOG
     log[:] = [0.0] * 100
     del log[1:]
@@ -339,12 +362,12 @@ def test_a_reset_leaves_the_variables_of_a_module_alone(scenario_of):
 
 
 def test_observers_machines_and_equations_hear_of_an_action(scenario_of):
-    act = {"cart.force": [-1, 1], "cart.state": ["closed", "open"]}
-    observe = ["cart.position", "cart.changes", "cart.openings"]
+    act = {"cart.force": [-1, 1], "cart.state": None}
+    observe = ["cart.position", "cart.changes", "cart.openings", "cart.state"]
     env = plain(scenario_of("[Cart.cart]\n"), observe=observe, act=act)
     for _ in range(2):
         rows = episode(env, [[1, 1], [1, 1], [0, 0], [0, 1]])[1]
-        assert rows[-1] == pytest.approx([16, 2, 2, 0])
+        assert rows[-1] == pytest.approx([16, 2, 2, 1, 0])
 
 
 @pytest.mark.parametrize(
@@ -365,6 +388,10 @@ def test_observers_machines_and_equations_hear_of_an_action(scenario_of):
         ({"act": ["a.inflow", "*.inflow"]}, "`a.inflow` is named twice"),
         ({"cost": "energy"}, "cost: `energy` names no attribute and no figure"),
         ({"cost": {"a.spent": "1"}}, "weight of `a.spent` is a number"),
+        ({"cost": "a.power"}, "`a.power` is a rate.*integral"),
+        ({"terminate": "a.level < 1"}, "terminate: .*lambda sim"),
+        ({"terminate": "a.level"}, "`a.level` is no bool"),
+        ({"act": {"a.inflow": spaces.Box(0, 1)}}, "cannot take its values from Box"),
         ({"reward": "a.spent"}, "reward: it is a function"),
         ({"step": "3 s"}, "episode: 10 s is not a whole number of steps of 3 s"),
         ({"step": 0}, "step: it must be longer than zero"),

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Self
 from ..durations import Duration
 from ..objects.failures import hide_machinery, note_binding
 from ..objects.marks import apart, compilable, constant, interned, typed_by
-from ..objects.registry import RESERVED, Member, describe, member_of
+from ..objects.parts import chain_from
+from ..objects.registry import RESERVED, Member, describe, find_member, member_of
 from ..scheduler.agenda import DEFAULT_PRIORITY
 from ..scheduler.events import Receiver, SimEvent
 from ..scheduler.instants import Condition
@@ -105,6 +106,14 @@ class Machine(_Fields):
         return None
 
 
+def states_of(obj: object, attribute: str) -> tuple[str, ...]:
+    """Internal: the states of the machine whose state is in this attribute, if there is one."""
+    member = find_member(obj)
+    parts = chain_from(member.parts if member else None)
+    runs = (part for part in parts if type(part) is _Run and part.keeps(attribute))
+    return next((run.machine.states for run in runs), ())
+
+
 def _unknown(obj: object, what: str, name: str, known: tuple[str, ...]) -> ValueError:
     return ValueError(
         f"{describe(obj)} has no {what} {name!r}; "
@@ -162,12 +171,12 @@ class _Run(Receiver):
 
     __snapshot__ = __getstate__
 
+    def keeps(self, attribute: str) -> bool:
+        return attribute == self.machine.attribute
+
     @contextmanager
     def hand_over(self, attribute: str, value: Any, is_held: bool) -> Iterator[None]:
         """An override moves the machine to a state, and keeps it there."""
-        if attribute != self.machine.attribute:
-            yield
-            return
         if value not in self.machine.states:
             raise _unknown(self.obj, "state", value, self.machine.states)
         # A release starts the state anew, since its timeouts may have passed unheeded.

@@ -128,10 +128,12 @@ class Stay(Part):
     def leave(self) -> None:
         self.group.has_changed = True
 
+    def keeps(self, attribute: str) -> bool:
+        return attribute in self.group.definition.states
+
     @contextmanager
     def hand_over(self, attribute: str, value: Any, is_held: bool) -> Iterator[None]:
-        if attribute in self.group.definition.states:
-            self.may_be_held = self.group.has_changed = True
+        self.may_be_held = self.group.has_changed = True
         yield
 
 

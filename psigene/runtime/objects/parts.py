@@ -20,6 +20,10 @@ class Part:
     def leave(self) -> None:
         """The object is about to leave its simulation."""
 
+    def keeps(self, attribute: str) -> bool:
+        """Whether the attribute holds its state, so that it must hear of an override."""
+        return False
+
     def hand_over(
         self, attribute: str, value: Any, is_held: bool
     ) -> AbstractContextManager[None]:
