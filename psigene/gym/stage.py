@@ -107,6 +107,7 @@ class Stage:
     def _build(self, script: Script, backend: Backend) -> Costs:
         scenario, (seed, start, overrides) = script.scenario, self._conditions
         self.sim = sim = scenario.assemble(overrides, seed, backend, start=start)
+        sim.registry.number_everyone()  # Otherwise a kernel needs Python for its first draw.
         drop_files(sim)  # All episodes would write to the same ones.
         scenario.warm(sim)
         with option("cost"):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..state.buffers import address_of
-from ..state.cpython import TWISTER_OFFSET, TWISTER_WORDS
+from ..state.cpython import TWISTER_OFFSET, TWISTER_WORDS, word
 from ..state.image import Image
 from ..state.layout import COUNTS, Count
 from ..state.sources import TWISTER
@@ -31,6 +31,11 @@ class _Region(NamedTuple):
     item_size: int
     count_address: int = _ONE.buffer_info()[0]
     room: int = 1
+
+    @property
+    def used(self) -> int:
+        """In bytes."""
+        return self.item_size * word(self.count_address, 0)
 
 
 class Checkpoints:
@@ -61,7 +66,7 @@ class SavedState:
         self.layout, self._image = image.layout, image
         self._beside = [*arrays, *twisters]
         self._copies = [
-            (each.address, ctypes.string_at(each.address, each.item_size * each.room))
+            (each.address, ctypes.string_at(each.address, each.used))
             for each in _regions(image, arrays, twisters)
         ]
 
@@ -70,11 +75,11 @@ class SavedState:
 
     def put_back(self) -> None:
         control = self._image.control
-        present = [control[word] for word in _ADDRESSES]
+        present = [control[at] for at in _ADDRESSES]
         for address, content in self._copies:
             ctypes.memmove(address, content, len(content))
-        for word, address in zip(_ADDRESSES, present, strict=True):
-            control[word] = address
+        for at, address in zip(_ADDRESSES, present, strict=True):
+            control[at] = address
 
 
 def twisters_in(image: Image) -> list[Any]:

@@ -109,6 +109,7 @@ class Layout:
         )
         """The tables with columns that are entries of dicts."""
 
+        self._arrays: dict[tuple[Variant, bool], list[Stretchable]] = {}
         self.offsets: dict[Slot, int] = {}
         self.lengths: dict[Slot, int] = {}  # in bytes
         self.end = 8 * len(schema.slots)
@@ -132,6 +133,11 @@ class Layout:
 
     def arrays_of(self, table: Variant, *, only_changing: bool) -> list[Stretchable]:
         """All the arrays of a table, or those that may change in the rows that exist."""
+        if (key := (table, only_changing)) not in self._arrays:
+            self._arrays[key] = self._list_arrays(table, only_changing)
+        return list(self._arrays[key])
+
+    def _list_arrays(self, table: Variant, only_changing: bool) -> list[Stretchable]:
         found = [
             Stretchable(
                 self.offsets[column, part],

@@ -94,6 +94,9 @@ class Column:
     ) -> None:
         self.table, self.source, self.number = table, source, number
         self.type: Type = frozenset()
+        self.has_items = source.place >= Place.ITEMS
+        """Whether it has a row for each item, and not for each collection."""
+
         self.is_written = False
         """Whether a kernel may change it in an object that Python has."""
 
@@ -126,11 +129,6 @@ class Column:
         """Its parts, with the type code of each part's array."""
         is_wide = self.source.place is Place.WIDE
         return {"number": "q", "high": "q"} if is_wide else formats_of(self.type)
-
-    @property
-    def has_items(self) -> bool:
-        """Whether it has a row for each item, and not for each collection."""
-        return self.source.place >= Place.ITEMS
 
     @property
     def blank(self) -> Variant:
