@@ -13,7 +13,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 from psigene import forecast
-from psigene.gym import Env, Forecast
+from psigene.gym import Env, Forecast, race
 from psigene.runtime.overrides import override
 from psigene.study import Mistake, Scenario, Summary
 
@@ -348,6 +348,17 @@ def test_a_kernel_that_runs_ahead_of_events_gives_pythons_results(scenario_of):
         each.sim["gate"].load += 1
         each.step(actions[0])
     assert env.sim["gate"] == reference.sim["gate"]
+
+
+def test_python_gets_a_turn_where_machine_code_has_little_to_do(tanks, monkeypatch):
+    monkeypatch.setattr(race, "_IDLE", 1.0)
+    env = Env(tanks, observe=["Tank.*.level", "a.spent"], act=["a.inflow", "a.is_open"])
+    actions, played, backends = samples(env, 5, 0), [], []
+    for _ in range(4):
+        played.append(episode(env, actions, seed=0))
+        backends.append(env.sim.backend)
+    assert backends == ["compiled"] * 3 + ["python"]
+    assert played == played[:1] * 4
 
 
 def test_a_reset_leaves_the_variables_of_a_module_alone(scenario_of):

@@ -13,6 +13,7 @@ import httpx
 import pytest
 from psigene import Simulation, live
 from psigene.live import Publication
+from psigene.study import Scenario
 
 HOUSE = Path(__file__).parents[2] / "examples/house"
 LEVEL, INFLOW = "/api/points/tank.level", "/api/points/tank.inflow"
@@ -115,6 +116,15 @@ def test_the_house_obeys_an_override_on_either_back_end(house_process):
             assert answer == {"time": 7200, "values": {power: 123}}
             energies.append(client.get("/api/points/meter.energy").json()["value"])
     assert energies[0] == pytest.approx(energies[1])
+
+
+def test_a_paused_run_shows_what_is_due_at_its_start(house_process):
+    _, url = house_process("--paused")
+    outside = httpx.get(f"{url}/api/points/outside.temperature", timeout=20).json()
+    sim = Scenario.load(HOUSE / "house.toml").build(backend="python")
+    before = sim["outside"].temperature
+    sim.run(0)
+    assert outside["value"] == sim["outside"].temperature != before
 
 
 def test_names_may_hold_anything(plant, client_of):

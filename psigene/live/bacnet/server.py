@@ -3,22 +3,19 @@
 import asyncio
 import gc
 import socket
-import sys
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from ...runtime import Simulation
 from ..points import Points
+from ..transport.event_loop import LoopThread
 from .address import Endpoint, listen
 from .crossing import Crossing
 from .device import Device
 from .numbering import Numbering
 from .services import Services
 from .stack import connect
-
-# With Python's default interval, a long answer would keep each event waiting for 5 ms.
-_SWITCH_INTERVAL = 0.0005
 
 
 @contextmanager
@@ -30,24 +27,13 @@ def serving(
     )
     with ExitStack() as stack:
         sockets = listen(endpoint, stack)
-        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-        loop, ending = runner.get_loop(), asyncio.Event()
-
-        def work() -> None:
-            with runner:
-                runner.run(_serve(services, sockets, ending))
-
-        _shorten_pauses(stack)
-        thread = threading.Thread(target=work, name="psigene BACnet", daemon=True)
-        thread.start()
-        stack.callback(thread.join)
-        stack.callback(loop.call_soon_threadsafe, ending.set)
+        _shorten_collections(stack)
+        thread = LoopThread("psigene BACnet")
+        stack.enter_context(thread.running(partial(_serve, services, sockets)))
         yield endpoint._replace(port=sockets[0].getsockname()[1])
 
 
-def _shorten_pauses(stack: ExitStack) -> None:
-    stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-    sys.setswitchinterval(_SWITCH_INTERVAL)
+def _shorten_collections(stack: ExitStack) -> None:
     # The library's short-lived objects set off a full collection every few seconds. That
     # would stop the run for 30 ms or more, if it looked at all that exists by now.
     if not gc.get_freeze_count():

@@ -2,11 +2,10 @@
 
 import asyncio
 import socket
-import sys
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -14,6 +13,7 @@ from starlette.types import ASGIApp
 from ...runtime import Simulation
 from ..history import Sampler
 from ..points import Points
+from ..transport.event_loop import LoopThread
 from .access import Access
 from .api import Api
 from .bridge import ThreadBridge
@@ -21,8 +21,6 @@ from .guard import Guard
 from .streams import Streams
 
 MOST_CONNECTIONS = 500
-# With Python's default interval, either thread can keep the other waiting for 5 ms.
-_SWITCH_INTERVAL = 0.0005
 _LAST_WORDS = 0.3  # seconds for answers to leave, before connections are cut
 _LAST_HISTORY = 10.0  # the same, if a page is to get the history
 
@@ -57,26 +55,16 @@ def serving(
         server = Server(
             host, listener.getsockname()[1], public_url and str(access.public)
         )
-        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-        bridge = ThreadBridge(sim, runner.get_loop())
+        thread = LoopThread("psigene server")
+        bridge = ThreadBridge(sim, thread.loop)
         sampler = Sampler(sim)
         # The first sample is the slowest, so it is taken before the pace is set.
         sim.post(sampler.sample)
         streams = Streams(sim, bridge, sampler)
         stack.enter_context(sim.onlookers.joined_by(sampler.look, streams.note_end))
         app = Guard(Api(sim, bridge, sampler, streams, access), access, server.port)
-        web, ending = web_server(app), asyncio.Event()
-
-        def work() -> None:
-            with runner:
-                runner.run(_serve(web, listener, bridge, streams, ending))
-
-        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(_SWITCH_INTERVAL)
-        thread = threading.Thread(target=work, name="psigene server", daemon=True)
-        thread.start()
-        stack.callback(thread.join)
-        stack.callback(bridge.soon, ending.set)
+        serve = partial(_serve, web_server(app), listener, bridge, streams)
+        stack.enter_context(thread.running(serve))
         yield server
 
 
