@@ -13,7 +13,6 @@ import httpx
 import pytest
 from psigene import Simulation, live
 from psigene.live import Publication
-from psigene.study import Scenario
 
 HOUSE = Path(__file__).parents[2] / "examples/house"
 LEVEL, INFLOW = "/api/points/tank.level", "/api/points/tank.inflow"
@@ -119,12 +118,10 @@ def test_the_house_obeys_an_override_on_either_back_end(house_process):
 
 
 def test_a_paused_run_shows_what_is_due_at_its_start(house_process):
-    _, url = house_process("--paused")
-    outside = httpx.get(f"{url}/api/points/outside.temperature", timeout=20).json()
-    sim = Scenario.load(HOUSE / "house.toml").build(backend="python")
-    before = sim["outside"].temperature
-    sim.run(0)
-    assert outside["value"] == sim["outside"].temperature != before
+    _, url = house_process("--paused", "--set", "kitchen.setpoint=30")
+    power = httpx.get(f"{url}/api/points/kitchen_radiator.power", timeout=20).json()
+    assert power["value"] == 1500
+    assert httpx.get(f"{url}/api/status").json()["time"] == 0
 
 
 def test_names_may_hold_anything(plant, client_of):
