@@ -141,7 +141,15 @@ def actuators_in(
             if name in seen:
                 raise Unfit(f"`{name}` is named twice")
             seen.add(name)
+            if _are_whole(getattr(obj, attribute), given):
+                domain = domain._replace(type="int")
             yield column, _actuator(name, domain, given)
+
+
+def _are_whole(present: object, given: Any) -> bool:
+    """Whole choices stay whole for an attribute that holds an int, even without an annotation."""
+    is_listed = isinstance(given, list | range)
+    return is_listed and all(type(each) is int for each in (present, *given))
 
 
 def _actuator(name: str, domain: Domain, given: Any) -> Actuator:

@@ -64,9 +64,10 @@ class Driver:
     def rewind(self) -> bool:
         """Go back to what was kept, if that is possible."""
         self._time = self._start
-        if self._bookmark and self._bookmark():
+        if self._bookmark:
             self._overrides.assign(self._first_values)
-            return True
+            if self._bookmark():
+                return True
         if self._snapshot is None:
             return False
         self._finish_sprint()

@@ -122,6 +122,14 @@ def test_discrete_actions_give_the_models_own_values(tanks):
     )
 
 
+def test_whole_choices_stay_whole_without_an_annotation(folder):
+    script = "class Gear:\n    number = 1\ndef build(sim):\n    sim.add(Gear(), 'gear')\n"
+    act = {"gear.number": [1, 2]}
+    env = plain(folder.write("gear.py", script), observe="time", act=act, episode=30)
+    episode(env, [1])
+    assert repr(env.sim["gear"].number) == "2"
+
+
 def test_an_action_holds_against_the_model(tanks):
     env = plain(tanks, act=["a.inflow"], cost={"a.spent": 2, lambda sim: sim.now: 10})
     env.reset()
@@ -326,6 +334,12 @@ def test_a_compiled_episode_leaves_nothing_to_the_next(tanks):
     env.reset()
     assert env.sim.is_compiled
     assert (env.sim.now, env.sim["a"].recent, env.sim["a"].inflow) == (0, [], 0)
+
+
+def test_a_choice_counts_even_if_the_last_episode_ended_with_it(tanks):
+    act = {"a.inflow": [1.5], "a.is_open": None}
+    env = Env(tanks, observe=["Tank.*.level", "a.spent"], act=act, backend="compiled")
+    assert [episode(env, [[0, 0]])[1][1][2] for _ in range(6)] == [3] * 6
 
 
 def test_a_kernel_that_runs_ahead_of_events_gives_pythons_results(scenario_of):

@@ -16,6 +16,7 @@ from .native.control import HORIZON, Control, Status
 from .usage import Tally
 
 _DONE, _CALLS = int(Status.DONE), int(Control.CALLS)
+_NO_CALL = 0, 0, 0  # A run up to this turn only takes in what Python has changed.
 
 
 class _Run(Protocol):
@@ -54,12 +55,14 @@ class RunAhead:
         self._kernel.write_back()
 
     def save(self) -> Callable[[], bool]:
-        if not self.run((0, 0, 0)):  # This only takes in what Python has changed.
+        if not self.run(_NO_CALL):
             return lambda: False
         return partial(self._go_back, self._kernel.save())
 
     def _go_back(self, state: SavedState) -> bool:
-        if (is_back := self._kernel.put_back(state)) and not self._may_lag:
+        # Otherwise an input that has the same value as last time would pass for known.
+        is_back = self.run(_NO_CALL) and self._kernel.put_back(state)
+        if is_back and not self._may_lag:
             self._kernel.write_back()
         return is_back
 

@@ -39,7 +39,10 @@ class Sprint:
         self._instants.suspend()
 
     def bookmark(self) -> Callable[[], bool]:
-        """Return a function that goes back to the present, or else says that it cannot."""
+        """Return a function that goes back to the present, or else says that it cannot.
+
+        The inputs must have their present values again by then.
+        """
         key, undo = self._agenda.key, self._ahead.save()
 
         def go_back() -> bool:
