@@ -42,9 +42,7 @@ class OwnChance:
 
 def draws_from_shared(modules: Iterable[str]) -> bool:
     """Whether the source of one of these modules may call a shared generator."""
-    own = (name for name in set(modules) if name.partition(".")[0] != "psigene")
-    found = (sys.modules[name] for name in own if name in sys.modules)
-    return any(_draws(module) for module in found)
+    return any(_draws(sys.modules[name]) for name in modules if name in sys.modules)
 
 
 def _draws(module: ModuleType) -> bool:

@@ -81,9 +81,11 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
         costs, endings = keyed(cost, 1.0), listed(terminate)
         self._reward, self._endings = reward, list(filter(callable, endings))
         self._race = Race(backend or scenario.settings.backend)
+        modules = scenario.modules_of(sample)
         self._script = Script(
             scenario,
-            draws_from_shared(scenario.modules_of(sample)),
+            modules,
+            draws_from_shared(modules),
             listed(observe),
             keyed(act, None),
             costs,

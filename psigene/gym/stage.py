@@ -1,6 +1,6 @@
 """A stage: one simulation, fitted with a probe and actuators, on which episodes take place."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +17,7 @@ from .costs import Costs
 from .draws import Conditions
 from .driver import Driver
 from .functions import Function, name_of, not_finite, result_of
+from .leaks import is_held_by
 from .observations import flags_of, readings_of
 from .options import option
 from .probe import Probe, Reading
@@ -27,6 +28,7 @@ class Script:
     """What all episodes of an environment have in common. The times are nanoseconds."""
 
     scenario: Scenario
+    modules: Collection[str]  # with the model's own code
     draws_from_shared: bool
     observe: list[Any]
     act: Mapping[str, Any]
@@ -48,6 +50,8 @@ class Stage:
             costs = self._build(script, backend)
             self._fit_probe(script, costs)
             self._fit_actuators(script)
+        if is_held_by(script.modules, self.sim):
+            self._driver.reveal()
 
     @property
     def names(self) -> tuple[list[str], list[str]]:

@@ -648,8 +648,13 @@ class Simulation:
         )
 
     def sprint(self, step: int, inputs: Iterable[object]) -> Sprint | None:
-        """Internal: begin steps of so many nanoseconds, if a kernel can take them alone."""
-        if (lease := self._undisturbed_lease()) and (ahead := lease.ahead(inputs)):
+        """Internal: begin steps of so many nanoseconds, if a kernel can take them alone.
+
+        Python may assign to the `inputs` meanwhile, and to the seed.
+        """
+        if (lease := self._undisturbed_lease()) and (
+            ahead := lease.ahead([self, *inputs])
+        ):
             return Sprint(self.agenda, self.instants, lease, ahead, step)
         return None
 

@@ -9,6 +9,7 @@ import psigene
 
 PRICE = 1.0
 LOG = []
+MADE = None
 
 
 class Between(NamedTuple):
@@ -35,6 +36,10 @@ class Tank:
     power: Annotated[float, "kW"] = 0.0
     is_empty: bool = False
     recent: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if MADE is not None:
+            MADE.append(self)
 
     @property
     def litres(self) -> float:

@@ -123,7 +123,9 @@ def test_discrete_actions_give_the_models_own_values(tanks):
 
 
 def test_whole_choices_stay_whole_without_an_annotation(folder):
-    script = "class Gear:\n    number = 1\ndef build(sim):\n    sim.add(Gear(), 'gear')\n"
+    script = (
+        "class Gear:\n    number = 1\ndef build(sim):\n    sim.add(Gear(), 'gear')\n"
+    )
     act = {"gear.number": [1, 2]}
     env = plain(folder.write("gear.py", script), observe="time", act=act, episode=30)
     episode(env, [1])
@@ -373,6 +375,17 @@ def test_python_gets_a_turn_where_machine_code_has_little_to_do(tanks, monkeypat
         backends.append(env.sim.backend)
     assert backends == ["compiled"] * 3 + ["python"]
     assert played == played[:1] * 4
+
+
+def test_objects_that_a_module_holds_never_lag(tanks, monkeypatch):
+    works = sys.modules["works"]
+    monkeypatch.setattr(works, "MADE", [])
+    options = {"observe": ["Tank.*.level", "a.spent"], "act": ["a.inflow", "a.is_open"]}
+    env = Env(tanks, backend="compiled", **options)
+    for seed in range(3):
+        rows = episode(env, samples(env, 4, seed))[1]
+        assert works.MADE[-1].level == pytest.approx(rows[-1][1])
+    assert env.sim.is_compiled
 
 
 def test_a_reset_leaves_the_variables_of_a_module_alone(scenario_of):

@@ -1,5 +1,8 @@
 import csv
 import io
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -86,6 +89,20 @@ def test_wrong_pins_are_refused(listed, folder, rows, problem):
     outcome = listed(["a"], "--bacnet-numbers", "pins.csv")
     assert (outcome.status, outcome.out) == (1, "")
     assert problem in outcome.err
+
+
+def test_the_list_is_utf_8_in_any_locale_and_takes_numbers_saved_as_floats(
+    listed, folder
+):
+    listed(["fan"])
+    folder.write("pins.csv", "name,type,instance\nfan.flow,analog-output,7.0\n")
+    command = ["psigene", "points", "fans.py", "--bacnet-numbers", "pins.csv"]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    shown = subprocess.check_output(
+        [sys.executable, "-m", *command], cwd=folder.root, env=environment
+    )
+    assert b"fan.flow,analog-output,7," in shown
+    assert "m³/s".encode() in shown
 
 
 def test_a_run_does_not_record_over_its_list(listed, folder):

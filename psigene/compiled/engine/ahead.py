@@ -1,15 +1,15 @@
 """Running a kernel ahead of Python's objects, stretch after stretch.
 
-A write-back is dear where tables grow, since it makes an object for each new row. Such a
-kernel goes without, and only the other tables are scanned for new inputs.
+It goes without write-backs, which are dear where each new row needs an object. Its scans
+cover only what Python can still change: the inputs, and what modules and classes hold.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Protocol
 
 from ...runtime.backend import Turn
-from ..state.schema import Schema
+from ..state.types import Variant
 from .checkpoints import SavedState
 from .kernel import Kernel
 from .native.control import HORIZON, Control, Status
@@ -28,28 +28,27 @@ class _Run(Protocol):
 
 
 class RunAhead:
-    """The kernel of one run. Whatever it cannot do alone ends with `catch_up`."""
+    """The kernel of one run. It scans these `tables`, or else all."""
 
-    def __init__(self, run: _Run, kernel: Kernel, tally: Tally) -> None:
+    def __init__(
+        self, run: _Run, kernel: Kernel, tally: Tally, tables: Collection[Variant] = ()
+    ) -> None:
         self._run, self._kernel, self._tally = run, kernel, tally
-        self._may_lag = bool(kernel.image.layout.growing)
+        self._usual = frozenset(tables) or None
+        self._next: frozenset[Variant] | None = None
 
     def run(self, end: Turn) -> bool:
-        kernel = self._kernel
+        kernel, tables, self._next = self._kernel, self._next, self._usual
         try:
-            if self._run.is_over or end[0] >= HORIZON or not kernel.take_in():
+            if self._run.is_over or end[0] >= HORIZON or not kernel.take_in(tables):
                 self._run.end()
                 return False
             status, seconds = kernel.run(end)
             self._tally.add(seconds, kernel.control[_CALLS])
-            if status != _DONE:
-                status = self._run.go_on(status, end)
-            if not self._may_lag:
-                kernel.write_back()
+            return status == _DONE or self._run.go_on(status, end) == _DONE
         except Exception as error:  # noqa: BLE001 - Python can always take over.
             self._run.end(error)
             return False
-        return status == _DONE
 
     def catch_up(self) -> None:
         self._kernel.write_back()
@@ -57,16 +56,13 @@ class RunAhead:
     def save(self) -> Callable[[], bool]:
         if not self.run(_NO_CALL):
             return lambda: False
-        return partial(self._go_back, self._kernel.save())
+        layout = self._kernel.image.layout
+        # At the start, Python may read the objects, and so fill some of their caches.
+        self._next = steady = frozenset(layout.tables).difference(layout.growing)
+        return partial(self._go_back, self._kernel.save(), steady)
 
-    def _go_back(self, state: SavedState) -> bool:
+    def _go_back(self, state: SavedState, steady: frozenset[Variant]) -> bool:
         # Otherwise an input that has the same value as last time would pass for known.
         is_back = self.run(_NO_CALL) and self._kernel.put_back(state)
-        if is_back and not self._may_lag:
-            self._kernel.write_back()
+        self._next = steady
         return is_back
-
-
-def are_scanned(inputs: Iterable[object], schema: Schema) -> bool:
-    """Whether a kernel that is ahead notices what Python assigns to these objects."""
-    return {each.cls for each in schema.growing}.isdisjoint(map(type, inputs))

@@ -60,18 +60,23 @@ class Checkpoints:
 
 
 class SavedState:
-    """A checkpoint that Python keeps. No write-back may make new objects meanwhile."""
+    """A checkpoint that Python keeps."""
 
     def __init__(self, image: Image, arrays: list[Any], twisters: list[Any]) -> None:
-        self.layout, self._image = image.layout, image
-        self._beside = [*arrays, *twisters]
+        self._image, self._layout = image, image.layout
+        self._beside, self._old = [*arrays, *twisters], self._old_rows()
         self._copies = [
             (each.address, ctypes.string_at(each.address, each.used))
             for each in _regions(image, arrays, twisters)
         ]
 
-    def covers(self, arrays: list[Any], twisters: list[Any]) -> bool:
-        return list(map(id, self._beside)) == list(map(id, [*arrays, *twisters]))
+    def fits(self, arrays: list[Any], twisters: list[Any]) -> bool:
+        """Whether all is where it was, and Python has the same objects."""
+        return (
+            self._image.layout is self._layout
+            and self._old_rows() == self._old
+            and list(map(id, self._beside)) == list(map(id, [*arrays, *twisters]))
+        )
 
     def put_back(self) -> None:
         control = self._image.control
@@ -80,6 +85,9 @@ class SavedState:
             ctypes.memmove(address, content, len(content))
         for at, address in zip(_ADDRESSES, present, strict=True):
             control[at] = address
+
+    def _old_rows(self) -> list[int]:
+        return [self._image.counts(each)[Count.OLD] for each in self._layout.growing]
 
 
 def twisters_in(image: Image) -> list[Any]:

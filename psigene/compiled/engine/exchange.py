@@ -20,7 +20,7 @@ from ..state.layout import Misfit
 from ..state.newborn import make_newborn
 from ..state.schema import Column
 from ..state.sources import KEYS, Place
-from ..state.types import ABSENT
+from ..state.types import ABSENT, Variant
 from .answers import Answers
 from .collector import Collector
 from .native.plan import ALL_ITEMS, ALL_ROWS, Header, Surprise
@@ -34,7 +34,7 @@ _CLUTTER = 1000  # rows, beyond twice those that an image began with
 @cache
 def exchange_code() -> MachineCode:
     """The same for every program."""
-    return library_code({scan: 2, write_back: 0})
+    return library_code({scan: 3, write_back: 0})
 
 
 class Exchange:
@@ -42,7 +42,7 @@ class Exchange:
 
     def __init__(self, image: Image, records: Records) -> None:
         self.image = image
-        self._scan = exchange_code().function("scan", 2, needs_python=True)
+        self._scan = exchange_code().function("scan", 3, needs_python=True)
         self._write_back = exchange_code().function("write_back", 0, needs_python=True)
         self._changes: list[int] = []
         self._serial = 0
@@ -129,19 +129,16 @@ class Exchange:
         else:
             collection.extend(items(column))
 
-    def take_in(self, is_ahead: bool = False) -> set[Column]:
-        """Bring the image up to date, and return the columns that have changed.
-
-        If it `is_ahead` of the objects, the tables that grow are left out.
-        """
+    def take_in(self, tables: frozenset[Variant] | None = None) -> set[Column]:
+        """Bring the image up to date, or these tables. Return the columns that have changed."""
         if self._spare_births < 0:
             raise Outgrown
         changed: set[Column] = set()
-        changes, records = self._changes, self._records
-        count = records.steady_count if is_ahead else records.table_count
+        changes, known = self._changes, self._records.selections
+        first, count = known.get(tables) or self._records.select(tables)
         while True:
             self._serial += 1
-            self._scan(self._address, self._serial, count)
+            self._scan(self._address, self._serial, first, count)
             while changes and (column := self._taken_in.get(changes[-1])):
                 changed.add(column)
                 del changes[-1]

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...runtime import Simulation
 from ...runtime.backend import Turn
+from ..state.types import Variant
 from .analysis import EVENTS, SIMULATION
 from .backlog import Backlog
 from .checkpoints import Checkpoints, SavedState, twisters_in
@@ -82,9 +83,7 @@ class Kernel:
 
     def put_back(self, state: SavedState) -> bool:
         """Go back to a saved state, unless the image or an array has been replaced since."""
-        if state.layout is not self.image.layout or not state.covers(
-            *self._beside_image()
-        ):
+        if not state.fits(*self._beside_image()):
             return False
         state.put_back()
         self.raise_flags()
@@ -101,9 +100,9 @@ class Kernel:
         flags = self.program.flag_count
         self.control[Control.SIZE : Control.SIZE + flags] = array("q", [1]) * flags
 
-    def take_in(self) -> bool:
-        """Bring the image up to date. False if an interval has changed."""
-        changed, program = self.exchange.take_in(self._is_ahead), self.program
+    def take_in(self, tables: frozenset[Variant] | None = None) -> bool:
+        """Bring the image up to date, or these tables. False if an interval has changed."""
+        changed, program = self.exchange.take_in(tables), self.program
         for column in changed:
             for flag in program.flags.get(column, ()):
                 self.control[flag] = 1

@@ -18,7 +18,7 @@ from ...runtime.backend import (
 )
 from ..frontend.exits import Exits
 from ..state.classify import variant_of
-from .ahead import RunAhead, are_scanned
+from .ahead import RunAhead
 from .backlog import Backlog, can_hold
 from .kernel import Kernel
 from .kinds import title_of
@@ -154,12 +154,15 @@ class KernelRun(Lease):
         return is_done
 
     def ahead(self, inputs: Iterable[object]) -> Ahead | None:
-        program = self._kernel.program
-        if program.changes_shared or not are_scanned(inputs, program.schema):
+        kernel, classes = self._kernel, set(map(type, inputs))
+        layout, shared = kernel.image.layout, kernel.program.shared_tables
+        assigned = {each for each in layout.tables if each.cls in classes}
+        # A table that grows cannot be compared with objects that lag behind it.
+        if shared is None or not assigned.isdisjoint(layout.growing):
             return None
         self.step_aside()
         self._begin_stretch()
-        return self._ahead
+        return RunAhead(self, kernel, self.usage.machine_code, shared | assigned)
 
     def end(self, error: Exception | None = None) -> None:
         if not self.is_over:

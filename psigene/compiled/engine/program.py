@@ -17,8 +17,9 @@ from ..passes.constants import load_zeros
 from ..passes.numbering import number_values
 from ..passes.rollback import mark_late_exits
 from ..state.schema import SCRATCH, Column
-from ..state.shared import reaches_a_change
+from ..state.shared import shared_tables
 from ..state.sources import TWISTER
+from ..state.types import Variant
 from .analysis import EVENT_PROCEDURES, Analysis, Translation
 from .linker import Linker
 from .native import main_loop, periodic, queue
@@ -108,9 +109,9 @@ class Program:
         return machine_code_of(self.functions)
 
     @cached_property
-    def changes_shared(self) -> bool:
-        """Whether it may change what a module or a class holds, which anybody can see."""
-        return reaches_a_change(self.schema)
+    def shared_tables(self) -> set[Variant] | None:
+        """Those that any code can reach through a module. None if it changes one of them."""
+        return shared_tables(self.schema)
 
     def _simplify(self) -> None:
         """Events follow long chains of links, which mostly lead to the same few objects."""

@@ -37,11 +37,6 @@ class Records:
             c for c in schema.columns if c.source.place is Place.ASSOCIATED
         ]
         variants = [each for each in layout.tables if _can_change(each, schema)]
-        growing = set(layout.growing)
-        variants.sort(key=growing.__contains__)
-        self.steady_count = len(
-            set(variants) - growing
-        )  # These first tables never grow.
         groups = [_scanned_columns(each, schema) for each in variants]
         self._columns = array("q", chain(*map(self._column, chain(*groups))))
         sizes = (8 * plan.Column.SIZE * len(each) for each in groups)
@@ -50,11 +45,23 @@ class Records:
         self.tables = array(
             "q", chain(*map(self._table, variants, groups, starts, samples))
         )
-        self.table_count = len(variants)
+        self.table_count, self._variants = len(variants), variants
+        self.selections: dict[frozenset[Variant] | None, tuple[int, int]] = {}
+        self._selected: list[array[int]] = []  # The selections point into these.
         self.by_tag = array("q", bytes(16 * (max(schema.tags.values()) + 1)))
         for variant, tag in schema.tags.items():
             start, _, stop = layout.tables.get(variant) or (id(number_class(tag)), 0, 0)
             self.by_tag[2 * tag], self.by_tag[2 * tag + 1] = start, stop - start
+
+    def select(self, variants: frozenset[Variant] | None) -> tuple[int, int]:
+        """Return where the records of these tables, or of all, are, and their number."""
+        words, size = array("q"), plan.Table.SIZE
+        for at, each in enumerate(self._variants):
+            if variants is None or each in variants:
+                words += self.tables[at * size : (at + 1) * size]
+        self._selected.append(words)
+        self.selections[variants] = found = address(words), len(words) // size
+        return found
 
     def _column(self, column: Column) -> tuple[int, ...]:
         layout, (place, name, _) = self.layout, column.source

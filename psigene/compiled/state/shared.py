@@ -5,17 +5,17 @@ from .sources import DEFAULTS, KEYWORD_DEFAULTS, Place
 from .types import Kind, Variant
 
 
-def reaches_a_change(schema: Schema) -> bool:
-    """Whether any of those leads to a column that is written, or to a table that grows."""
-    seen: set[Variant] = set()
+def shared_tables(schema: Schema) -> set[Variant] | None:
+    """The tables that hold those, and all that they lead to. None if a kernel changes one."""
     waiting = list(filter(_is_shared, schema.columns))
+    holders, seen = {column.table for column in waiting}, set[Variant]()
     while waiting:
         if (column := waiting.pop()).is_written:
-            return True
+            return None
         for table in column.type - seen:
             seen.add(table)
             waiting += schema.columns_of(table)
-    return not seen.isdisjoint(schema.growing)
+    return holders | seen if seen.isdisjoint(schema.growing) else None
 
 
 def _is_shared(column: Column) -> bool:

@@ -1,7 +1,7 @@
 """Sprints: equal steps that an engine takes alone, while nobody looks at the objects.
 
 Each step gives the same result as a run of its own. But the run loop does not take part,
-and the objects may lag behind until the sprint is finished.
+and the objects lag behind until the sprint is finished.
 """
 
 from collections.abc import Callable

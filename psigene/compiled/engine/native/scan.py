@@ -26,12 +26,12 @@ from .plan import (
 )
 
 
-def scan(serial: int, table_count: int) -> int:
-    """Report each change in the first tables. A float that replaces a float is taken in at once."""
+def scan(serial: int, tables: int, table_count: int) -> int:
+    """Report each change in some tables. A float that replaces a float is taken in at once."""
     for at in range(header(Header.ASSUMPTION_COUNT)):
         _check_assumption(header(Header.ASSUMPTIONS) + 8 * Record.SIZE * at)
     for at in range(table_count):
-        table = header(Header.TABLES) + 8 * Table.SIZE * at
+        table = tables + 8 * Table.SIZE * at
         if peek(table, Table.CONTENTS) == Contents.OBJECTS:
             _scan_objects(table, serial)
         else:
