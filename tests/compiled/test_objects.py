@@ -409,3 +409,28 @@ def test_objects_that_come_and_go_may_share_a_dict(agree):
         bench.note(len(list(bench.sim)))
 
     agree(source, scenario)
+
+
+def test_a_restore_brings_an_override_back_for_a_kernel(agree):
+    source = """
+    class Valve:
+        def __init__(self):
+            self.interval, self.opening = 1.0, 0.0
+
+        def step(self, dt):
+            self.opening += dt
+    """
+
+    def scenario(bench):
+        sim, valve = bench.sim, bench.start(bench.model.Valve())
+        override(valve, "opening", 5.0)
+        snapshot = sim.snapshot()
+        for is_released in (False, True, False, True, False):
+            sim.run(3)
+            if is_released:
+                release(valve, "opening")
+            sim.run(6)
+            bench.note(valve.opening)
+            sim.restore(snapshot)
+
+    assert agree(source, scenario).compiled_calls > 20

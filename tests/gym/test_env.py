@@ -328,6 +328,7 @@ def test_a_compiled_episode_leaves_nothing_to_the_next(tanks):
         actions = samples(env, 5 - seed % 2, seed)
         assert episode(env, actions, seed=0) == episode(reference, actions, seed=0)
     env.reset()
+    env.step({"a.inflow": [0], "a.is_open": 0})
     # Even a variable of the module is seen at once.
     works.PRICE = 10.0
     spent = env.step({"a.inflow": [1], "a.is_open": 0})[0][-1]
