@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 from psigene import observable, observe
 from psigene.compiled.engine import kernel_run
-from psigene.runtime.overrides import override
+from psigene.runtime.overrides import override, release
 
 TANK = """
 import pydantic
