@@ -39,8 +39,9 @@ def serve(
     Entering raises ValueError if an address cannot be used, if a public URL or a host
     other than loopback has no token, or if two points have one name.
     """
-    for module in ("fastapi", "uvicorn", "httptools"):
-        require(module, "serving", extra="live")
+    modules = "fastapi", "uvicorn", "httptools"
+    for module in modules:
+        require(module, "serving", extra="live", package=" ".join(modules))
     from .http.server import serving
 
     return serving(sim, port, host, token, public_url)

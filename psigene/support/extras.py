@@ -13,7 +13,7 @@ def require(
 ) -> ModuleType:
     """Import `module`, or say what `purpose`, such as "plotting", needs installed.
 
-    `package` is the name that pip knows, if it differs from the module's first part.
+    `package` is what pip must install, if that is not the module's first part.
     """
     try:
         return importlib.import_module(module)

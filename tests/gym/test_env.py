@@ -339,6 +339,16 @@ def test_a_compiled_episode_leaves_nothing_to_the_next(tanks):
     assert (env.sim.now, env.sim["a"].recent, env.sim["a"].inflow) == (0, [], 0)
 
 
+def test_environments_of_one_scenario_may_observe_different_things(scenario_of, caplog):
+    path = scenario_of("[Diary.diary]\n")
+    for observe in ["time", "hour"], ["time"]:
+        env = Env(path, observe=observe, backend="compiled")
+        reference = plain(path, observe=observe)
+        assert episode(env, [[]] * 3, seed=0) == episode(reference, [[]] * 3, seed=0)
+        assert env.sim.is_compiled
+    assert not caplog.records
+
+
 def test_a_choice_counts_even_if_the_last_episode_ended_with_it(tanks):
     act = {"a.inflow": [1.5], "a.is_open": None}
     env = Env(tanks, observe=["Tank.*.level", "a.spent"], act=act, backend="compiled")

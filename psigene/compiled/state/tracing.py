@@ -84,7 +84,10 @@ class Trace:
         for variant, root in roots.items():
             pool[self._layout.tables[variant].start] = root
         for fetch, rows, classes, targets in self._steps:
-            found += (new := fetch(pool[rows]))
+            try:
+                found += (new := fetch(pool[rows]))
+            except IndexError:  # A function has fewer cells, or a tuple fewer fields.
+                return None
             if list(map(type, new)) != classes:
                 return None
             deque(map(pool.__setitem__, targets, new), maxlen=0)
