@@ -103,12 +103,14 @@ def _declared(cls: type, attribute: str) -> Domain | None:
         return None
     is_number = float in options or Any in options
     domain = _of_type(float if is_number else options[0] if len(options) == 1 else hint)
-    domain = domain._replace(is_duration=is_number and timedelta in options)
+    if is_number and timedelta in options:
+        domain = domain._replace(is_duration=True, low=0, unit="s")
     for note in notes:
         domain = domain.within(getattr(note, "ge", None), getattr(note, "le", None))
         above, below = getattr(note, "gt", None), getattr(note, "lt", None)
         domain = domain.within(_next(above, 1, domain), _next(below, -1, domain))
-    return domain._replace(unit=next((n for n in notes if isinstance(n, str)), None))
+    units = (note for note in notes if isinstance(note, str))
+    return domain._replace(unit=next(units, domain.unit))
 
 
 def _of_type(hint: Any) -> Domain:

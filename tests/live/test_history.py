@@ -6,8 +6,10 @@ import pickle
 import signal
 import tracemalloc
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 from itertools import pairwise
+from typing import Literal
 
 import httpx
 import pytest
@@ -105,9 +107,39 @@ def test_values_have_their_types_and_text_has_no_history(client_of):
         ("name=c.cont", 404, "did you mean `c.count`?"),
         ("samples=1", 422, "samples"),
         ("since=nan", 422, "since"),
+        ("since=1h", 422, "the simulated time in seconds"),
+        ("names=c.count", 422, "names"),
     ):
         answer = client.get(f"/api/history?{query}")
         assert answer.status_code == status and reason in answer.json()["detail"]
+
+
+def test_the_past_of_a_choice_has_its_names(client_of):
+    class Pump:
+        gear: Enum("Gear", {"LOW": 10, "HIGH": 20})
+
+    class Fan:
+        gear: Literal["idle", "HIGH"] = "HIGH"
+
+    sim, low, high = counting(), *Pump.__annotations__["gear"]
+    pump, fan = sim.add(Pump(), "pump"), sim.add(Fan(), "fan")
+    pump.gear = low
+    sim.after(1, lambda: setattr(pump, "gear", high))
+    sim.after(2, lambda: setattr(pump, "gear", "no gear"))
+    for each in pump, fan:
+        live.publish(each, READ("gear"))
+    client = client_of(sim)
+    advance(client, 2)
+    _, *gears = history(client, "pump.gear", "fan.gear")
+    assert gears == [["LOW", "HIGH", None], ["HIGH"] * 3]
+
+    def replace_pump():
+        sim.remove(pump)
+        live.publish(sim.add(Fan(), "pump"), READ("gear"))
+
+    sim.post(replace_pump)
+    advance(client, 1)
+    assert history(client, "pump.gear")[1] == [None, None, "HIGH", "HIGH"]
 
 
 def test_a_part_of_the_history_is_asked_for(client_of):

@@ -65,7 +65,7 @@ def test_answers_and_errors_match_the_schema(plant, client_of):
         ask(200, "get", path)
     ask(404, "get", "/api/points", params={"name": "nothing"})
     ask(404, "get", "/api/history", params={"name": "nothing"})
-    ask(422, "get", "/api/history", params={"name": "mode"})
+    ask(422, "get", "/api/history", params={"since": "noon"})
     ask(422, "get", "/api/stream", params={"history": "perhaps"})
     ask(404, "get", POINT, "nothing")
     ask(200, "get", POINT, "flow")

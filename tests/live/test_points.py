@@ -240,6 +240,9 @@ def test_a_duration_is_read_as_seconds_and_takes_text():
     point.write("15 min")
     with pytest.raises(Refused, match="takes seconds, or text"):
         point.write("soon")
+    with pytest.raises(Refused, match="takes at least 0"):
+        point.write(-5)
+    assert point.unit == "s"
     with Feed.of(sim).subscribe() as updates:
         sim.run(0)
         assert updates.take("1 s").values == {"oven.rest": 900}

@@ -42,13 +42,15 @@ class Record(NamedTuple):
     def times(self) -> list[float]:
         return [sample.time for sample in self.samples]
 
-    def values(self, name: str) -> list[Value]:
+    def values(self, name: str) -> Sequence[Value]:
         """One for each time. It is None where the point was absent or not a number."""
         point, place, since = self.columns[name]
         absent = bisect_left(self.samples, since, key=_time_of)
         numbers = (sample.numbers[place] for sample in self.samples[absent:])
-        values: list[Value] = [None] * absent
+        values: list[float | None] = [None] * absent
         values += (each if math.isfinite(each) else None for each in numbers)
+        if choices := point.choices:
+            return [None if each is None else choices[int(each)] for each in values]
         return values if point.type == "float" else list(map(point.plain, values))
 
     def excerpt(self, since: float, most: int) -> "Record":
@@ -82,8 +84,14 @@ class Samples:
 
     def lay_out(self, points: Sequence[Point], now: float) -> None:
         """Samples are of `points` from `now` on. The past of all others is forgotten."""
-        old = self._columns
-        taken = {old[each.name].place for each in points if each.name in old}
+        # A point with other choices would misread the past of its namesake.
+        old = {
+            each.name: column
+            for each in points
+            if (column := self._columns.get(each.name))
+            and column.point.choices == each.choices
+        }
+        taken = {column.place for column in old.values()}
         free = filterfalse(taken.__contains__, count())
         self._columns = {}
         for point in points:

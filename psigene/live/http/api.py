@@ -17,7 +17,7 @@ from starlette.types import Receive, Scope, Send
 from ...runtime import Simulation
 from ...support.diagnostics import suggest
 from ..feed import Feed, status_of
-from ..history import MOST_SAMPLES, Record, Sampler
+from ..history import Record, Sampler
 from ..points import Point, Points, Refused, write_all
 from . import schema
 from .access import Access
@@ -26,6 +26,7 @@ from .messages import (
     Advance,
     Advanced,
     Event,
+    Excerpt,
     History,
     PointList,
     PointState,
@@ -168,21 +169,13 @@ class Api:
             lambda: self._release(name), lambda: self._state(name)
         )
 
-    async def history(
-        self,
-        name: Annotated[list[str] | None, Query()] = None,
-        since: Annotated[float, Query(allow_inf_nan=False)] = 0,
-        samples: Annotated[int, Query(ge=2)] = MOST_SAMPLES,
-    ) -> Response:
-        """The past of the points named, or of all that are not text.
-
-        It has at most so many `samples`, from the time `since` on.
-        """
+    async def history(self, part: Annotated[Excerpt, Query()]) -> Response:
+        """The past of the points named, or of all that are not free text."""
         record = self._streams.last_history or await self._bridge.call(self._record)
-        names = dict.fromkeys(name or record.columns)
+        names = dict.fromkeys(part.name or record.columns)
         for missing in (each for each in names if each not in record.columns):
             await self._bridge.call(partial(self._refuse_history, missing))
-        content = await history_json(record.excerpt(since, samples), names)
+        content = await history_json(record.excerpt(part.since, part.samples), names)
         return Response(content, media_type="application/json")
 
     async def stream(self, history: bool = False) -> Response:
@@ -264,7 +257,7 @@ class Api:
 
     def _refuse_history(self, name: str) -> None:
         self._find(name)
-        raise Refused(f"{name} has no history, since it is text or cannot be read")
+        raise Refused(f"{name} has no history, since it is free text or cannot be read")
 
     def _listing(self, names: list[str] | None) -> dict[str, Any]:
         chosen = self._points.by_name if names is None else names

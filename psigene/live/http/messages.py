@@ -11,9 +11,11 @@ from pydantic import (
     Field,
     ValidationError,
     WithJsonSchema,
+    field_validator,
 )
 
 from ...runtime import seconds
+from ..history import MOST_SAMPLES
 from ..points import Value
 from .guard import BODY
 
@@ -61,6 +63,26 @@ class Speed(Body):
     """Simulated seconds per second of wall time, or null to run flat out."""
 
     value: Annotated[float, Field(ge=SLOWEST, le=FASTEST)] | None
+
+
+class Excerpt(BaseModel):
+    """Which part of the history is asked for, in the query."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    name: list[str] = Field(default_factory=list, description="by default, all")
+    since: float = Field(0, description="a simulated time, in seconds")
+    samples: int = Field(MOST_SAMPLES, ge=2, description="the most to send")
+
+    @field_validator("since", mode="before")
+    @classmethod
+    def _seconds(cls, since: str) -> float:
+        try:
+            return float(since)
+        except ValueError:
+            raise ValueError(
+                "give the simulated time in seconds, as `time` in /api/status has it"
+            ) from None
 
 
 class PointState(BaseModel):
@@ -114,7 +136,7 @@ class History(BaseModel):
     """Samples of points, oldest first. Each list of values is as long as `times`."""
 
     times: list[float]
-    values: dict[str, list[float | bool | None]]
+    values: dict[str, list[Value]]
 
 
 class Ending(BaseModel):

@@ -45,6 +45,11 @@ def note_origin(error: BaseException, call: str, now: float) -> None:
     note_binding(error)
 
 
+def has_origin(error: BaseException) -> bool:
+    notes = getattr(error, "__notes__", ())
+    return any(re.fullmatch(r"in .* at t = \S+ s", each) for each in notes)
+
+
 def note_binding(error: BaseException) -> None:
     """Add the binding behind the innermost generated code that an error has passed."""
     if not any(each.startswith(_GENERATED) for each in getattr(error, "__notes__", ())):

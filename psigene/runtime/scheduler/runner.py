@@ -8,6 +8,7 @@ from time import perf_counter
 
 from ..objects.failures import (
     describe_callback,
+    has_origin,
     hide_machinery,
     note_origin,
     refuse_suspended,
@@ -219,7 +220,9 @@ class Runner:
             try:
                 refuse_suspended(callback())
             except Exception as error:
-                who, now = describe_callback(callback), to_seconds(self.agenda.time)
-                note_origin(error, f"{who}, posted,", now)
+                # If the callback has advanced, it is an event that has failed.
+                if not has_origin(error):
+                    who, now = describe_callback(callback), to_seconds(self.agenda.time)
+                    note_origin(error, f"{who}, posted,", now)
                 raise
             self._prepare()

@@ -5,6 +5,7 @@ import math
 import re
 from datetime import datetime
 
+import pytest
 from brokers import wait_for
 from playwright.sync_api import expect
 
@@ -95,6 +96,51 @@ def test_the_axes_of_a_new_chart_suit_the_simulation(visit):
     visit.page.goto(visit.url)
     wait_for(lambda: {"08:00:00", "1 m"} <= set(visit.page.evaluate("[...labels]")))
     assert not {"100 m", "2026"} & set(visit.page.evaluate("[...labels]"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "label"),
+    [
+        (1.0, 0.9999996, "1 m"),
+        (1.0, math.nextafter(1, 0), "1 m"),
+        (0.0, 22_000.0, "20,000 m"),
+        (1e-9, 3e-9, "2e-9 m"),
+        (1e22, 1e25, "1e25 m"),
+    ],
+)
+def test_an_axis_suits_values_of_any_size(visit, first, second, label):
+    visit.page.add_init_script(NOTE_LABELS)
+    (tank,) = visit.start("tank", paused=True, step=1)
+    visit.set(tank, "level", first)
+    visit.sim.post(lambda: visit.sim.after(1, lambda: setattr(tank, "level", second)))
+    visit.sim.post(lambda: visit.sim.advance(2))
+    visit.page.goto(visit.url)
+    wait_for(lambda: label in visit.page.evaluate("[...labels]"))
+
+
+def test_a_choice_has_a_chart_and_a_column(visit):
+    visit.page.add_init_script(NOTE_LABELS)
+    (tank,) = visit.open("tank", paused=True, step=1)
+    visit.sim.post(lambda: visit.sim.after(30, lambda: setattr(tank, "mode", "drain")))
+    visit.page.get_by_role("button", name="Step").click()
+    expect(visit.page.locator(".legend").last).to_have_text("mode")
+    expect_readout(visit.page, 0.25, "mode fill", "tank.mode")
+    expect_readout(visit.page, 0.75, "mode drain", "tank.mode")
+    assert {"fill", "drain"} <= set(visit.page.evaluate("[...labels]"))
+    first, *_, last = downloaded(visit.page)
+    assert (first["tank.mode"], last["tank.mode"]) == ("fill", "drain")
+
+
+def test_a_reload_keeps_what_was_chosen(visit):
+    visit.open("tank", "vat", paused=True)
+    page = visit.page
+    page.get_by_label("Span").select_option("Last hour")
+    page.get_by_label("Advance by").select_option("1 d")
+    page.get_by_label("Filter").fill("vat")
+    page.reload()
+    expect(page.locator("#count")).to_have_text("1 of 2 objects")
+    expect(page.get_by_label("Span")).to_have_value("3600")
+    expect(page.get_by_label("Advance by")).to_have_value("1 d")
 
 
 def test_the_download_is_safe_in_a_spreadsheet(visit):

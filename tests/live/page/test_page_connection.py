@@ -1,6 +1,7 @@
 """What the page says when the run ends or the server fails, and with many tabs."""
 
 import signal
+from functools import partial
 
 import httpx
 from brokers import wait_for
@@ -20,6 +21,16 @@ def test_a_model_that_raised_is_told_with_its_last_values(visit):
         "The model raised ZeroDivisionError: <b>dry</b>"
     )
     expect(visit.card("tank")).to_contain_text("99.0")
+
+
+def test_a_step_that_fails_names_only_the_model(visit):
+    visit.open("tank", paused=True)
+    visit.sim.post(lambda: visit.sim.after(1, partial(divmod, 1, 0)))
+    visit.page.get_by_role("button", name="Step").click()
+    failure = visit.page.locator("#failure")
+    expect(failure).to_contain_text("in divmod at t = 1 s")
+    expect(failure).not_to_contain_text("posted")
+    visit.forgive("status of 500")
 
 
 def test_a_stopped_run_is_told_and_the_next_one_is_followed(visit):

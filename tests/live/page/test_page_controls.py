@@ -2,7 +2,8 @@
 
 from brokers import wait_for
 from playwright.sync_api import expect
-from psigene.live import Points
+from psigene import Duration
+from psigene.live import Points, Publication, publish
 
 
 def enter(box, text):
@@ -72,7 +73,7 @@ def test_a_number_box_takes_a_decimal_comma_and_refuses_the_rest(visit):
     for text, reason in {
         "2x4": "“2x4” is not a number.",
         "": "Enter a number.",
-        "1e999": "“1e999” is not a number.",
+        "1e999": "“1e999” is too large.",
         "1,500": "“1,500” could be 1500 or 1.5. Enter one of these.",
     }.items():
         enter(inflow, text)
@@ -82,8 +83,29 @@ def test_a_number_box_takes_a_decimal_comma_and_refuses_the_rest(visit):
     enter(inflow, "21,5")
     expect(inflow).to_have_value("21.5")
     assert tank.inflow == 21.5
-    enter(visit.input("tank.batches"), "2,5")
-    expect(refusal).to_have_text("“2,5” is not a whole number.")
+    for text, reason in {
+        "2,5": "“2,5” is not a whole number.",
+        "1.000": "“1.000” could be 1000 or 1. Enter one of these.",
+        "1e30": "“1e30” is too large.",
+    }.items():
+        enter(visit.input("tank.batches"), text)
+        expect(refusal).to_have_text(reason)
+
+
+def test_a_duration_is_typed_with_its_unit(visit):
+    class Oven:
+        rest: Duration = 60
+
+    visit.open()
+    oven, traits = Oven(), {"readable": True, "writable": True, "slider": True}
+    visit.sim.post(
+        lambda: publish(visit.sim.add(oven, "oven"), Publication("rest", **traits))
+    )
+    rest = visit.input("oven.rest")
+    expect(rest).to_have_value("60")
+    enter(rest, "15 min")
+    expect(rest).to_have_value("900")
+    assert oven.rest == 900
 
 
 def test_a_finger_that_scrolls_leaves_a_slider_alone(phone):

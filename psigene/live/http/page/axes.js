@@ -1,8 +1,11 @@
 // The axes of a chart, as uPlot takes them.
 
-import { DAY, YEAR, formatClock, formatTick } from "./format.js";
+import { DAY, YEAR, formatClock, formatTick, levelsOf } from "./format.js";
 
 const FONT = "11px system-ui, sans-serif";
+const LONGEST_LABEL = 12;
+// Values that differ by less than this share of their size are drawn as one.
+const FINEST = 1e-6;
 // From which distance between ticks, in seconds, each format of a date is used.
 const DATE_FORMATS = [
   [YEAR, "{YYYY}"],
@@ -58,24 +61,30 @@ export function timeAxis(dated) {
   });
 }
 
-export function valueAxis({ type, unit }) {
-  const label = (tick) =>
-    type === "bool" ? ["off", "on"][tick] : `${formatTick(tick)} ${unit ?? ""}`.trim();
+const shortened = (text) => (text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1)}…` : text);
+
+export function valueAxis(point) {
+  const levels = levelsOf(point);
+  const label = (tick) => (levels ? shortened(levels[tick]) : `${formatTick(tick)} ${point.unit ?? ""}`.trim());
   // Most labels fit the least width, so that the charts of a card line up.
   const widest = (labels) => Math.max(7, ...(labels ?? []).map((each) => each?.length ?? 0));
   return axis({
-    space: type === "bool" ? 1 : 24,
+    space: levels ? 11 : 24,
     values: (_, ticks) => ticks.map(label),
-    size: (_, labels) => 8 + 6.5 * widest(labels),
-    ...(type === "bool" && { splits: [0, 1] }),
+    size: (_, labels) => 4 + 7.2 * widest(labels),
+    ...(levels && { incrs: decades(0, 6) }),
   });
 }
 
-export function valueRange({ type }) {
-  if (type === "bool") return [-0.1, 1.1];
+export function valueRange(point) {
+  const levels = levelsOf(point);
+  if (levels) return [-0.1, levels.length - 0.9];
   return (_, least, most) => {
-    if (least !== most) return uPlot.rangeNum(least, most, 0.1, true);
+    const size = Math.max(Math.abs(least), Math.abs(most));
     // Left to itself, uPlot would draw a value that stays at zero on an axis up to 100.
-    return least ? uPlot.rangeNum(least - Math.abs(least) / 20, most + Math.abs(most) / 20, 0.1, true) : [0, 1];
+    if (!size) return [0, 1];
+    // It would also never finish counting ticks that are too close for its rounding.
+    const margin = most - least > size * FINEST ? (most - least) / 10 : size / 20;
+    return [least >= 0 ? Math.max(least - margin, 0) : least - margin, most + margin];
   };
 }

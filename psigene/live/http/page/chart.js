@@ -1,8 +1,8 @@
 // The history of points that share a unit, drawn by uPlot.
 
 import { themed, timeAxis, valueAxis, valueRange, wallDate } from "./axes.js";
-import { fromTemplate, setText } from "./dom.js";
-import { formatClock, formatDay, formatReading } from "./format.js";
+import { create, fromTemplate, setText } from "./dom.js";
+import { formatClock, formatDay, formatReading, levelsOf } from "./format.js";
 import { Track } from "./history.js";
 
 export const COLOURS = 6;
@@ -21,6 +21,7 @@ function line(point, colour) {
 
 export class Chart {
   element = fromTemplate("chart");
+  legend = fromTemplate("legend");
   #readout = this.element.querySelector(".readout");
   #plot = null;
   #track = null;
@@ -29,10 +30,16 @@ export class Chart {
     Object.assign(this, { points, colourOf, store });
     this.element.ariaLabel = `History of ${points.map((point) => point.name).join(", ")}`;
     this.element.dataset.type = points[0].type;
+    for (const point of points) {
+      const entry = create("span", { className: "attribute" });
+      entry.dataset.series = colourOf(point);
+      setText(entry, point.attribute);
+      this.legend.append(entry);
+    }
   }
 
   get track() {
-    return (this.#track ??= new Track(this.points.map((point) => point.name), this.store));
+    return (this.#track ??= new Track(this.points, this.store));
   }
 
   measure() {
@@ -65,7 +72,7 @@ export class Chart {
     this.dated = this.store.dated;
     const options = {
       ...this.size,
-      padding: [8, 22, 0, 0],
+      padding: [8, 28, 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { x: false } },
       hooks: { setCursor: [(plot) => this.#readOut(plot)] },
@@ -85,9 +92,9 @@ export class Chart {
     this.#readout.hidden = time === undefined;
     if (time === undefined) return;
     const [from, to] = this.track.range;
-    const readings = this.points.map(({ attribute, type, unit }, at) => {
-      const value = type === "bool" && values[at] !== null ? Boolean(values[at]) : values[at];
-      return `${attribute} ${formatReading(value, type)} ${unit ?? ""}`.trim();
+    const readings = this.points.map((point, at) => {
+      const value = levelsOf(point)?.[values[at]] ?? values[at];
+      return `${point.attribute} ${formatReading(value, point.type)} ${point.unit ?? ""}`.trim();
     });
     const moment = `${formatClock(time, to - from < 60)} ${formatDay(time, this.dated)}`;
     setText(this.#readout, [moment, ...readings].join("\n"));

@@ -3,9 +3,10 @@
 import { wholeHistory } from "./api.js";
 import { create } from "./dom.js";
 
-function heading(name) {
+function cell(value) {
+  if (typeof value !== "string") return typeof value === "boolean" ? Number(value) : value;
   // A spreadsheet would take it for a formula.
-  const text = /^[=+\-@\t\r]/.test(name) ? `'${name}` : name;
+  const text = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value;
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
@@ -17,9 +18,8 @@ function linesOf({ times, values }, { dated, origin }) {
     ...(dated ? [["date", times.map((time) => dateOf(origin + time))]] : []),
     ...Object.entries(values),
   ];
-  const cell = (value) => (typeof value === "boolean" ? Number(value) : value);
   const rows = times.map((_, at) => columns.map(([, column]) => cell(column[at])));
-  return [columns.map(([name]) => heading(name)), ...rows].map((row) => `${row.join(",")}\r\n`);
+  return [columns.map(([name]) => cell(name)), ...rows].map((row) => `${row.join(",")}\r\n`);
 }
 
 export async function download(store) {

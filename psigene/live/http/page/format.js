@@ -5,7 +5,8 @@ const whole = numbers({ maximumFractionDigits: 0 });
 const tenths = numbers({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
 const small = numbers({ maximumSignificantDigits: 3 });
 const exact = numbers({ maximumSignificantDigits: 10 });
-const compact = numbers({ notation: "compact", maximumSignificantDigits: 6 });
+const scientific = numbers({ notation: "scientific", maximumSignificantDigits: 10 });
+const roughScientific = numbers({ notation: "scientific", maximumSignificantDigits: 4 });
 
 // A simulated date is shown as the simulation gives it, whatever the browser's time zone.
 const dates = (options) => new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...options });
@@ -29,7 +30,13 @@ export function formatClock(seconds, withFraction = false) {
   return (withFraction && milliseconds % 1000 ? fineClock : clock).format(milliseconds);
 }
 
-export const formatTick = compact.format;
+/** Whether a number would be a row of zeros that nobody counts. */
+const needsExponent = (value) => value !== 0 && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e9);
+
+export const formatTick = (value) => (needsExponent(value) ? scientific : exact).format(value).toLowerCase();
+
+/** What the levels of a chart are called, if a point has names instead of numbers. */
+export const levelsOf = ({ type, choices }) => (type === "bool" ? ["off", "on"] : choices);
 
 /** A value in full, as someone has set it. */
 export function formatExact(value) {
@@ -40,6 +47,7 @@ export function formatExact(value) {
 /** A value rounded so that its digits can be read while it changes. */
 export function formatReading(value, type) {
   if (type !== "float" || typeof value !== "number") return formatExact(value);
+  if (needsExponent(value)) return roughScientific.format(value).toLowerCase();
   const size = Math.abs(value);
   return (size >= 100 ? whole : size >= 10 ? tenths : small).format(value);
 }
@@ -48,11 +56,13 @@ export function formatReading(value, type) {
 export function parseNumber(typed, type) {
   const text = typed.trim();
   const withPoint = text.replace(",", ".");
-  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) {
-    throw new Error(`“${text}” could be ${text.replace(",", "")} or ${Number(withPoint)}. Enter one of these.`);
+  // Either mark may group thousands. In a float, a point is taken as Python would take it.
+  if (/^[+-]?[1-9]\d{0,2}[.,]\d{3}$/.test(text) && (type === "int" || text !== withPoint)) {
+    throw new Error(`“${text}” could be ${text.replace(/[.,]/, "")} or ${Number(withPoint)}. Enter one of these.`);
   }
   const value = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(withPoint) ? Number(withPoint) : NaN;
   if (type === "int" ? Number.isSafeInteger(value) : Number.isFinite(value)) return value;
+  if (Math.abs(value) > Number.MAX_SAFE_INTEGER) throw new Error(`“${text}” is too large.`);
   const wanted = type === "int" ? "a whole number" : "a number";
   throw new Error(text ? `“${text}” is not ${wanted}.` : `Enter ${wanted}.`);
 }

@@ -5,25 +5,32 @@ import { history } from "./api.js";
 const SAMPLES = 600; // that the server is asked for
 const MOST_SAMPLES = 2500; // more than the server has
 const WIDEST_GAP = 0.01; // of a chart's width
+const NARROWEST = 1e-12; // of the time at which a chart begins
 const NAMES_AT_ONCE = 60; // A proxy refuses a long URL.
 const REST_MS = 300;
 
-const plotted = (value) => (value === null || value === undefined ? null : Number(value));
+function plotted(value, { choices }) {
+  if (value === null || value === undefined) return null;
+  if (!choices) return Number(value);
+  return choices.includes(value) ? choices.indexOf(value) : null;
+}
 
 /** The past of some points. Its `data` has the times, and then the values of each. */
 export class Track {
   #era;
   #span;
 
-  constructor(names, store) {
-    Object.assign(this, { names, store, data: [[], ...names.map(() => [])] });
+  constructor(points, store) {
+    const names = points.map((point) => point.name);
+    Object.assign(this, { points, names, store, data: [[], ...names.map(() => [])] });
   }
 
   /** The first and the last time to show. */
   get range() {
     const [times] = this.data;
     const [from, to] = [Math.max(times[0], times.at(-1) - this.#span), times.at(-1)];
-    return from < to ? [from, to] : [to, to + 60];
+    // A date has too many digits for ticks that are nanoseconds apart.
+    return from < to ? [from, Math.max(to, from * (1 + NARROWEST))] : [to, to + 60];
   }
 
   needsFilling(span) {
@@ -34,7 +41,7 @@ export class Track {
 
   /** Take `answer`, which the server gave in `era` for `span`. */
   fill({ times, values }, era, span) {
-    const columns = this.names.map((name) => times.map((_, at) => plotted(values[name]?.[at])));
+    const columns = this.points.map((point) => times.map((_, at) => plotted(values[point.name]?.[at], point)));
     this.data = [times.map((time) => this.store.origin + time), ...columns];
     [this.#era, this.#span] = [era, span];
   }
@@ -48,7 +55,7 @@ export class Track {
     if (gap > WIDEST_GAP * (to - from) || times.length > MOST_SAMPLES) this.#era = null;
     if (this.#era !== this.store.era || gap < 0) return;
     if (gap > 0) times.push(origin + time);
-    this.names.forEach((name, at) => (columns[at][times.length - 1] = plotted(values.get(name))));
+    this.points.forEach((point, at) => (columns[at][times.length - 1] = plotted(values.get(point.name), point)));
   }
 }
 

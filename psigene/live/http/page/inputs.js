@@ -38,9 +38,12 @@ function text(_, { edit, commit, abandon }) {
 /** A browser's own number box drops the keys that it does not expect, without a word. */
 function number(point, control) {
   const box = text(point, control);
-  // On some phones, the keypad for decimals has no minus.
-  if (point.minimum !== null && point.minimum >= 0) box.element.inputMode = "decimal";
-  return { ...box, get: () => parseNumber(box.get(), point.type) };
+  const isTime = point.unit === "s";
+  // On some phones, the keypad for decimals has no minus, and on none has it letters.
+  if (!isTime && point.minimum !== null && point.minimum >= 0) box.element.inputMode = "decimal";
+  // It is the server that reads a duration such as "15 min".
+  const hasUnit = () => isTime && /\p{L}\s*$/u.test(box.get());
+  return { ...box, get: () => (hasUnit() ? box.get() : parseNumber(box.get(), point.type)) };
 }
 
 function slider({ type, minimum: min, maximum: max, step }, { edit, commit, abandon }) {

@@ -5,8 +5,11 @@ import { Board } from "./board.js";
 import { Clock } from "./clock.js";
 import { byId, reportIn } from "./dom.js";
 import { download } from "./download.js";
+import { remember } from "./settings.js";
 import { Store } from "./store.js";
 import { Stream } from "./stream.js";
+
+remember(["filter", "span", "step-size"]);
 
 const store = new Store();
 const board = new Board(store);
