@@ -82,7 +82,6 @@ class KernelRun(Lease):
         self._backlog, self._calling_leaf = backlog, -1
         self._declined, self._unforeseen = 0, Counter[Any]()
         self._titles: dict[Any, str] = {}
-        self._ahead = RunAhead(self, kernel, usage.machine_code)
         self._python_calls = 1
         states = (each for offer in self._offers for each in offer.state)
         kernel.carry("routines", [table.tree, table.entries, *states])
@@ -149,7 +148,9 @@ class KernelRun(Lease):
     def make_calls(self, end: int) -> bool:
         if self._backlog:
             self._begin_stretch()
-        is_done = self._ahead.run((end + 1, 0, 0))
+        # Keeping this would make a cycle, and so keep the image alive after the run.
+        ahead = RunAhead(self, self._kernel, self.usage.machine_code)
+        is_done = ahead.run((end + 1, 0, 0))
         self._kernel.write_back()
         return is_done
 
