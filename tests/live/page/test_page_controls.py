@@ -179,3 +179,11 @@ def test_a_higher_priority_is_told(visit):
     expect(slider).to_have_value("50")
     expect(card.get_by_text("has to wait").first).to_be_hidden()
     assert tank.target == 50
+
+
+def test_a_key_moves_a_slider_that_is_out_of_view_from_its_true_value(visit):
+    *_, tank = visit.open(*(f"tank{number}" for number in range(40)), paused=True)
+    visit.input("tank39.target").evaluate("each => each.focus({preventScroll: true})")
+    visit.page.keyboard.press("ArrowLeft")
+    wait_for(lambda: tank.target != 20)
+    assert tank.target == 19.5

@@ -33,6 +33,8 @@ export class Control {
     setText(this.#part(".unit"), point.unit ?? "");
     this.#part(".outranked").before(input.element);
     input.element.ariaLabel = point.name;
+    // A card is drawn only while in view, but the keyboard reaches it anywhere.
+    for (const event of ["focusin", "keydown"]) this.element.addEventListener(event, () => this.draw());
     Object.assign(this.#part("button"), {
       ariaLabel: `Release ${point.name}`,
       onclick: () => this.#release(),
