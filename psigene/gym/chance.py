@@ -52,6 +52,7 @@ def _draws(module: ModuleType) -> bool:
 
 def _spellings(module: ModuleType) -> Iterator[str]:
     yield rf"\brandom\.({_DRAWS})\b"
+    yield r"\.rvs\b"  # SciPy's distributions draw from NumPy's shared generator.
     for name, value in vars(module).items():
         if value is random or value is np.random:
             yield rf"\b{name}\.({_DRAWS})\b"

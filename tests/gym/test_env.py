@@ -320,6 +320,47 @@ def test_a_model_that_uses_the_shared_generators_gets_its_own(folder):
     assert episode(env, [[], []], seed=1) == first
 
 
+GUSTY = """
+from dataclasses import dataclass
+
+{imports}
+
+until = "2 s"
+
+@dataclass
+class Kite:
+    height: float = 0.0
+
+    def fly(self):
+        self.height += {draw}
+
+def build(sim):
+    sim.every(1, sim.add(Kite(), "kite").fly)
+"""
+
+
+@pytest.mark.parametrize(
+    ("imports", "draw"),
+    [
+        ("from gusts import gust", "gust()"),
+        ("import gusts", "gusts.gust()"),
+        ("from winds import WIND", "WIND.blow()"),
+        ("from scipy.stats import norm", "norm.rvs()"),
+    ],
+)
+def test_a_draw_outside_the_classes_modules_is_repeatable(folder, imports, draw):
+    folder.write("gusts.py", "import random\ndef gust(): return random.gauss(0, 1)\n")
+    folder.write(
+        "winds.py",
+        "import gusts\nclass Wind:\n def blow(self): return gusts.gust()\nWIND = Wind()\n",
+    )
+    path = folder.write("kite.py", GUSTY.format(imports=imports, draw=draw))
+    env = plain(path, observe="kite.height", step=1)
+    first = episode(env, [[], []], seed=1)
+    assert episode(env, [[], []])[1] != first[1]
+    assert episode(env, [[], []], seed=1) == first
+
+
 def test_a_compiled_episode_leaves_nothing_to_the_next(tanks):
     options = {"observe": ["Tank.*.level", "a.spent"], "act": ["a.inflow", "a.is_open"]}
     env, reference = Env(tanks, backend="compiled", **options), plain(tanks, **options)

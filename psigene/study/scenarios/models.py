@@ -25,6 +25,26 @@ def current_code(project: Project, near: Path) -> AbstractContextManager[None]:
     return reloading.current_code([*project.import_paths, near])
 
 
+def with_helpers(modules: set[str], project: Project, near: Path) -> set[str]:
+    """These modules, and those of the project or beside a script that they lead to."""
+    from ...generator.binder.reflection.importing import ProjectImporter
+
+    ours = ProjectImporter([*project.import_paths, near]).loaded()
+    found, waiting = set(modules), list(modules & sys.modules.keys())
+    while waiting:
+        variables = vars(sys.modules[waiting.pop()]).values()
+        new = (set(map(_module_behind, variables)) & ours.keys()) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def _module_behind(value: object) -> str:
+    if isinstance(value, ModuleType):
+        return value.__name__
+    return str(getattr(value, "__module__", ""))
+
+
 def bindings_behind(modules: Iterable[str], project: Project, near: Path) -> list[Path]:
     """The binding files of those modules that are generated, or have yet to be."""
     package = project.module_name(project.output / "any.py").rpartition(".")[0]

@@ -178,12 +178,13 @@ class Scenario:
             _script(self.source)
 
     def modules_of(self, sim: Simulation) -> set[str]:
-        """Internal: the names of the user's modules, as far as `sim` shows them."""
+        """Internal: the names of the user's modules that `sim` shows, and their helpers."""
         own = self.modules or [_script(self.source).__name__]
         classes = {base for cls in set(map(type, sim)) for base in cls.__mro__}
         names = {*own, *(cls.__module__ for cls in classes)}
         libraries = {"psigene", *sys.stdlib_module_names}
-        return {name for name in names if name.partition(".")[0] not in libraries}
+        names = {name for name in names if name.partition(".")[0] not in libraries}
+        return models.with_helpers(names, self.project, self.source.path.parent)
 
     def end(self, sim: Simulation, until: Duration | date | None = None) -> float:
         """Internal: the seconds at which a run of `sim` ends, by default at its `until`.
