@@ -47,9 +47,6 @@ class Exchange:
         self._changes: list[int] = []
         self._serial = 0
         self._answers = Answers()
-        self._taken_in: dict[int, Column] = (
-            {}
-        )  # by the report that the scan has seen to it
         self._spare_births = _CLUTTER + 2 * sum(
             each.rows for each in image.layout.sizes.values()
         )
@@ -131,7 +128,7 @@ class Exchange:
 
     def take_in(self, tables: frozenset[Variant] | None = None) -> set[Column]:
         """Bring the image up to date, or these tables. Return the columns that have changed."""
-        if self._spare_births < 0:
+        if self.is_cluttered:
             raise Outgrown
         changed: set[Column] = set()
         changes, known = self._changes, self._records.selections
@@ -139,9 +136,9 @@ class Exchange:
         while True:
             self._serial += 1
             self._scan(self._address, self._serial, first, count)
-            while changes and (column := self._taken_in.get(changes[-1])):
-                changed.add(column)
-                del changes[-1]
+            # The usual report is of floats that the scan has taken in already.
+            while changes and changes[-1] & ALL_ROWS == ALL_ROWS:
+                changed.add(self.image.schema.columns[changes.pop() // (ALL_ROWS + 1)])
             is_outdated = self._answers.are_outdated
             if not (changes or is_outdated):
                 return changed
@@ -168,9 +165,7 @@ class Exchange:
             changed.add(column := image.schema.columns[number])
             if ALL_ITEMS <= row < ALL_ROWS:
                 image.reread(column.table, row - ALL_ITEMS)
-            elif row == ALL_ROWS:
-                self._taken_in[number * (ALL_ROWS + 1) + row] = column
-            else:
+            elif row != ALL_ROWS:
                 seen = image.value(column, row)
                 is_member = column.source.place is Place.CLASS
                 image.update(
