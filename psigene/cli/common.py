@@ -18,6 +18,11 @@ def add_files(parser: argparse.ArgumentParser, what: str) -> None:
     )
 
 
+def add_scenario(parser: argparse.ArgumentParser) -> None:
+    help = "a .toml file, or a .py file with build(sim)"
+    parser.add_argument("scenario", type=Path, help=help)
+
+
 def add_span(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--until",
@@ -35,7 +40,7 @@ def add_span(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_numbers(parser: argparse._ActionsContainer) -> None:
+def add_bacnet_numbers(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--bacnet-numbers",
         type=Path,

@@ -4,16 +4,14 @@ import argparse
 import io
 import sys
 from contextlib import redirect_stdout
-from pathlib import Path
 
 from ..support.diagnostics import Mistake
-from .common import add_numbers
+from .common import add_bacnet_numbers, add_scenario
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    help = "a .toml file, or a .py file with build(sim)"
-    parser.add_argument("scenario", type=Path, help=help)
-    add_numbers(parser)
+    add_scenario(parser)
+    add_bacnet_numbers(parser)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -9,12 +9,12 @@ from typing import Any, get_args
 
 from ..runtime import Backend, Simulation
 from ..support.diagnostics import Mistake
-from .common import add_numbers, add_span
+from .common import add_bacnet_numbers, add_scenario, add_span
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("scenario", type=Path, help="a .toml file, or a .py file with build(sim)")
+    add_scenario(parser)
     add_span(parser)
     add(
         "--speed",
@@ -47,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--bacnet-device", type=int, metavar="N", help="its instance; 999001 by default"
     )
     add("--bacnet-name", metavar="TEXT", help="its name; psigene by default")
-    add_numbers(bacnet)
+    add_bacnet_numbers(bacnet)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -125,7 +125,9 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
             )
         observation, self._cost, _ = stage.first_look()
         self._steps_left = self._script.steps
-        return observation, conditions._replace(overrides=dict(conditions[2]))._asdict()
+        # The caller gets a copy, since the stage compares its own with the next episode's.
+        info = conditions._asdict() | {"overrides": dict(conditions.overrides)}
+        return observation, info
 
     def step(
         self, action: Any

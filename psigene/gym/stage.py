@@ -86,6 +86,7 @@ class Stage:
         return is_back
 
     def is_for(self, conditions: Conditions) -> bool:
+        """Whether these are its own conditions, apart from the seed."""
         try:
             return self._conditions[1:] == conditions[1:]
         except ValueError:  # An array has no single answer.
@@ -93,9 +94,8 @@ class Stage:
 
     def _look(self, is_stopped: bool) -> tuple[NDArray[np.float32], float, bool]:
         """The observation, the cost so far, and whether the episode is over."""
-        if (
-            is_stopped
-        ):  # No step has come to its end, so the probe has not had its turn.
+        if is_stopped:
+            # No step has come to its end, so the probe has not had its turn.
             with self._chance or nullcontext():
                 self._probe.observe(self.sim.now)
         cost, is_over, is_finite = self._probe.verdict

@@ -339,9 +339,8 @@ def test_a_change_within_the_increment_is_not_notified(at, client):
     client.subscribe(at["setpoint"])
     assert client.notified() == (21, set())
     client.write(at["setpoint"], REAL, 22)
-    client.subscribe(
-        at["mode"]
-    )  # Its first notification shows that a round has passed.
+    # Its first notification shows that a round has passed.
+    client.subscribe(at["mode"])
     assert client.notified() == (2, set())
     client.write(at["setpoint"], REAL, 23)
     assert client.notified() == (23, set())

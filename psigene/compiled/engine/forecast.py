@@ -14,12 +14,8 @@ from .programs import History, classes_in, history_of
 from .usage import Stopwatch
 
 _LOADING = 0.3  # the compiler's own code, with a margin
-_PROGRAM, _A_SOURCE, _EVENTS, _EQUATIONS = (
-    0.6,
-    0.1,
-    1.8,
-    1.6,
-)  # translating and compiling
+# These are for translating and compiling together.
+_PROGRAM, _A_SOURCE, _EVENTS, _EQUATIONS = 0.6, 0.1, 1.8, 1.6
 _WHOLE_TO_TRANSLATING = 3  # LLVM takes about twice as long again.
 _LINKING, _LINKING_EVENTS, _LINKING_AN_OBJECT = 0.3e-3, 4e-3, 3e-6
 _LINKING_MARGIN = 5

@@ -53,9 +53,8 @@ def read_pins(path: Path) -> dict[str, Identifier]:
     for (line, name), (_, type_), (_, number) in zip(*columns, strict=True):
         if type_ not in TYPES:
             raise table.error(line, f"`{type_}` is none of {', '.join(TYPES)}")
-        number = number.removesuffix(
-            ".0"
-        )  # A table with gaps is often saved as floats.
+        # A table with gaps is often saved as floats.
+        number = number.removesuffix(".0")
         if not (number.isdecimal() and len(number) < 10 and int(number) in INSTANCES):
             limits = f"an instance is from 0 to {INSTANCES[-1]}"
             raise table.error(line, f"{limits}, not `{number}`")

@@ -36,9 +36,8 @@ class LoopThread:
         try:
             yield
         finally:
-            with suppress(
-                RuntimeError
-            ):  # The server has failed, and its loop is closed.
+            # If the server has failed, its loop is closed already.
+            with suppress(RuntimeError):
                 self.loop.call_soon_threadsafe(ending.set)
             thread.join()
             sys.setswitchinterval(interval)

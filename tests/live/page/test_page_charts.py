@@ -164,9 +164,8 @@ def test_a_run_that_has_finished_keeps_its_values_and_charts(visit, house_proces
     expect(visit.card("outside")).to_contain_text("°C")
     page.get_by_label("Speed").select_option("Unlimited")
     assert process.wait(30) == 0
-    with page.expect_event(
-        "requestfailed"
-    ):  # The page has noticed that nobody is there.
+    # The failed request shows that the page has noticed that nobody is there.
+    with page.expect_event("requestfailed"):
         expect(visit.state).to_have_text("Run finished")
     expect(page.get_by_role("timer")).to_contain_text("14 Jan")
     rows = downloaded(page)

@@ -73,8 +73,13 @@ export class Control {
     clearTimeout(this.#grace);
     this.#grace = setTimeout(() => this.#endGrace(), GRACE_MS);
     this.#isEdited = false;
-    const attempt = async (value = this.input.get()) => this.#send(() => write(this.point.name, value));
-    if (!(await reportIn(this.#part(".refusal"), attempt()))) this.#endGrace();
+    if (!(await reportIn(this.#part(".refusal"), this.#sendInput()))) this.#endGrace();
+  }
+
+  /** It fails alike whether the text is no number or the server refuses the value. */
+  async #sendInput() {
+    const value = this.input.get();
+    return this.#send(() => write(this.point.name, value));
   }
 
   #endGrace() {
